@@ -1,0 +1,35 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DCL_TARGET_OPENCL_VERSION=120 -DKERNEL_INSTALL_DIR='"$(pkgdatadir)/cl"' \
+	$(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
+# Without contraction, host arithmetic gives the same bits whatever the target's instruction set.
+AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla $(WERROR)
+
+include_HEADERS = include/mote.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = mote.pc
+
+# The command and the tests link the internals; the shared library exports only mote.h.
+noinst_LTLIBRARIES = libinternal.la
+libinternal_la_LIBADD = $(DEPS_LIBS)
+libinternal_la_SOURCES =
+
+lib_LTLIBRARIES = libmote.la
+libmote_la_SOURCES =
+libmote_la_LIBADD = libinternal.la
+libmote_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^mote_'
+
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+unit_tests =
+EXTRA_DIST = LICENSE
+CLEANFILES =
+
+include src/base/local.mk
+include src/formats/local.mk
+include src/dataset/local.mk
+include examples/local.mk
+include tests/local.mk

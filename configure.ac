@@ -1,0 +1,32 @@
+AC_PREREQ([2.69])
+AC_INIT([mote], [0.1.0])
+AC_CONFIG_SRCDIR([include/mote.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_SEARCH_LIBS([exp], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+PKG_CHECK_MODULES([DEPS], [OpenCL libpng libjpeg inih jansson >= 2.11 libxxhash >= 0.8], [],
+    [AC_MSG_ERROR([$DEPS_PKG_ERRORS
+Run ./bootstrap, which installs or lists the packages that mote needs.])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+    [have_cmocka=no
+     AC_MSG_WARN([cmocka is missing: mote will build, but "make check" will not run])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile mote.pc])
+AC_OUTPUT

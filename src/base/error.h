@@ -1,0 +1,34 @@
+/* Errors and notices. Library code never prints or exits: it describes, and returns. */
+#ifndef MOTE_BASE_ERROR_H
+#define MOTE_BASE_ERROR_H
+
+#include "mote.h"
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Passes a callee's failure on. Only for places that hold nothing to release. */
+#define TRY(call)         \
+    do {                  \
+        if (!(call))      \
+            return false; \
+    } while (0)
+
+/*
+ * Describe an error and yield false: `return FAIL_DATA(err, "%s: cause; remedy", file)`.
+ * A message names the file or setting, the cause and the remedy, and has no final stop.
+ */
+#define FAIL(err, status, ...) (error_set(err, status, __VA_ARGS__), false)
+#define FAIL_DATA(err, ...) FAIL(err, MOTE_ERROR_DATA, __VA_ARGS__)
+#define FAIL_USAGE(err, ...) FAIL(err, MOTE_ERROR_USAGE, __VA_ARGS__)
+
+/* The arguments may include err->message itself, to wrap it in context. */
+void error_set(mote_error *err, mote_status status, const char *format, ...) PRINTF_LIKE(3);
+
+/* "cannot ACTION FILE: reason; remedy", for an errno value. */
+void error_set_system(mote_error *err, int code, const char *action, const char *file);
+#define FAIL_SYSTEM(err, code, action, file) (error_set_system(err, code, action, file), false)
+
+/* The log may be NULL. */
+void notice(const mote_log *log, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

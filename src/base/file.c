@@ -1,0 +1,221 @@
+#include "base/file.h"
+
+#include "base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_SIZE = 1 << 16
+};
+
+bool input_open(input_file *file, const char *name, mote_error *err)
+{
+    file->is_open = false;
+    TRY(path_format(&file->name, err, "%s", name));
+    /* Without O_NONBLOCK, a named pipe would hang here instead of being refused. */
+    file->descriptor = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor < 0)
+        return FAIL_SYSTEM(err, errno, "open", name);
+    struct stat facts;
+    if (fstat(file->descriptor, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        close(file->descriptor);
+        return FAIL_DATA(err, "%s is not a regular file; check the path", name);
+    }
+    file->size = (uint64_t)facts.st_size;
+    file->is_open = true;
+    return true;
+}
+
+bool input_read(input_file *file, uint64_t offset, void *data, size_t size, mote_error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got =
+            pread(file->descriptor, (char *)data + done, size - done, (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(err, errno, "read", file->name.text);
+        if (got == 0)
+            return FAIL_DATA(err, "%s is truncated; copy or create it again", file->name.text);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+void input_close(input_file *file)
+{
+    if (file->is_open)
+        close(file->descriptor);
+    file->is_open = false;
+}
+
+static bool read_to_end(int descriptor, const char *name, uint64_t limit, char **data, size_t *size,
+                        mote_error *err)
+{
+    struct stat facts;
+    uint64_t expected = 0;
+    if (fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode))
+        expected = (uint64_t)facts.st_size;
+    for (size_t capacity = 0; MAX(expected, *size) <= limit;) {
+        char *grown = grow_array(*data, &capacity, MAX(expected, *size) + 2, 1, err);
+        TRY(grown);
+        *data = grown;
+        ssize_t got = read(descriptor, grown + *size, capacity - *size - 1);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(err, errno, "read", name);
+        *size += got > 0 ? (size_t)got : 0;
+    }
+    return FAIL_DATA(err,
+                     "%s is over the limit of %llu bytes for its kind; check that it is the "
+                     "right file",
+                     name, (unsigned long long)limit);
+}
+
+char *file_read_all(const char *name, uint64_t limit, size_t *size, mote_error *err)
+{
+    *size = 0;
+    int descriptor = open(name, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_set_system(err, errno, "open", name);
+        return NULL;
+    }
+    char *data = NULL;
+    if (!read_to_end(descriptor, name, limit, &data, size, err)) {
+        free(data);
+        data = NULL;
+    }
+    close(descriptor);
+    return data;
+}
+
+bool output_open(output_file *file, const char *name, mote_error *err)
+{
+    file->aside.text[0] = '\0';
+    TRY(path_format(&file->name, err, "%s", name));
+    struct stat facts;
+    bool exists = stat(name, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode)) {
+        file->descriptor = open(name, O_WRONLY | O_CLOEXEC);
+    } else {
+        /* Replace what a link points to, not the link. */
+        if (exists)
+            TRY(path_absolute(&file->name, name, err));
+        TRY(path_format(&file->aside, err, "%s.%ld" FILE_ASIDE_ENDING, file->name.text,
+                        (long)getpid()));
+        file->descriptor = open(file->aside.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    }
+    return file->descriptor >= 0 || FAIL_SYSTEM(err, errno, "create", name);
+}
+
+static bool write_fully(int descriptor, const char *name, const char *data, size_t size,
+                        mote_error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(descriptor, data + done, size - done);
+        if (put < 0 && errno != EINTR)
+            return FAIL_SYSTEM(err, errno, "write", name);
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+bool output_write(output_file *file, const void *data, size_t size, mote_error *err)
+{
+    return write_fully(file->descriptor, file->name.text, data, size, err);
+}
+
+bool output_patch(output_file *file, uint64_t offset, const void *data, size_t size,
+                  mote_error *err)
+{
+    if (lseek(file->descriptor, (off_t)offset, SEEK_SET) < 0)
+        return FAIL_SYSTEM(err, errno, "write", file->name.text);
+    TRY(output_write(file, data, size, err));
+    return lseek(file->descriptor, 0, SEEK_END) >= 0 ||
+           FAIL_SYSTEM(err, errno, "write", file->name.text);
+}
+
+/* Some file systems cannot sync at all, and say so with EINVAL. */
+static bool sync_descriptor(int descriptor, const char *name, mote_error *err)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL || FAIL_SYSTEM(err, errno, "write", name);
+}
+
+/* Closing is where a network file system reports a full disk. */
+static bool sync_and_close(int descriptor, bool ok, const char *name, mote_error *err)
+{
+    ok = ok && sync_descriptor(descriptor, name, err);
+    if (close(descriptor) != 0 && ok)
+        return FAIL_SYSTEM(err, errno, "write", name);
+    return ok;
+}
+
+bool output_finish(output_file *file, bool ok, mote_error *err)
+{
+    ok = sync_and_close(file->descriptor, ok, file->name.text, err);
+    if (!file->aside.text[0])
+        return ok;
+    ok = ok && file_rename(file->aside.text, file->name.text, err);
+    if (!ok)
+        unlink(file->aside.text);
+    return ok;
+}
+
+bool file_write_all(const char *name, const void *data, size_t size, mote_error *err)
+{
+    output_file file;
+    TRY(output_open(&file, name, err));
+    return output_finish(&file, output_write(&file, data, size, err), err);
+}
+
+static bool copy_contents(input_file *from, output_file *to, mote_error *err)
+{
+    char chunk[CHUNK_SIZE];
+    for (uint64_t at = 0; at < from->size; at += sizeof chunk) {
+        size_t size = MIN(sizeof chunk, from->size - at);
+        TRY(input_read(from, at, chunk, size, err) && output_write(to, chunk, size, err));
+    }
+    return true;
+}
+
+bool file_copy(const char *from, const char *to, mote_error *err)
+{
+    input_file input;
+    output_file output;
+    TRY(input_open(&input, from, err));
+    bool ok = output_open(&output, to, err) &&
+              output_finish(&output, copy_contents(&input, &output, err), err);
+    input_close(&input);
+    return ok;
+}
+
+bool file_append(const char *name, const void *data, size_t size, mote_error *err)
+{
+    int descriptor = open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return FAIL_SYSTEM(err, errno, "open", name);
+    off_t old_length = lseek(descriptor, 0, SEEK_END);
+    bool ok = write_fully(descriptor, name, data, size, err);
+    if (!ok && ftruncate(descriptor, old_length) != 0)
+        error_set(err, err->status, "%s (its last line may be incomplete)", err->message);
+    return sync_and_close(descriptor, ok, name, err);
+}
+
+bool file_rename(const char *from, const char *to, mote_error *err)
+{
+    if (rename(from, to) != 0)
+        return FAIL_SYSTEM(err, errno, "create", to);
+    /* The new name survives a power cut only once its folder is synced. */
+    file_path folder;
+    path_parent(&folder, to);
+    int descriptor = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return descriptor < 0 || sync_and_close(descriptor, true, to, err);
+}
+
+bool file_remove(const char *name, mote_error *err)
+{
+    return remove(name) == 0 || errno == ENOENT || FAIL_SYSTEM(err, errno, "remove", name);
+}

@@ -1,0 +1,54 @@
+/* Reading files, and writing them so that a crash or a full disk never leaves half of one. */
+#ifndef MOTE_BASE_FILE_H
+#define MOTE_BASE_FILE_H
+
+#include "base/path.h"
+
+#define FILE_ASIDE_ENDING ".partial"
+
+/* A regular file open for reading. A zeroed one is closed. */
+typedef struct input_file {
+    bool is_open;
+    int descriptor;
+    uint64_t size;
+    file_path name;
+} input_file;
+
+bool input_open(input_file *file, const char *name, mote_error *err);
+/* Reads exactly size bytes; fewer is an error that calls the file truncated. */
+bool input_read(input_file *file, uint64_t offset, void *data, size_t size, mote_error *err);
+void input_close(input_file *file);
+
+/*
+ * The whole of a file or pipe, with a NUL after its last byte. More than `limit` bytes is an
+ * error. The caller frees the result.
+ */
+char *file_read_all(const char *name, uint64_t limit, size_t *size, mote_error *err);
+
+/*
+ * A file being written beside its final name. Nothing appears under that name until
+ * output_finish() has synced it. A device or pipe is written directly.
+ */
+typedef struct output_file {
+    int descriptor;
+    file_path name;
+    file_path aside; /* empty when writing directly */
+} output_file;
+
+bool output_open(output_file *file, const char *name, mote_error *err);
+bool output_write(output_file *file, const void *data, size_t size, mote_error *err);
+/* Overwrites bytes already written. */
+bool output_patch(output_file *file, uint64_t offset, const void *data, size_t size,
+                  mote_error *err);
+/* Publishes the file if `ok`, else discards it and leaves *err alone. Returns whether it did. */
+bool output_finish(output_file *file, bool ok, mote_error *err);
+
+bool file_write_all(const char *name, const void *data, size_t size, mote_error *err);
+bool file_copy(const char *from, const char *to, mote_error *err);
+/* Appends and syncs, creating the file if need be. A failure leaves its old length. */
+bool file_append(const char *name, const void *data, size_t size, mote_error *err);
+bool file_rename(const char *from, const char *to, mote_error *err);
+/* Removes a file or an empty folder. One that is not there is no error. */
+bool file_remove(const char *name, mote_error *err);
+
+#endif

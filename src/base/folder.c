@@ -1,0 +1,76 @@
+#include "base/folder.h"
+
+#include "base/alloc.h"
+#include "base/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool read_entries(DIR *stream, const char *folder, folder_listing *listing, mote_error *err)
+{
+    for (size_t capacity = 0;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry)
+            return errno == 0 || FAIL_SYSTEM(err, errno, "list", folder);
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        char **names =
+            grow_array(listing->names, &capacity, listing->count + 1, sizeof *names, err);
+        TRY(names);
+        listing->names = names;
+        names[listing->count] = copy_string(entry->d_name, err);
+        TRY(names[listing->count]);
+        listing->count++;
+    }
+}
+
+bool folder_list(const char *folder, folder_listing *listing, mote_error *err)
+{
+    *listing = (folder_listing){0};
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return FAIL_SYSTEM(err, errno, "list", folder);
+    bool ok = read_entries(stream, folder, listing, err);
+    closedir(stream);
+    if (!ok)
+        folder_listing_free(listing);
+    else if (listing->count)
+        qsort(listing->names, listing->count, sizeof *listing->names, compare_names);
+    return ok;
+}
+
+void folder_listing_free(folder_listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->names[i]);
+    free(listing->names);
+    *listing = (folder_listing){0};
+}
+
+static bool create_one(const char *folder, mote_error *err)
+{
+    if (mkdir(folder, 0777) == 0)
+        return true;
+    int code = errno;
+    return path_is_folder(folder) || FAIL_SYSTEM(err, code, "create the folder", folder);
+}
+
+bool folder_create(const char *folder, mote_error *err)
+{
+    file_path prefix;
+    TRY(path_format(&prefix, err, "%s", folder));
+    for (char *slash = strchr(prefix.text, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        TRY(slash == prefix.text || create_one(prefix.text, err));
+        *slash = '/';
+    }
+    return create_one(folder, err);
+}

@@ -1,0 +1,14 @@
+libinternal_la_SOURCES += \
+	%D%/alloc.c %D%/alloc.h \
+	%D%/error.c %D%/error.h \
+	%D%/file.c %D%/file.h \
+	%D%/folder.c %D%/folder.h \
+	%D%/lock.c %D%/lock.h \
+	%D%/number.c %D%/number.h \
+	%D%/path.c %D%/path.h \
+	%D%/random.c %D%/random.h \
+	%D%/system.c %D%/system.h \
+	%D%/text.c %D%/text.h \
+	%D%/thread.c %D%/thread.h \
+	%D%/vec3.h \
+	%D%/version.c

@@ -1,0 +1,32 @@
+/* File names. Paths are bytes; no encoding is assumed. */
+#ifndef MOTE_BASE_PATH_H
+#define MOTE_BASE_PATH_H
+
+#include "base/error.h"
+
+enum {
+    PATH_SIZE = 4096
+};
+
+typedef struct file_path {
+    char text[PATH_SIZE];
+} file_path;
+
+/* In these three, the arguments may point into *out. They fail when the result is too long. */
+bool path_format(file_path *out, mote_error *err, const char *format, ...) PRINTF_LIKE(3);
+/* An absolute name stands alone. */
+bool path_join(file_path *out, const char *folder, const char *name, mote_error *err);
+/* Resolves links and dots; the file must exist. */
+bool path_absolute(file_path *out, const char *name, mote_error *err);
+
+/* The folder that holds a file: "." for a bare name. */
+void path_parent(file_path *out, const char *name);
+const char *path_base_name(const char *name);
+/* Ignores letter case. */
+bool path_has_ending(const char *name, const char *ending);
+
+bool path_exists(const char *name);
+bool path_is_file(const char *name);
+bool path_is_folder(const char *name);
+
+#endif

@@ -1,0 +1,15 @@
+/* Facts about the machine and the process. */
+#ifndef MOTE_BASE_SYSTEM_H
+#define MOTE_BASE_SYSTEM_H
+
+#include "base/path.h"
+
+/* Seconds on a clock that never steps back. */
+double system_seconds(void);
+unsigned system_processor_count(void);
+/* NULL when the variable is unset or empty. */
+const char *system_variable(const char *name);
+/* The running program's own file, where the system tells. */
+bool system_program_path(file_path *out);
+
+#endif

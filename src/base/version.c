@@ -1,0 +1,6 @@
+#include "mote.h"
+
+const char *mote_version(void)
+{
+    return PACKAGE_VERSION;
+}

@@ -1,0 +1,26 @@
+/* Pinhole cameras: x right, y down, z forward. The first pixel's centre is (0.5, 0.5). */
+#ifndef MOTE_DATASET_CAMERA_H
+#define MOTE_DATASET_CAMERA_H
+
+#include "base/vec3.h"
+
+#include <stdint.h>
+
+typedef struct camera {
+    uint32_t width, height;
+    double fx, fy, cx, cy;
+    vec3 right, down, forward; /* orthonormal, in the world: the rows of world-to-camera */
+    vec3 position;
+} camera;
+
+/* The camera of a photo box-filtered by a whole factor, leftover pixels dropped. */
+camera camera_reduced(const camera *full, uint32_t factor);
+/* The factor, lowered if need be so that a pixel remains each way. */
+uint32_t camera_usable_factor(const camera *full, uint32_t factor);
+/* Another size with square pixels kept square: the same vertical field of view. */
+camera camera_resized(const camera *original, uint32_t width, uint32_t height);
+/* A centred camera; the field of view is vertical, in radians. */
+camera camera_looking_at(vec3 position, vec3 target, vec3 up, double field_of_view, uint32_t width,
+                         uint32_t height);
+
+#endif

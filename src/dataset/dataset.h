@@ -1,0 +1,73 @@
+/* A capture: posed photos, and perhaps points. Coordinates are the capture's own. */
+#ifndef MOTE_DATASET_DATASET_H
+#define MOTE_DATASET_DATASET_H
+
+#include "base/error.h"
+#include "dataset/camera.h"
+#include "formats/image.h"
+
+typedef struct dataset_view {
+    char *name;    /* as the dataset names it, wherever the dataset lies */
+    char *file;    /* the photo to open */
+    camera camera; /* of the photo as loaded: undistorted and reduced */
+    bool has_alpha;
+    bool held_out;
+} dataset_view;
+
+typedef struct dataset_point {
+    vec3 position;
+    uint8_t colour[3];
+} dataset_point;
+
+/* Where the training cameras stand and look. */
+typedef struct scene_frame {
+    vec3 centre;   /* their mean position */
+    vec3 up;       /* their mean up direction, a unit vector */
+    vec3 focus;    /* the point they look at, as far as there is one */
+    double radius; /* the scene's unit of length: how far they spread; always positive */
+} scene_frame;
+
+/* Read-only once open, so any thread may use it. */
+typedef struct dataset {
+    const char *layout;  /* "colmap" or "transforms.json" */
+    dataset_view *views; /* in name order; at least one */
+    size_t view_count;
+    size_t held_out_count;
+    size_t missing_count; /* frames skipped for want of a photo */
+    dataset_point *points;
+    size_t point_count;
+    bool has_alpha; /* some photo does */
+    scene_frame frame;
+} dataset;
+
+typedef struct dataset_params {
+    const char *path;   /* a folder, or a transforms.json file */
+    uint32_t downscale; /* 0 means 1 */
+    /*
+     * Which photos to hold out: "none"; "every N", starting with the first; "dataset", the split
+     * that the dataset names; or photo names between commas. NULL and "auto" mean "dataset" where
+     * there is one, else "every 8" (or "none" when that would leave nothing to train on).
+     */
+    const char *holdout;
+    const mote_log *log;
+} dataset_params;
+
+dataset *dataset_open(const dataset_params *params, mote_error *err);
+void dataset_close(dataset **handle);
+
+/* The holdout rule in force, with "auto" resolved. */
+const char *dataset_holdout_rule(const dataset *data);
+
+/* Decodes, undistorts and reduces a photo to the size of its camera. */
+bool dataset_load_photo(const dataset *data, size_t view, image *photo, mote_error *err);
+
+/*
+ * The cameras of a transforms.json file, in the file's order, or of a dataset folder, in name
+ * order. Photos are opened only when nothing else gives a size; if none does, width and height are
+ * used, unless they are zero. Lens distortion is dropped as dataset_open() drops it.
+ * The caller frees the array.
+ */
+camera *dataset_read_cameras(const char *path, uint32_t width, uint32_t height, size_t *count,
+                             mote_error *err);
+
+#endif

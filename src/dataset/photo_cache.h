@@ -1,0 +1,23 @@
+/* Loaded photos, kept as 8-bit pixels in bounded memory and decoded ahead on a thread. */
+#ifndef MOTE_DATASET_PHOTO_CACHE_H
+#define MOTE_DATASET_PHOTO_CACHE_H
+
+#include "dataset/dataset.h"
+
+typedef struct photo_cache photo_cache;
+
+/* Keeps at most `capacity` bytes of pixels, beyond the photos in use or being decoded ahead. */
+photo_cache *photo_cache_create(const dataset *data, uint64_t capacity, mote_error *err);
+void photo_cache_destroy(photo_cache **handle);
+
+/* Decodes every photo once on all processors, so that a bad one shows before training starts. */
+bool photo_cache_check_all(photo_cache *cache, mote_error *err);
+
+/* A hint that a photo is needed soon. Failures surface when it is acquired. */
+void photo_cache_prefetch(photo_cache *cache, size_t view);
+
+/* The photo stays valid until released. Any thread may call these. */
+const image *photo_cache_acquire(photo_cache *cache, size_t view, mote_error *err);
+void photo_cache_release(photo_cache *cache, size_t view);
+
+#endif

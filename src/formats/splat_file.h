@@ -1,0 +1,49 @@
+/* Gaussian splats on the host, and the PLY layout that splat viewers read. */
+#ifndef MOTE_FORMATS_SPLAT_FILE_H
+#define MOTE_FORMATS_SPLAT_FILE_H
+
+#include "base/error.h"
+#include "base/vec3.h"
+
+enum {
+    SPLAT_MAX_SH_DEGREE = 3
+};
+
+static inline uint32_t sh_coefficient_count(uint32_t degree)
+{
+    return (degree + 1) * (degree + 1);
+}
+
+/* What a file says beside its splats. */
+typedef struct splat_header {
+    uint32_t count;
+    uint32_t sh_degree;
+    vec3 up;          /* a unit vector, or zero when unknown */
+    float near_plane; /* the depth below which training drew nothing, or zero when unknown */
+} splat_header;
+
+typedef struct splat_cloud {
+    splat_header header;
+    float *means;     /* [count][3] */
+    float *scales;    /* [count][3], natural logarithms */
+    float *rotations; /* [count][4]: w, x, y, z, of any length */
+    float *opacities; /* [count], logits */
+    float *sh;        /* [count][3][coefficients]: by channel, the constant term first */
+} splat_cloud;
+
+/* Zeroed arrays for header->count splats. */
+bool splat_cloud_create(splat_cloud *cloud, const splat_header *header, mote_error *err);
+void splat_cloud_free(splat_cloud *cloud);
+
+/* Checks the header, and that the file is long enough for it. */
+bool splat_file_probe(const char *file, splat_header *header, mote_error *err);
+bool splat_file_read(const char *file, splat_cloud *cloud, mote_error *err);
+
+/* Fills the arrays of `part` with part->header.count splats, starting at splat `first`. */
+typedef bool splat_source(void *user, uint32_t first, splat_cloud *part, mote_error *err);
+
+/* Writes a PLY in bounded memory, fetching the splats in parts. */
+bool splat_file_write(const char *file, const splat_header *header, splat_source *fetch, void *user,
+                      mote_error *err);
+
+#endif
