@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+	%D%/image.c %D%/image.h \
+	%D%/image_codec.h %D%/image_jpeg.c %D%/image_png.c \
+	%D%/ply.c %D%/ply.h \
+	%D%/reader.c %D%/reader.h \
+	%D%/splat_file.c %D%/splat_file.h

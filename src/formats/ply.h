@@ -1,0 +1,52 @@
+/* Reading the vertices of any PLY file, one at a time. */
+#ifndef MOTE_FORMATS_PLY_H
+#define MOTE_FORMATS_PLY_H
+
+#include "formats/reader.h"
+
+enum {
+    PLY_MAX_PROPERTIES = 256, /* of all elements together */
+    PLY_MAX_ELEMENTS = 16,
+};
+
+typedef struct ply_type {
+    const char *name, *sized_name;
+    size_t size;
+    bool is_signed, is_real;
+} ply_type;
+
+typedef struct ply_property {
+    char name[64];
+    const ply_type *type;
+    const ply_type *length_type; /* NULL unless it is a list */
+} ply_property;
+
+typedef struct ply_element {
+    uint64_t count;
+    const ply_property *properties;
+    size_t property_count;
+    size_t row_size; /* in binary form, with every list empty */
+    bool has_list;
+} ply_element;
+
+typedef struct ply_file {
+    file_reader reader;
+    bool is_text, is_big_endian;
+    text_buffer comments;      /* one a line, without the keyword */
+    const ply_element *vertex; /* its count fits the size of the file */
+    ply_element elements[PLY_MAX_ELEMENTS];
+    ply_property properties[PLY_MAX_PROPERTIES];
+    size_t element_count, property_count;
+} ply_file;
+
+/* Reads up to the first vertex. */
+ply_file *ply_open(const char *file, mote_error *err);
+void ply_close(ply_file **handle);
+
+/* The column of a scalar property of the vertices, or -1. */
+int ply_column(const ply_file *ply, const char *name);
+
+/* The next vertex, by column. Lists are skipped. */
+bool ply_read_vertex(ply_file *ply, double values[PLY_MAX_PROPERTIES], mote_error *err);
+
+#endif
