@@ -38,6 +38,11 @@ typedef struct dataset {
     size_t point_count;
     bool has_alpha; /* some photo does */
     scene_frame frame;
+
+    /* Private. The capture has a frame for each view, and owns the names and the points. */
+    struct capture *capture;
+    uint32_t downscale;
+    char *holdout_rule;
 } dataset;
 
 typedef struct dataset_params {

@@ -1,0 +1,77 @@
+/* A dataset as its files state it: what the reader of each layout fills in. */
+#ifndef MOTE_DATASET_CAPTURE_H
+#define MOTE_DATASET_CAPTURE_H
+
+#include "base/path.h"
+#include "dataset/dataset.h"
+#include "dataset/lens.h"
+
+/* Larger coordinates are corrupt, and their squares would overflow a float. */
+#define CAPTURE_MAX_COORDINATE 1e15
+
+/* Along x or y, in pixels. What a file leaves unsaid is zero. */
+typedef struct stated_axis {
+    double size;
+    double focal;
+    double angle; /* the field of view in radians, where there is no focal length */
+    double centre;
+    bool has_centre;
+} stated_axis;
+
+typedef struct stated_optics {
+    stated_axis x, y;
+    lens lens;
+} stated_optics;
+
+typedef struct capture_frame {
+    char *name;
+    char *file;              /* for a missing photo, the first path tried */
+    bool found;              /* whether the photo exists */
+    bool is_test, is_unused; /* by the dataset's own split */
+    stated_optics optics;
+    double stated_pose[12]; /* the file's own numbers, for the manifest */
+
+    camera stored; /* readers set the pose; capture_fit_camera() sets the rest, and zoom */
+    double zoom;   /* undistortion's factor on the focal lengths; zero when none is needed */
+    bool has_alpha;
+} capture_frame;
+
+typedef struct capture {
+    const char *layout;
+    const mote_log *log;
+    bool skip_points;
+    char *source; /* the file that lists the frames, for messages */
+    capture_frame *frames;
+    size_t frame_count, frame_capacity;
+    dataset_point *points;
+    size_t point_count, point_capacity;
+    size_t bad_point_count; /* dropped for a position that is not finite */
+} capture;
+
+void capture_free(capture *scene);
+bool capture_set_source(capture *scene, const char *file, mote_error *err);
+
+/* With slashes for backslashes, and without a leading "./". Fails when it is too long. */
+bool capture_tidy_name(file_path *tidy, const char *name);
+
+/* Takes the frame's numbers, and copies of its name and file. */
+bool capture_add_frame(capture *scene, const capture_frame *frame, const char *name,
+                       const char *file, mote_error *err);
+bool capture_add_point(capture *scene, const double position[3], const uint8_t colour[3],
+                       mote_error *err);
+/* Adds the vertices of a PLY file. */
+bool capture_read_points(capture *scene, const char *file, mote_error *err);
+
+/* These return what is wrong, or NULL. */
+const char *capture_check_optics(const stated_optics *optics);
+/* Takes axes that are orthogonal and of equal length to within rounding, and makes them exact. */
+const char *capture_set_pose(capture_frame *frame, vec3 right, vec3 down, vec3 forward,
+                             vec3 position);
+
+/* Completes frame->stored for a photo of this size. */
+bool capture_fit_camera(const capture *scene, capture_frame *frame, uint32_t width, uint32_t height,
+                        mote_error *err);
+/* The camera after undistortion, at full size. */
+camera capture_pinhole(const capture_frame *frame);
+
+#endif

@@ -1,0 +1,53 @@
+/* What the binary and the text form of a COLMAP model share: the meaning of their records. */
+#ifndef MOTE_DATASET_COLMAP_MODEL_H
+#define MOTE_DATASET_COLMAP_MODEL_H
+
+#include "dataset/capture.h"
+#include "formats/reader.h"
+
+enum {
+    COLMAP_MAX_PARAMETERS = 12
+};
+
+typedef struct colmap_camera_kind {
+    const char *name;
+    size_t focal_count;     /* zero for a kind that is not supported */
+    size_t parameter_count; /* focal lengths, principal point, distortion */
+} colmap_camera_kind;
+
+typedef struct colmap_camera {
+    uint64_t id;
+    stated_optics optics;
+} colmap_camera;
+
+typedef struct colmap_model {
+    capture *scene;
+    const char *root, *photos; /* the folders to look for a photo in */
+    file_reader reader;        /* the file being read */
+    colmap_camera *cameras;
+    size_t camera_count, camera_capacity;
+} colmap_model;
+
+/* These fail for a kind that is unknown or not supported. */
+const colmap_camera_kind *colmap_kind_numbered(colmap_model *model, uint64_t id, mote_error *err);
+const colmap_camera_kind *colmap_kind_named(colmap_model *model, const char *name, mote_error *err);
+
+bool colmap_add_camera(colmap_model *model, uint64_t id, const colmap_camera_kind *kind,
+                       uint64_t width, uint64_t height, const double *parameters, mote_error *err);
+/* Call it between the last camera and the first image. */
+bool colmap_index_cameras(colmap_model *model, mote_error *err);
+/* The pose is world-to-camera: a quaternion w, x, y, z, then a translation. */
+bool colmap_add_image(colmap_model *model, const double pose[7], uint64_t camera_id,
+                      const char *name, mote_error *err);
+
+/* Each reads the whole of model->reader. */
+typedef struct colmap_form {
+    const char *ending;
+    bool (*cameras)(colmap_model *model, mote_error *err);
+    bool (*images)(colmap_model *model, mote_error *err);
+    bool (*points)(colmap_model *model, mote_error *err);
+} colmap_form;
+
+extern const colmap_form colmap_binary, colmap_text;
+
+#endif

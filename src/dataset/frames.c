@@ -1,0 +1,166 @@
+#include "dataset/frames.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/thread.h"
+
+#include <string.h>
+
+enum {
+    NAMES_SHOWN = 5
+};
+
+/* Of two frames with one name, the one in the test split comes first, and so is kept. */
+static int compare_frames(const void *a, const void *b)
+{
+    const capture_frame *first = a;
+    const capture_frame *second = b;
+    int order = strcmp(first->name, second->name);
+    return order ? order : second->is_test - first->is_test;
+}
+
+void frames_sort(capture *scene)
+{
+    qsort(scene->frames, scene->frame_count, sizeof *scene->frames, compare_frames);
+}
+
+static bool check_names(const capture *scene, mote_error *err)
+{
+    for (size_t i = 0; i < scene->frame_count; i++)
+        if (!scene->frames[i].name[0])
+            return FAIL_DATA(err, "%s, frame %zu: \"file_path\" is missing; name the frame's photo",
+                             scene->source, i + 1);
+    return true;
+}
+
+static bool same_pose(const capture_frame *a, const capture_frame *b)
+{
+    for (size_t i = 0; i < COUNT_OF(a->stated_pose); i++)
+        TRY(a->stated_pose[i] == b->stated_pose[i]);
+    return true;
+}
+
+static bool mark_repeats(capture *scene, mote_error *err)
+{
+    size_t repeats = 0;
+    const char *example = NULL;
+    for (size_t i = 1; i < scene->frame_count; i++) {
+        capture_frame *frame = &scene->frames[i];
+        if (strcmp(frame->name, frame[-1].name) != 0)
+            continue;
+        if (!same_pose(frame, frame - 1))
+            return FAIL_DATA(err, "%s: the photo %s has two different poses; remove one of them",
+                             scene->source, frame->name);
+        frame->is_unused = true;
+        if (!repeats++)
+            example = frame->name;
+    }
+    if (repeats)
+        notice(scene->log, "%s: ignoring %zu repeated frame%s, such as %s", scene->source, repeats,
+               repeats == 1 ? "" : "s", example);
+    return true;
+}
+
+static bool report_missing(const capture *scene, size_t *missing_count, mote_error *err)
+{
+    size_t wanted = 0, missing = 0;
+    const char *tried = scene->frames[0].file;
+    text_buffer names = {0};
+    for (size_t i = 0; i < scene->frame_count; i++) {
+        const capture_frame *frame = &scene->frames[i];
+        wanted += !frame->is_unused;
+        if (frame->found || frame->is_unused)
+            continue;
+        if (missing < NAMES_SHOWN)
+            text_add(&names, "%s%s", missing ? ", " : "", frame->name);
+        if (!missing++)
+            tried = frame->file;
+    }
+    if (missing > NAMES_SHOWN)
+        text_add(&names, " and %zu more", missing - NAMES_SHOWN);
+    if (missing && missing < wanted)
+        notice(scene->log, "%s: skipping %zu of %zu frames whose photo is missing: %s",
+               scene->source, missing, wanted, text_string(&names));
+    text_free(&names);
+    *missing_count = missing;
+    return missing < wanted ||
+           FAIL_DATA(
+               err,
+               "%s: no photo was found for any of its %zu frames (tried %s, for one); put the "
+               "photos there, or correct their names",
+               scene->source, wanted, tried);
+}
+
+static void drop_unusable(capture *scene)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->frame_count; i++) {
+        capture_frame *frame = &scene->frames[i];
+        if (frame->found && !frame->is_unused) {
+            scene->frames[kept++] = *frame;
+        } else {
+            free(frame->name);
+            free(frame->file);
+        }
+    }
+    scene->frame_count = kept;
+}
+
+static bool fit_to_photo(void *user, size_t index, mote_error *err)
+{
+    const capture *scene = user;
+    capture_frame *frame = &scene->frames[index];
+    image photo;
+    TRY(image_probe(frame->file, &photo, err));
+    frame->has_alpha = photo.has_alpha;
+    return capture_fit_camera(scene, frame, photo.width, photo.height, err);
+}
+
+bool frames_match_photos(capture *scene, size_t *missing_count, mote_error *err)
+{
+    size_t unused = 0;
+    for (size_t i = 0; i < scene->frame_count; i++)
+        unused += scene->frames[i].is_unused;
+    if (unused)
+        notice(scene->log, "%s: leaving out %zu frame%s in neither its training nor its test list",
+               scene->source, unused, unused == 1 ? "" : "s");
+    TRY(check_names(scene, err));
+    frames_sort(scene);
+    TRY(mark_repeats(scene, err) && report_missing(scene, missing_count, err));
+    drop_unusable(scene);
+    return parallel_for(scene->frame_count, fit_to_photo, scene, err);
+}
+
+static bool fit_to_stated(capture *scene, size_t index, uint32_t width, uint32_t height,
+                          mote_error *err)
+{
+    capture_frame *frame = &scene->frames[index];
+    double stated_width = round(frame->optics.x.size);
+    double stated_height = round(frame->optics.y.size);
+    if (stated_width > 0 && stated_height > 0) {
+        if (fmax(stated_width, stated_height) > IMAGE_MAX_SIDE ||
+            stated_width * stated_height > IMAGE_MAX_PIXELS)
+            return FAIL_DATA(err,
+                             "%s, frame %zu: %.0fx%.0f is over the limit of %d pixels a side or %d "
+                             "in all; state a smaller camera",
+                             scene->source, index + 1, stated_width, stated_height, IMAGE_MAX_SIDE,
+                             IMAGE_MAX_PIXELS);
+        return capture_fit_camera(scene, frame, (uint32_t)stated_width, (uint32_t)stated_height,
+                                  err);
+    }
+    if (frame->found)
+        return fit_to_photo(scene, index, err);
+    if (!width || !height)
+        return FAIL_DATA(err,
+                         "%s, frame %zu has no size and no photo to take one from; add \"w\" and "
+                         "\"h\", or give a size",
+                         scene->source, index + 1);
+    return capture_fit_camera(scene, frame, width, height, err);
+}
+
+bool frames_fit_stated(capture *scene, uint32_t width, uint32_t height, mote_error *err)
+{
+    for (size_t i = 0; i < scene->frame_count; i++)
+        TRY(fit_to_stated(scene, i, width, height, err));
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "dataset/holdout.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "dataset/capture.h"
+
+#include <string.h>
+
+#define RULES "use none, \"every N\", dataset, or photo names between commas"
+
+static size_t count_test_frames(const dataset *data)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < data->view_count; i++)
+        count += data->capture->frames[i].is_test;
+    return count;
+}
+
+static const char *automatic_rule(const dataset *data)
+{
+    size_t named = count_test_frames(data);
+    if (named > 0 && named < data->view_count)
+        return "dataset";
+    return data->view_count > 1 ? "every 8" : "none";
+}
+
+static bool hold_named_split(dataset *data, mote_error *err)
+{
+    if (!count_test_frames(data))
+        return FAIL_USAGE(err,
+                          "data.holdout is \"dataset\", but %s names no test photos that exist; "
+                          "use none, \"every N\", or photo names between commas",
+                          data->capture->source);
+    for (size_t i = 0; i < data->view_count; i++)
+        data->views[i].held_out = data->capture->frames[i].is_test;
+    return true;
+}
+
+static bool hold_every(dataset *data, const char *number, mote_error *err)
+{
+    int64_t step;
+    if (!parse_integer(number, &step) || step < 1)
+        return FAIL_USAGE(err,
+                          "data.holdout: \"every\" needs a positive whole number, not \"%s\"; try "
+                          "\"every 8\"",
+                          number + strspn(number, " "));
+    for (size_t i = 0; i < data->view_count; i++)
+        data->views[i].held_out = i % (uint64_t)step == 0;
+    return true;
+}
+
+/* Whether `wanted` is the name, or the name without its ending. */
+static bool abbreviates(const char *wanted, const char *name)
+{
+    size_t length = strlen(wanted);
+    return strncmp(name, wanted, length) == 0 &&
+           (!name[length] || name + length == strrchr(path_base_name(name), '.'));
+}
+
+/* The folder and the ending may be left off, as long as only one photo fits. */
+static bool hold_one(dataset *data, const char *wanted, mote_error *err)
+{
+    dataset_view *match = NULL, *rival = NULL;
+    for (size_t i = 0; i < data->view_count; i++) {
+        dataset_view *view = &data->views[i];
+        if (strcmp(wanted, view->name) == 0) {
+            view->held_out = true;
+            return true;
+        }
+        if (abbreviates(wanted, view->name) || abbreviates(wanted, path_base_name(view->name))) {
+            rival = match;
+            match = view;
+        }
+    }
+    if (!match)
+        return FAIL_USAGE(err, "data.holdout: no photo is called \"%s\" (the first is %s); " RULES,
+                          wanted, data->views[0].name);
+    if (rival)
+        return FAIL_USAGE(err, "data.holdout: \"%s\" could be %s or %s; give the whole name",
+                          wanted, rival->name, match->name);
+    match->held_out = true;
+    return true;
+}
+
+static bool hold_list(dataset *data, const char *list, mote_error *err)
+{
+    bool any = false;
+    for (const char *at = list; *(at += strspn(at, ", \t")); any = true) {
+        size_t length = strcspn(at, ",");
+        while (at[length - 1] == ' ' || at[length - 1] == '\t')
+            length--;
+        file_path name;
+        if (!path_format(&name, err, "%.*s", (int)length, at) ||
+            !capture_tidy_name(&name, name.text))
+            return FAIL_USAGE(err, "data.holdout has a name that is too long; " RULES);
+        TRY(hold_one(data, name.text, err));
+        at += length;
+    }
+    return any || FAIL_USAGE(err, "data.holdout is empty; " RULES);
+}
+
+static bool mark_views(dataset *data, const char *rule, mote_error *err)
+{
+    if (strcmp(rule, "none") == 0)
+        return true;
+    if (strcmp(rule, "dataset") == 0)
+        return hold_named_split(data, err);
+    if (strcmp(rule, "every") == 0 || strncmp(rule, "every ", 6) == 0)
+        return hold_every(data, rule + 5, err);
+    return hold_list(data, rule, err);
+}
+
+bool holdout_apply(dataset *data, const char *rule, mote_error *err)
+{
+    if (!rule || strcmp(rule, "auto") == 0)
+        rule = automatic_rule(data);
+    TRY(mark_views(data, rule, err));
+    for (size_t i = 0; i < data->view_count; i++)
+        data->held_out_count += data->views[i].held_out;
+    if (data->held_out_count == data->view_count)
+        return FAIL_USAGE(err,
+                          "data.holdout = %s holds out every photo and leaves nothing to train "
+                          "on; hold out fewer, or none",
+                          rule);
+    data->holdout_rule = copy_string(rule, err);
+    return data->holdout_rule != NULL;
+}

@@ -1,0 +1,45 @@
+/* Radial and tangential lens distortion, in OpenCV's form. */
+#ifndef MOTE_DATASET_LENS_H
+#define MOTE_DATASET_LENS_H
+
+#include "dataset/camera.h"
+
+#include <stdbool.h>
+
+/* A zeroed one is a pinhole. */
+typedef struct lens {
+    double radial[4];  /* of r^2 to r^8 */
+    double divisor[3]; /* of r^2 to r^6 */
+    double p1, p2;
+} lens;
+
+static inline double lens_radial_factor(const lens *glass, double r2)
+{
+    const double *k = glass->radial;
+    const double *d = glass->divisor;
+    return (1 + r2 * (k[0] + r2 * (k[1] + r2 * (k[2] + r2 * k[3])))) /
+           (1 + r2 * (d[0] + r2 * (d[1] + r2 * d[2])));
+}
+
+/* The place (*x, *y) in a photo where the ray (u, v, 1) lands. */
+static inline void lens_project(const lens *glass, const camera *photo, double u, double v,
+                                double *x, double *y)
+{
+    double r2 = u * u + v * v;
+    double factor = lens_radial_factor(glass, r2);
+    double bent_u = u * factor + 2 * glass->p1 * u * v + glass->p2 * (r2 + 2 * u * u);
+    double bent_v = v * factor + 2 * glass->p2 * u * v + glass->p1 * (r2 + 2 * v * v);
+    *x = photo->fx * bent_u + photo->cx;
+    *y = photo->fy * bent_v + photo->cy;
+}
+
+/* False when no pixel of the photo moves by a hundredth of its width. */
+bool lens_distorts(const lens *glass, const camera *photo);
+
+/*
+ * The least factor, from 1 up, on the focal lengths of a pinhole camera like the photo's for which
+ * every pixel has a source in the photo. Fails when no plausible one does.
+ */
+bool lens_find_zoom(const lens *glass, const camera *photo, double *zoom);
+
+#endif

@@ -1,0 +1,201 @@
+/*
+ * Training visits every photo once an epoch, in a fresh order, so a photo just used is the one
+ * needed last and evicting by recency would mostly miss. Instead a fixed set is resident, and hits
+ * once an epoch each. The others live from their hint or acquisition to their release.
+ */
+#include "dataset/photo_cache.h"
+
+#include "base/alloc.h"
+#include "base/thread.h"
+
+enum {
+    MAX_HINTS = 8
+};
+
+typedef struct entry {
+    image photo; /* without pixels until loaded */
+    unsigned users;
+    bool resident, loading, hinted;
+} entry;
+
+struct photo_cache {
+    const dataset *data;
+    thread *decoder;
+    monitor *guard; /* over all that follows */
+    entry *entries;
+    size_t hints[MAX_HINTS]; /* oldest first; one stays until its photo is acquired */
+    size_t hint_count;
+    bool closing;
+};
+
+static void discard_if_idle(entry *item)
+{
+    if (!item->resident && !item->hinted && !item->users)
+        image_free(&item->photo);
+}
+
+static void forget_hint(photo_cache *cache, size_t view)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < cache->hint_count; i++)
+        if (cache->hints[i] != view)
+            cache->hints[kept++] = cache->hints[i];
+    cache->hint_count = kept;
+    cache->entries[view].hinted = false;
+}
+
+/* Called inside the monitor, which it leaves while decoding. */
+static bool load(photo_cache *cache, size_t view, mote_error *err)
+{
+    entry *item = &cache->entries[view];
+    item->loading = true;
+    monitor_leave(cache->guard);
+    image photo;
+    bool ok = dataset_load_photo(cache->data, view, &photo, err);
+    monitor_enter(cache->guard);
+    if (ok)
+        item->photo = photo;
+    item->loading = false;
+    monitor_wake_all(cache->guard);
+    return ok;
+}
+
+static bool find_work(const photo_cache *cache, size_t *view)
+{
+    for (size_t i = 0; i < cache->hint_count; i++) {
+        *view = cache->hints[i];
+        if (!cache->entries[*view].photo.pixels && !cache->entries[*view].loading)
+            return true;
+    }
+    return false;
+}
+
+static void decode_ahead(void *user)
+{
+    photo_cache *cache = user;
+    monitor_enter(cache->guard);
+    while (!cache->closing) {
+        size_t view;
+        if (!find_work(cache, &view)) {
+            monitor_wait(cache->guard);
+            continue;
+        }
+        mote_error ignored; /* whoever acquires the photo tries again, and reports */
+        if (!load(cache, view, &ignored))
+            forget_hint(cache, view);
+        discard_if_idle(&cache->entries[view]);
+    }
+    monitor_leave(cache->guard);
+}
+
+/* Held-out photos are seldom needed, so they get what room the others leave. */
+static void choose_residents(photo_cache *cache, uint64_t room)
+{
+    for (int held_out = 0; held_out < 2; held_out++) {
+        for (size_t i = 0; i < cache->data->view_count; i++) {
+            const dataset_view *view = &cache->data->views[i];
+            uint64_t size = (uint64_t)view->camera.width * view->camera.height * 4;
+            if (view->held_out == held_out && size <= room) {
+                cache->entries[i].resident = true;
+                room -= size;
+            }
+        }
+    }
+}
+
+photo_cache *photo_cache_create(const dataset *data, uint64_t capacity, mote_error *err)
+{
+    photo_cache *cache = allocate(1, sizeof *cache, err);
+    if (!cache)
+        return NULL;
+    cache->data = data;
+    cache->entries = allocate(data->view_count, sizeof *cache->entries, err);
+    cache->guard = monitor_create(err);
+    if (cache->entries && cache->guard) {
+        choose_residents(cache, capacity);
+        cache->decoder = thread_start(decode_ahead, cache, err);
+    }
+    if (!cache->decoder)
+        photo_cache_destroy(&cache);
+    return cache;
+}
+
+void photo_cache_destroy(photo_cache **handle)
+{
+    photo_cache *cache = *handle;
+    if (!cache)
+        return;
+    if (cache->decoder) {
+        monitor_enter(cache->guard);
+        cache->closing = true;
+        monitor_wake_all(cache->guard);
+        monitor_leave(cache->guard);
+        thread_join(&cache->decoder);
+    }
+    for (size_t i = 0; cache->entries && i < cache->data->view_count; i++)
+        image_free(&cache->entries[i].photo);
+    monitor_destroy(&cache->guard);
+    free(cache->entries);
+    free(cache);
+    *handle = NULL;
+}
+
+static bool check_one(void *user, size_t view, mote_error *err)
+{
+    photo_cache *cache = user;
+    if (cache->entries[view].resident) {
+        TRY(photo_cache_acquire(cache, view, err));
+        photo_cache_release(cache, view);
+        return true;
+    }
+    /* Only decoding can fail, and the pixels are not kept, so resampling would be wasted. */
+    image photo;
+    TRY(image_read(cache->data->views[view].file, &photo, err));
+    image_free(&photo);
+    return true;
+}
+
+bool photo_cache_check_all(photo_cache *cache, mote_error *err)
+{
+    return parallel_for(cache->data->view_count, check_one, cache, err);
+}
+
+void photo_cache_prefetch(photo_cache *cache, size_t view)
+{
+    entry *item = &cache->entries[view];
+    monitor_enter(cache->guard);
+    if (!item->hinted && !(item->resident && item->photo.pixels)) {
+        /* Dropping the oldest hint bounds what hints that were never followed up can hold. */
+        if (cache->hint_count == MAX_HINTS) {
+            size_t oldest = cache->hints[0];
+            forget_hint(cache, oldest);
+            discard_if_idle(&cache->entries[oldest]);
+        }
+        cache->hints[cache->hint_count++] = view;
+        item->hinted = true;
+        monitor_wake_all(cache->guard);
+    }
+    monitor_leave(cache->guard);
+}
+
+const image *photo_cache_acquire(photo_cache *cache, size_t view, mote_error *err)
+{
+    entry *item = &cache->entries[view];
+    monitor_enter(cache->guard);
+    item->users++;
+    forget_hint(cache, view);
+    while (item->loading)
+        monitor_wait(cache->guard);
+    bool ok = item->photo.pixels || load(cache, view, err);
+    item->users -= !ok;
+    monitor_leave(cache->guard);
+    return ok ? &item->photo : NULL;
+}
+
+void photo_cache_release(photo_cache *cache, size_t view)
+{
+    monitor_enter(cache->guard);
+    cache->entries[view].users--;
+    discard_if_idle(&cache->entries[view]);
+    monitor_leave(cache->guard);
+}

@@ -1,0 +1,142 @@
+#include "dataset/scene_frame.h"
+
+#include "base/alloc.h"
+
+enum {
+    POINT_SAMPLES = 4096
+};
+
+typedef struct camera_set {
+    camera *items;
+    size_t count;
+} camera_set;
+
+/* Medians, since a reconstruction always has stray points far away. */
+typedef struct point_summary {
+    vec3 middle;
+    double distance; /* from the cameras' centre; zero without points */
+} point_summary;
+
+static int compare_reals(const void *a, const void *b)
+{
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static bool summarise_points(const dataset *data, vec3 centre, point_summary *summary,
+                             mote_error *err)
+{
+    *summary = (point_summary){0};
+    size_t count = MIN(data->point_count, POINT_SAMPLES);
+    if (!count)
+        return true;
+    double(*columns)[POINT_SAMPLES] = allocate(4, sizeof *columns, err);
+    TRY(columns);
+    for (size_t i = 0; i < count; i++) {
+        vec3 point = data->points[(uint64_t)i * data->point_count / count].position;
+        columns[0][i] = point.x;
+        columns[1][i] = point.y;
+        columns[2][i] = point.z;
+        columns[3][i] = vec3_length(vec3_sub(point, centre));
+    }
+    for (size_t i = 0; i < 4; i++)
+        qsort(columns[i], count, sizeof(double), compare_reals);
+    size_t half = count / 2;
+    *summary =
+        (point_summary){{columns[0][half], columns[1][half], columns[2][half]}, columns[3][half]};
+    free(columns);
+    return true;
+}
+
+/* Applies the shortest rotation that takes `up` onto +z. */
+static vec3 turn_upright(vec3 v, vec3 up)
+{
+    if (up.z < -1 + 1e-12)
+        return (vec3){v.x, -v.y, -v.z};
+    vec3 axis = vec3_cross(up, (vec3){0, 0, 1});
+    vec3 once = vec3_cross(axis, v);
+    return vec3_add(vec3_add(v, once), vec3_scale(vec3_cross(axis, once), 1 / (1 + up.z)));
+}
+
+static double measure_radius(camera_set cameras, const scene_frame *frame, double point_distance)
+{
+    double radius = 0;
+    for (size_t i = 0; i < cameras.count; i++) {
+        vec3 v = turn_upright(vec3_sub(cameras.items[i].position, frame->centre), frame->up);
+        radius = fmax(radius, fmax(fabs(v.x), fmax(fabs(v.y), fabs(v.z))));
+    }
+    /* Cameras that differ only by rounding say nothing about scale. */
+    double noise = fmax(1e-9 * fmax(vec3_length(frame->centre), 1), 1e-4 * point_distance);
+    if (radius > noise)
+        return radius;
+    return point_distance > noise ? point_distance : 1;
+}
+
+/* The point nearest to all optical axes, if they fix one and most cameras face it. */
+static bool find_meeting_point(camera_set cameras, const scene_frame *frame, vec3 *point)
+{
+    /* The normal equations: the mean of I - dd', and of that times each centred position. */
+    vec3 rows[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    vec3 target = {0};
+    double share = 1 / (double)cameras.count;
+    for (size_t i = 0; i < cameras.count; i++) {
+        vec3 d = cameras.items[i].forward;
+        vec3 p = vec3_sub(cameras.items[i].position, frame->centre);
+        rows[0] = vec3_sub(rows[0], vec3_scale(d, d.x * share));
+        rows[1] = vec3_sub(rows[1], vec3_scale(d, d.y * share));
+        rows[2] = vec3_sub(rows[2], vec3_scale(d, d.z * share));
+        target = vec3_add(target, vec3_scale(vec3_sub(p, vec3_scale(d, vec3_dot(d, p))), share));
+    }
+    /* For a narrow bundle this is the variance of its directions: ask for about three degrees. */
+    double determinant = vec3_dot(rows[0], vec3_cross(rows[1], rows[2]));
+    TRY(determinant > 0.003);
+    vec3 solution = {vec3_dot(target, vec3_cross(rows[1], rows[2])),
+                     vec3_dot(target, vec3_cross(rows[2], rows[0])),
+                     vec3_dot(target, vec3_cross(rows[0], rows[1]))};
+    *point = vec3_add(frame->centre, vec3_scale(solution, 1 / determinant));
+
+    size_t facing = 0;
+    for (size_t i = 0; i < cameras.count; i++) {
+        const camera *view = &cameras.items[i];
+        facing += vec3_dot(vec3_sub(*point, view->position), view->forward) > 0.05 * frame->radius;
+    }
+    return 3 * facing >= 2 * cameras.count;
+}
+
+static bool measure(const dataset *data, camera_set cameras, scene_frame *frame, mote_error *err)
+{
+    vec3 position = {0}, down = {0}, forward = {0};
+    for (size_t i = 0; i < cameras.count; i++) {
+        position = vec3_add(position, cameras.items[i].position);
+        down = vec3_add(down, cameras.items[i].down);
+        forward = vec3_add(forward, cameras.items[i].forward);
+    }
+    double share = 1 / (double)cameras.count;
+    frame->centre = vec3_scale(position, share);
+    if (vec3_length(down) * share < 1e-6)
+        down = cameras.items[0].down;
+    frame->up = vec3_unit(vec3_sub((vec3){0}, down));
+
+    point_summary points;
+    TRY(summarise_points(data, frame->centre, &points, err));
+    frame->radius = measure_radius(cameras, frame, points.distance);
+    if (find_meeting_point(cameras, frame, &frame->focus))
+        return true;
+    /* The more the cameras agree on a direction, the further ahead; all round, it is the centre. */
+    vec3 ahead = vec3_add(frame->centre, vec3_scale(forward, 3 * frame->radius * share));
+    frame->focus = data->point_count ? points.middle : ahead;
+    return true;
+}
+
+bool scene_frame_measure(const dataset *data, scene_frame *frame, mote_error *err)
+{
+    camera_set cameras = {allocate(data->view_count, sizeof(camera), err), 0};
+    TRY(cameras.items);
+    for (size_t i = 0; i < data->view_count; i++)
+        if (!data->views[i].held_out)
+            cameras.items[cameras.count++] = data->views[i].camera;
+    bool ok = measure(data, cameras, frame, err);
+    free(cameras.items);
+    return ok;
+}
