@@ -86,18 +86,28 @@ static bool check_unchanged(const capture_frame *frame, const image *photo, mote
                      frame->file);
 }
 
+/* Passes on whether *next was made. Either way it takes the photo's place. */
+static bool replace(image *photo, const image *next, bool made)
+{
+    image_free(photo);
+    *photo = *next;
+    return made;
+}
+
 bool dataset_load_photo(const dataset *data, size_t view, image *photo, mote_error *err)
 {
     const capture_frame *frame = &data->capture->frames[view];
     TRY(image_read(frame->file, photo, err));
+    image next = {0};
+    if (!check_unchanged(frame, photo, err))
+        return replace(photo, &next, false);
     /* Undistorting first lets the reduction hide what little the interpolation blurs. */
-    bool ok = check_unchanged(frame, photo, err) &&
-              (frame->zoom == 0 ||
-               resample_undistort(photo, &frame->stored, &frame->optics.lens, frame->zoom, err)) &&
-              resample_reduce(photo, data->downscale, err);
-    if (!ok)
-        image_free(photo);
-    return ok;
+    if (frame->zoom > 0)
+        TRY(replace(photo, &next,
+                    resample_undistort(photo, &frame->stored, &frame->optics.lens, frame->zoom,
+                                       &next, err)));
+    return data->downscale == 1 ||
+           replace(photo, &next, resample_reduce(photo, data->downscale, &next, err));
 }
 
 static bool has_any_photo(const capture *scene)

@@ -14,5 +14,7 @@ libinternal_la_SOURCES += \
 	%D%/photo_cache.c %D%/photo_cache.h \
 	%D%/resample.c %D%/resample.h \
 	%D%/scene_frame.c %D%/scene_frame.h \
+	%D%/stereo_points.c %D%/stereo_points.h \
+	%D%/stereo_views.c %D%/stereo_views.h \
 	%D%/transforms.c %D%/transforms.h \
 	%D%/transforms_camera.c %D%/transforms_camera.h

@@ -8,6 +8,7 @@ enum {
     TAPS = 4,
     TAP_ROW_BYTES = TAPS * 4,
     PHASES = 256, /* positions told apart between two pixels */
+    RUN = 64,     /* pixels that go through each stage together */
 };
 
 typedef struct cubic_table {
@@ -42,13 +43,16 @@ static inline void gather(const image *photo, int left, int top, uint8_t taps[TA
 {
     int width = (int)photo->width;
     int height = (int)photo->height;
+    if (left >= 0 && left + TAPS <= width && top >= 0 && top + TAPS <= height) {
+        size_t stride = (size_t)width * 4;
+        const uint8_t *corner = photo->pixels + (size_t)top * stride + (size_t)left * 4;
+        for (size_t row = 0; row < TAPS; row++)
+            memcpy(taps[row], corner + row * stride, TAP_ROW_BYTES);
+        return;
+    }
     for (int row = 0; row < TAPS; row++) {
         size_t y = (size_t)MIN(MAX(top + row, 0), height - 1);
         const uint8_t *line = photo->pixels + y * photo->width * 4;
-        if (left >= 0 && left + TAPS <= width) {
-            memcpy(taps[row], line + (size_t)left * 4, TAP_ROW_BYTES);
-            continue;
-        }
         for (int i = 0; i < TAPS; i++) {
             size_t x = (size_t)MIN(MAX(left + i, 0), width - 1);
             memcpy(taps[row] + (size_t)i * 4, line + x * 4, 4);
@@ -99,40 +103,51 @@ static void blend_with_alpha(uint8_t taps[TAPS][TAP_ROW_BYTES], const float *acr
         out[c] = out[3] ? to_byte(sums[c] / alpha) : 0;
 }
 
-static void replace(image *photo, image *result)
+/* Where a run of pixels finds its sources. Kept apart from blending, it becomes vector code. */
+static void project_run(const camera *stored, const lens *glass, double zoom, uint32_t column,
+                        uint32_t row, double *restrict x, double *restrict y)
 {
-    result->has_alpha = photo->has_alpha;
-    image_free(photo);
-    *photo = *result;
+    double step = 1 / (stored->fx * zoom);
+    double first = (column + 0.5 - stored->cx) * step;
+    double v = (row + 0.5 - stored->cy) / (stored->fy * zoom);
+    for (int i = 0; i < RUN; i++)
+        lens_project(glass, stored, first + i * step, v, &x[i], &y[i]);
 }
 
-bool resample_undistort(image *photo, const camera *stored, const lens *glass, double zoom,
-                        mote_error *err)
+static void blend_run(const image *photo, const cubic_table *table, const double *x,
+                      const double *y, size_t count, uint8_t *out)
 {
-    image result;
-    TRY(image_create(&result, photo->width, photo->height, err));
+    const float *across[RUN], *down[RUN];
+    uint8_t taps[RUN][TAPS][TAP_ROW_BYTES];
+    for (size_t i = 0; i < count; i++) {
+        int left, top;
+        across[i] = locate(table, x[i], photo->width, &left);
+        down[i] = locate(table, y[i], photo->height, &top);
+        gather(photo, left, top, taps[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (photo->has_alpha)
+            blend_with_alpha(taps[i], across[i], down[i], out + i * 4);
+        else
+            blend_opaque(taps[i], across[i], down[i], out + i * 4);
+    }
+}
+
+bool resample_undistort(const image *photo, const camera *stored, const lens *glass, double zoom,
+                        image *result, mote_error *err)
+{
+    TRY(image_create(result, photo->width, photo->height, err));
+    result->has_alpha = photo->has_alpha;
     cubic_table table;
     fill_table(&table);
-    double step_u = 1 / (stored->fx * zoom);
-    double step_v = 1 / (stored->fy * zoom);
-    uint8_t *out = result.pixels;
-    for (uint32_t row = 0; row < result.height; row++) {
-        for (uint32_t column = 0; column < result.width; column++, out += 4) {
-            double x, y;
-            lens_project(glass, stored, (column + 0.5 - stored->cx) * step_u,
-                         (row + 0.5 - stored->cy) * step_v, &x, &y);
-            int left, top;
-            const float *across = locate(&table, x, photo->width, &left);
-            const float *down = locate(&table, y, photo->height, &top);
-            uint8_t taps[TAPS][TAP_ROW_BYTES];
-            gather(photo, left, top, taps);
-            if (photo->has_alpha)
-                blend_with_alpha(taps, across, down, out);
-            else
-                blend_opaque(taps, across, down, out);
+    for (uint32_t row = 0; row < photo->height; row++) {
+        for (uint32_t column = 0; column < photo->width; column += RUN) {
+            double x[RUN], y[RUN];
+            project_run(stored, glass, zoom, column, row, x, y);
+            blend_run(photo, &table, x, y, MIN(photo->width - column, RUN),
+                      result->pixels + ((size_t)row * photo->width + column) * 4);
         }
     }
-    replace(photo, &result);
     return true;
 }
 
@@ -158,17 +173,14 @@ static inline void average_box(const uint8_t *corner, size_t stride, uint32_t fa
     out[3] = (uint8_t)((alpha + area / 2) / area);
 }
 
-bool resample_reduce(image *photo, uint32_t factor, mote_error *err)
+bool resample_reduce(const image *photo, uint32_t factor, image *result, mote_error *err)
 {
-    if (factor <= 1)
-        return true;
-    image result;
-    TRY(image_create(&result, photo->width / factor, photo->height / factor, err));
+    TRY(image_create(result, photo->width / factor, photo->height / factor, err));
+    result->has_alpha = photo->has_alpha;
     size_t stride = (size_t)photo->width * 4;
-    uint8_t *out = result.pixels;
-    for (size_t y = 0; y < result.height; y++)
-        for (size_t x = 0; x < result.width; x++, out += 4)
+    uint8_t *out = result->pixels;
+    for (size_t y = 0; y < result->height; y++)
+        for (size_t x = 0; x < result->width; x++, out += 4)
             average_box(photo->pixels + (y * stride + x * 4) * factor, stride, factor, out);
-    replace(photo, &result);
     return true;
 }

@@ -1,0 +1,148 @@
+#include "dataset/stereo_views.h"
+
+#include "base/alloc.h"
+#include "base/thread.h"
+#include "dataset/resample.h"
+
+enum {
+    MAX_VIEWS = 160,
+    MAX_PIXELS = 1 << 16,
+};
+
+/* In radians at the focus: enough for depth to show, too little to change how a patch looks. */
+static const double ideal_parallax = 0.2;
+
+typedef struct loading {
+    stereo_views *views;
+    const dataset *data;
+    photo_cache *photos;
+} loading;
+
+static bool load_view(void *user, size_t slot, mote_error *err)
+{
+    const loading *job = user;
+    stereo_view *view = &job->views->items[slot];
+    const camera *full = &job->data->views[view->index].camera;
+    double excess = sqrt((double)full->width * full->height / MAX_PIXELS);
+    uint32_t factor = camera_usable_factor(full, (uint32_t)ceil(excess));
+    view->camera = camera_reduced(full, factor);
+
+    /* A camera that faces away from the focus still has surfaces about that far off. */
+    const scene_frame *frame = &job->data->frame;
+    view->focus_depth =
+        fmax(vec3_length(vec3_sub(frame->focus, full->position)), frame->radius / 2);
+
+    const image *photo = photo_cache_acquire(job->photos, view->index, err);
+    TRY(photo);
+    bool ok = resample_reduce(photo, factor, &view->picture, err);
+    photo_cache_release(job->photos, view->index);
+    size_t pixels = (size_t)view->picture.width * view->picture.height;
+    for (size_t i = 0; ok && i < pixels && !view->has_opaque; i++)
+        view->has_opaque = view->picture.pixels[i * 4 + 3] >= STEREO_OPAQUE;
+    return ok;
+}
+
+static stereo_link link_views(const stereo_view *from, const stereo_view *to)
+{
+    const camera *a = &from->camera;
+    const camera *b = &to->camera;
+    vec3 per_x = vec3_scale(a->right, 1 / a->fx);
+    vec3 per_y = vec3_scale(a->down, 1 / a->fy);
+    vec3 columns[4] = {
+        per_x,
+        per_y,
+        vec3_sub(a->forward, vec3_add(vec3_scale(per_x, a->cx), vec3_scale(per_y, a->cy))),
+        vec3_scale(vec3_sub(a->position, b->position), 1 / from->focus_depth),
+    };
+    stereo_link link = {.picture = &to->picture};
+    for (int i = 0; i < 4; i++) {
+        double z = vec3_dot(b->forward, columns[i]);
+        link.matrix[0][i] = (float)(b->fx * vec3_dot(b->right, columns[i]) + b->cx * z);
+        link.matrix[1][i] = (float)(b->fy * vec3_dot(b->down, columns[i]) + b->cy * z);
+        link.matrix[2][i] = (float)z;
+    }
+    return link;
+}
+
+static double angle_between(vec3 a, vec3 b)
+{
+    return atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
+}
+
+/* Lower is better, and infinity is useless. `target` is what the view itself looks at. */
+static double neighbour_cost(const camera *view, const camera *other, vec3 target)
+{
+    vec3 own_ray = vec3_sub(target, view->position);
+    vec3 other_ray = vec3_sub(target, other->position);
+    double parallax = angle_between(own_ray, other_ray);
+    double off_axis = angle_between(other->forward, other_ray);
+    if (parallax < 1e-3 || parallax > M_PI / 2 || off_axis > M_PI / 3)
+        return INFINITY;
+    return fabs(log(parallax / ideal_parallax)) + 2 * off_axis +
+           2 * fabs(log(vec3_length(other_ray) / vec3_length(own_ray)));
+}
+
+static void choose_neighbours(const stereo_views *views, stereo_view *view)
+{
+    const camera *own = &view->camera;
+    vec3 target = vec3_add(own->position, vec3_scale(own->forward, view->focus_depth));
+    double costs[MAX_VIEWS] = {0};
+    for (size_t i = 0; i < views->count; i++)
+        costs[i] = neighbour_cost(own, &views->items[i].camera, target);
+    while (view->neighbour_count < STEREO_NEIGHBOURS) {
+        size_t best = 0;
+        for (size_t i = 1; i < views->count; i++)
+            best = costs[i] < costs[best] ? i : best;
+        if (isinf(costs[best]))
+            return;
+        view->neighbours[view->neighbour_count++] = link_views(view, &views->items[best]);
+        costs[best] = INFINITY;
+        /* Frames of a video stand side by side, and would all make the same mistakes. */
+        vec3 taken = vec3_sub(target, views->items[best].camera.position);
+        for (size_t i = 0; i < views->count; i++) {
+            double apart = angle_between(taken, vec3_sub(target, views->items[i].camera.position));
+            costs[i] += fmax(1 - apart / ideal_parallax, 0);
+        }
+    }
+}
+
+static void choose_witnesses(const stereo_views *views, size_t slot)
+{
+    stereo_view *view = &views->items[slot];
+    size_t others = views->count - 1;
+    size_t wanted = MIN(others, STEREO_WITNESSES);
+    for (size_t i = 0; i < wanted; i++) {
+        const stereo_view *other = &views->items[(slot + 1 + i * others / wanted) % views->count];
+        /* A photo that is empty all over is more likely a failed mask than evidence. */
+        if (other->picture.has_alpha && other->has_opaque)
+            view->witnesses[view->witness_count++] = link_views(view, other);
+    }
+}
+
+bool stereo_views_load(stereo_views *views, const dataset *data, photo_cache *photos,
+                       mote_error *err)
+{
+    size_t training = data->view_count - data->held_out_count;
+    size_t count = MIN(training, MAX_VIEWS);
+    *views = (stereo_views){.items = allocate(count, sizeof *views->items, err)};
+    TRY(views->items);
+    /* Spread evenly over the training views. */
+    for (size_t i = 0, rank = 0; views->count < count; i++)
+        if (!data->views[i].held_out && rank++ == (uint64_t)views->count * training / count)
+            views->items[views->count++].index = i;
+
+    TRY(parallel_for(count, load_view, &(loading){views, data, photos}, err));
+    for (size_t i = 0; i < count; i++) {
+        choose_neighbours(views, &views->items[i]);
+        choose_witnesses(views, i);
+    }
+    return true;
+}
+
+void stereo_views_free(stereo_views *views)
+{
+    for (size_t i = 0; i < views->count; i++)
+        image_free(&views->items[i].picture);
+    free(views->items);
+    *views = (stereo_views){0};
+}

@@ -1,0 +1,41 @@
+/* The thumbnails that stereo_points() matches, and which of them to compare with which. */
+#ifndef MOTE_DATASET_STEREO_VIEWS_H
+#define MOTE_DATASET_STEREO_VIEWS_H
+
+#include "dataset/photo_cache.h"
+
+enum {
+    STEREO_NEIGHBOURS = 4,
+    STEREO_WITNESSES = 16,
+    STEREO_OPAQUE = 224, /* the least alpha of a pixel to start a ray from */
+};
+
+/* How another view sees this one's rays. */
+typedef struct stereo_link {
+    const image *picture;
+    /* Takes (x, y, 1, nearness) to homogeneous pixels. Nearness is focus_depth over depth. */
+    float matrix[3][4];
+} stereo_link;
+
+typedef struct stereo_view {
+    size_t index; /* in the dataset */
+    camera camera;
+    image picture;
+    bool has_opaque;
+    double focus_depth;
+    stereo_link neighbours[STEREO_NEIGHBOURS]; /* close enough to look alike */
+    stereo_link witnesses[STEREO_WITNESSES];   /* with alpha, from all round */
+    size_t neighbour_count, witness_count;
+} stereo_view;
+
+typedef struct stereo_views {
+    stereo_view *items;
+    size_t count;
+} stereo_views;
+
+/* A bounded number of training views, at a bounded size. Free them even after a failure. */
+bool stereo_views_load(stereo_views *views, const dataset *data, photo_cache *photos,
+                       mote_error *err);
+void stereo_views_free(stereo_views *views);
+
+#endif
