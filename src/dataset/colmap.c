@@ -47,24 +47,27 @@ static bool read_file(colmap_model *model, const char *folder, const char *stem,
 
 static bool read_points(colmap_model *model, const char *folder, mote_error *err)
 {
-    const colmap_form *usual = form_of(folder);
-    const colmap_form *forms[] = {usual, usual == &colmap_text ? &colmap_binary : &colmap_text};
-    for (size_t i = 0; i < 2; i++) {
-        if (has_file(folder, "points3D", forms[i]->ending)) {
-            TRY(read_file(model, folder, "points3D", forms[i]->ending, forms[i]->points, err));
-            break;
-        }
-        if (i == 1 && !has_file(folder, "points3D", "ply"))
-            return FAIL_DATA(err,
-                             "%s/points3D.%s is missing; copy the whole model again, or create an "
-                             "empty points3D.txt to start without points",
-                             folder, usual->ending);
-    }
-    /* Some exporters leave the model's own list empty and put the points beside it. */
+    const colmap_form *form = form_of(folder);
+    const colmap_form *other = form == &colmap_text ? &colmap_binary : &colmap_text;
+    if (!has_file(folder, "points3D", form->ending) && has_file(folder, "points3D", other->ending))
+        form = other;
+    bool has_list = has_file(folder, "points3D", form->ending);
+    TRY(!has_list || read_file(model, folder, "points3D", form->ending, form->points, err));
+    if (model->scene->point_count)
+        return true;
+
+    /* Some exporters put the points beside the model, and leave its own list empty or out. */
     file_path ply;
     TRY(path_join(&ply, folder, "points3D.ply", err));
-    return model->scene->point_count || !path_exists(ply.text) ||
-           capture_read_points(model->scene, ply.text, err);
+    if (path_exists(ply.text))
+        return capture_read_points(model->scene, ply.text, err);
+    if (!has_list)
+        return FAIL_DATA(err,
+                         "%s/points3D.%s is missing; copy the whole model again, or create an "
+                         "empty points3D.txt to start without points",
+                         folder, form->ending);
+    notice(model->scene->log, "%s has no points", model->reader.file.name.text);
+    return true;
 }
 
 /* Reduced copies serve when the full-size photos were left behind. */

@@ -33,7 +33,7 @@ static inline void lens_project(const lens *glass, const camera *photo, double u
     *y = photo->fy * bent_v + photo->cy;
 }
 
-/* False when no pixel of the photo moves by a hundredth of its width. */
+/* False when nothing in the photo moves by a hundredth of a pixel. */
 bool lens_distorts(const lens *glass, const camera *photo);
 
 /*

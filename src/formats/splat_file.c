@@ -111,7 +111,7 @@ void splat_cloud_free(splat_cloud *cloud)
     free(cloud->rotations);
     free(cloud->opacities);
     free(cloud->sh);
-    *cloud = (splat_cloud){0};
+    memset(cloud, 0, sizeof *cloud);
 }
 
 /* Whether a comment starts with the label and has `count` finite numbers after it. */
@@ -137,7 +137,9 @@ static void read_comments(const ply_file *ply, splat_header *header)
 {
     double v[3];
     if (comment_numbers(ply, "Vertical axis:", v, 3)) {
-        vec3 up = {(float)v[0], (float)v[1], (float)v[2]};
+        /* Volatile, because GCC 12's vectoriser drops a rounding from double to float and back. */
+        volatile float rounded[3] = {(float)v[0], (float)v[1], (float)v[2]};
+        vec3 up = {rounded[0], rounded[1], rounded[2]};
         /* Scaling a vector that is already of unit length would only disturb its last bits. */
         header->up = fabs(vec3_length(up) - 1) < 1e-6 ? up : vec3_unit(up);
     }
