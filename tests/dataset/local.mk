@@ -1,0 +1,21 @@
+unit_tests += \
+	%D%/camera.test \
+	%D%/colmap.test \
+	%D%/transforms.test \
+	%D%/views.test \
+	%D%/photos.test \
+	%D%/photo_cache.test \
+	%D%/manifest.test \
+	%D%/stereo_points.test \
+	%D%/real_data.test
+
+dataset_fixture = %D%/fixture.c %D%/fixture.h
+%C%_camera_test_SOURCES = %D%/camera.c $(dataset_fixture)
+%C%_colmap_test_SOURCES = %D%/colmap.c $(dataset_fixture)
+%C%_transforms_test_SOURCES = %D%/transforms.c $(dataset_fixture)
+%C%_views_test_SOURCES = %D%/views.c $(dataset_fixture)
+%C%_photos_test_SOURCES = %D%/photos.c $(dataset_fixture)
+%C%_photo_cache_test_SOURCES = %D%/photo_cache.c $(dataset_fixture)
+%C%_manifest_test_SOURCES = %D%/manifest.c $(dataset_fixture)
+%C%_stereo_points_test_SOURCES = %D%/stereo_points.c $(dataset_fixture)
+%C%_real_data_test_SOURCES = %D%/real_data.c $(dataset_fixture)

@@ -1,0 +1,50 @@
+#include "dataset/fixture.h"
+
+static const camera sample = {.width = 101, .height = 50, .fx = 90, .fy = 60, .cx = 48, .cy = 24};
+
+static void reducing_keeps_the_corner_in_place(void **state)
+{
+    (void)state;
+    camera reduced = camera_reduced(&sample, 3);
+    assert_true(reduced.width == 33 && reduced.height == 16);
+    assert_true(reduced.fx == 30 && reduced.fy == 20 && reduced.cx == 16 && reduced.cy == 8);
+    assert_int_equal(camera_usable_factor(&sample, 50), 50);
+    assert_int_equal(camera_usable_factor(&sample, 51), 50);
+    assert_int_equal(camera_usable_factor(&sample, 0), 1);
+}
+
+static void resizing_keeps_the_vertical_view_and_the_middle(void **state)
+{
+    (void)state;
+    camera resized = camera_resized(&sample, 302, 100);
+    assert_true(resized.width == 302 && resized.height == 100);
+    assert_true(resized.fx == 180 && resized.fy == 120 && resized.cy == 48);
+    assert_close(resized.cx, 151 - 2 * 2.5, 1e-12);
+}
+
+static void looking_at_a_target(void **state)
+{
+    (void)state;
+    vec3 up = {0, 0, 2};
+    camera view = camera_looking_at((vec3){1, -5, 3}, (vec3){1, 0, 3}, up, M_PI / 2, 40, 30);
+    assert_vec3(view.right, 1, 0, 0, 1e-12);
+    assert_vec3(view.down, 0, 0, -1, 1e-12);
+    assert_vec3(view.forward, 0, 1, 0, 1e-12);
+    assert_close(view.fx, 15, 1e-12);
+    assert_true(view.fy == view.fx && view.cx == 20 && view.cy == 15);
+
+    view = camera_looking_at(up, (vec3){0}, up, 1, 4, 3);
+    assert_vec3(vec3_cross(view.right, view.down), 0, 0, -1, 1e-12);
+    view = camera_looking_at(up, up, (vec3){0}, 1, 4, 3);
+    assert_close(vec3_dot(vec3_cross(view.right, view.down), view.forward), 1, 1e-12);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reducing_keeps_the_corner_in_place),
+        cmocka_unit_test(resizing_keeps_the_vertical_view_and_the_middle),
+        cmocka_unit_test(looking_at_a_target),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

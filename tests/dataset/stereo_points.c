@@ -1,0 +1,152 @@
+#include "dataset/stereo_points.h"
+#include "dataset/fixture.h"
+
+enum {
+    SIDE = 96,
+    POINTS = 700
+};
+
+/* The plane z = 0, in patterns that do not repeat within the picture. */
+static uint8_t ground(vec3 at, size_t channel)
+{
+    double k = (double)channel + 1;
+    return (uint8_t)(128 + 60 * sin((3 + k) * at.x + 2 * sin(2.3 * at.y + k)) +
+                     60 * sin((7 - k) * at.y + 2 * sin(1.7 * k * at.x)));
+}
+
+/* With alpha, there is only a grey disc of radius 1, which gives nothing to match. */
+static void put_view(const camera *view, size_t index, bool with_alpha)
+{
+    image picture;
+    assert_ok(image_create(&picture, SIDE, SIDE, &test_error));
+    picture.has_alpha = with_alpha;
+    uint8_t *pixel = picture.pixels;
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++, pixel += 4) {
+            vec3 ray = vec3_add(vec3_scale(view->right, (x + 0.5 - view->cx) / view->fx),
+                                vec3_scale(view->down, (y + 0.5 - view->cy) / view->fy));
+            ray = vec3_add(ray, view->forward);
+            vec3 at = vec3_add(view->position, vec3_scale(ray, -view->position.z / ray.z));
+            for (size_t c = 0; c < 3; c++)
+                pixel[c] = with_alpha ? 90 : ground(at, c);
+            pixel[3] = vec3_length(at) < 1 ? 255 : 0;
+        }
+    }
+    put_image(photo_name(index).text, &picture);
+}
+
+/* The cameras aim above the plane, so a guess at the focus would miss it. */
+static void put_scene(size_t count, bool with_alpha)
+{
+    start_dataset();
+    camera cameras[24];
+    for (size_t i = 0; i < count; i++) {
+        double angle = 2 * M_PI * (double)i / (double)count;
+        double radius = with_alpha ? 4 : 1.5;
+        cameras[i] =
+            camera_looking_at((vec3){radius * cos(angle), radius * sin(angle), 4},
+                              (vec3){0, 0, with_alpha ? 0.3 : 1}, (vec3){0, 0, 1}, 0.8, SIDE, SIDE);
+        put_view(&cameras[i], i, with_alpha);
+    }
+    put_cameras(cameras, count);
+}
+
+/* The held-out photos are deleted first, so touching one would fail. */
+static void find_points(uint64_t key, dataset_point points[POINTS])
+{
+    dataset *data = must_open((dataset_params){0});
+    for (size_t i = 0; i < data->view_count; i++)
+        if (data->views[i].held_out)
+            remove_file(data->views[i].name);
+    photo_cache *cache = photo_cache_create(data, 0, &test_error);
+    assert_ok(cache && stereo_points(data, cache, key, points, POINTS, &test_error));
+    photo_cache_destroy(&cache);
+    dataset_close(&data);
+}
+
+static void points_land_on_the_surface_with_its_colour(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_scene(16, false);
+    find_points(1, points);
+    size_t good = 0;
+    for (size_t i = 0; i < POINTS; i++)
+        good += fabs(points[i].position.z) < 0.2 &&
+                abs(points[i].colour[1] - ground(points[i].position, 1)) < 40;
+    assert_in_range(good, POINTS * 8 / 10, POINTS);
+}
+
+static void the_key_decides_the_points(void **state)
+{
+    (void)state;
+    static dataset_point points[3][POINTS];
+    for (size_t run = 0; run < 3; run++) {
+        put_scene(9, false);
+        find_points(run / 2, points[run]);
+    }
+    for (size_t i = 0; i < POINTS; i++) {
+        assert_memory_equal(&points[0][i].position, &points[1][i].position, sizeof(vec3));
+        assert_memory_not_equal(&points[0][i].position, &points[2][i].position, sizeof(vec3));
+    }
+}
+
+static void transparent_pixels_carve_space_away(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_scene(24, true);
+    find_points(1, points);
+    for (size_t i = 0; i < POINTS; i++) {
+        /* All that silhouettes can tell is a double cone on the disc. */
+        vec3 at = points[i].position;
+        assert_true(hypot(at.x, at.y) + fabs(at.z) < 1.4);
+        assert_int_equal(points[i].colour[0], 90);
+    }
+}
+
+static void one_view_gives_depths_round_the_focus(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_ring(1);
+    put_photo("000.png", 1, 1, 33);
+    find_points(1, points);
+    double nearest = INFINITY, farthest = 0;
+    for (size_t i = 0; i < POINTS; i++) {
+        double depth = vec3_dot(vec3_sub(points[i].position, (vec3){4, 0, 3}), (vec3){-.8, 0, -.6});
+        nearest = fmin(nearest, depth);
+        farthest = fmax(farthest, depth);
+        assert_true(isfinite(depth) && points[i].colour[2] == 33);
+    }
+    assert_close(nearest, 2, 0.1);
+    assert_close(farthest, 4.5, 0.1);
+}
+
+static void a_large_capture_is_sampled_throughout(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_ring(250);
+    find_points(1, points);
+    bool used[256] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < POINTS; i++) {
+        count += !used[points[i].colour[0]];
+        used[points[i].colour[0]] = true;
+    }
+    assert_int_equal(count, 160);
+    assert_true(used[1] && points[POINTS - 1].colour[0] > 245);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(points_land_on_the_surface_with_its_colour),
+        cmocka_unit_test(the_key_decides_the_points),
+        cmocka_unit_test(transparent_pixels_carve_space_away),
+        cmocka_unit_test(one_view_gives_depths_round_the_focus),
+        cmocka_unit_test(a_large_capture_is_sampled_throughout),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
