@@ -15,6 +15,7 @@ typedef struct jpeg_job {
     struct jpeg_source_mgr source;
     jmp_buf escape;
     file_reader *reader;
+    bool with_pixels;
     mote_error *err;
 } jpeg_job;
 
@@ -80,7 +81,7 @@ static bool read_pixels(j_decompress_ptr codec, image *picture, mote_error *err)
     return true;
 }
 
-static bool read_jpeg(jpeg_job *job, bool with_pixels, image *picture)
+static bool read_jpeg(jpeg_job *job, image *picture)
 {
     if (setjmp(job->escape))
         return false;
@@ -92,7 +93,7 @@ static bool read_jpeg(jpeg_job *job, bool with_pixels, image *picture)
         return FAIL_DATA(job->err, "%s is a CMYK or multi-channel JPEG; convert it to RGB",
                          job->reader->file.name.text);
     TRY(image_set_size(picture, job->reader, codec->image_width, codec->image_height, job->err));
-    return !with_pixels || read_pixels(codec, picture, job->err);
+    return !job->with_pixels || read_pixels(codec, picture, job->err);
 }
 
 bool image_decode_jpeg(file_reader *reader, bool with_pixels, image *picture, mote_error *err)
@@ -104,13 +105,14 @@ bool image_decode_jpeg(file_reader *reader, bool with_pixels, image *picture, mo
                    .resync_to_restart = jpeg_resync_to_restart,
                    .term_source = do_nothing},
         .reader = reader,
+        .with_pixels = with_pixels,
         .err = err,
     };
     job.codec.client_data = &job;
     job.codec.err = jpeg_std_error(&job.errors);
     job.errors.error_exit = on_error;
     job.errors.emit_message = on_message;
-    bool ok = read_jpeg(&job, with_pixels, picture);
+    bool ok = read_jpeg(&job, picture);
     jpeg_destroy_decompress(&job.codec);
     return ok;
 }

@@ -6,6 +6,7 @@
 
 typedef struct png_job {
     file_reader *reader;
+    bool with_pixels;
     output_file *output;
     mote_error *err;
 } png_job;
@@ -57,8 +58,7 @@ static bool read_pixels(png_structp png, png_infop info, image *picture, mote_er
     return true;
 }
 
-static bool read_png(png_structp png, png_infop info, png_job *job, bool with_pixels,
-                     image *picture)
+static bool read_png(png_structp png, png_infop info, png_job *job, image *picture)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -71,16 +71,15 @@ static bool read_png(png_structp png, png_infop info, png_job *job, bool with_pi
                        png_get_image_height(png, info), job->err));
     picture->has_alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) ||
                          png_get_valid(png, info, PNG_INFO_tRNS);
-    return !with_pixels || read_pixels(png, info, picture, job->err);
+    return !job->with_pixels || read_pixels(png, info, picture, job->err);
 }
 
 bool image_decode_png(file_reader *reader, bool with_pixels, image *picture, mote_error *err)
 {
-    png_job job = {.reader = reader, .err = err};
+    png_job job = {.reader = reader, .with_pixels = with_pixels, .err = err};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &job, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    bool ok = info ? read_png(png, info, &job, with_pixels, picture)
-                   : cannot_start(reader->file.name.text, err);
+    bool ok = info ? read_png(png, info, &job, picture) : cannot_start(reader->file.name.text, err);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }
