@@ -66,8 +66,8 @@ triple paint_band(triple place, triple tint)
 triple paint_block(triple place, triple tint)
 {
     double a = fabs(place.x), b = fabs(place.y), c = fabs(place.z);
-    double outer = fmax(fmin(a, b), fmin(fmax(a, b), c));
-    double inner = fmin(a, fmin(b, c));
+    double outer = greater(lesser(a, b), lesser(greater(a, b), c));
+    double inner = lesser(a, lesser(b, c));
     double grain = fold(3 * place.z + 2 * place.y + 0.35 * sin(2.5 * place.x + place.y));
     triple wood = mix((triple){0.62, 0.36, 0.15}, (triple){0.80, 0.56, 0.29}, ramp(0, 0.4, grain));
     double frame = below(fabs(outer - 0.78), 0.07, 0.02);
@@ -86,9 +86,9 @@ triple paint_floor(triple place)
     double distance = sqrt(place.x * place.x + place.y * place.y);
     /* Far tiles are seen at a glancing angle, where sharp lines would alias. */
     double soft = 0.008 + 0.03 * ramp(2.5, 8, distance);
-    double square = u > v ? u : v;
+    double square = greater(u, v);
     double diamond = (u + v) * M_SQRT1_2;
-    double star = square < diamond ? square : diamond;
+    double star = lesser(square, diamond);
 
     triple colour = mix(ground, slate, below(star, 0.25, soft));
     colour = mix(colour, ground, below(star, 0.17, soft));

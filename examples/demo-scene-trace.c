@@ -57,8 +57,8 @@ static double enter_cube(triple from, triple along)
     double enter = 0, leave = INFINITY;
     for (int i = 0; i < 3; i++) {
         double side = copysign(1, direction[i]);
-        enter = fmax(enter, (-side - origin[i]) / direction[i]);
-        leave = fmin(leave, (side - origin[i]) / direction[i]);
+        enter = greater(enter, (-side - origin[i]) / direction[i]);
+        leave = lesser(leave, (side - origin[i]) / direction[i]);
     }
     return enter < leave ? enter : INFINITY;
 }
@@ -83,8 +83,9 @@ static double intersect(const object *shape, triple origin, triple direction)
 /* How far a point lies beyond a cube of this half side, along each axis. */
 static triple beyond_cube(triple p, double half)
 {
-    return (triple){p.x - fmin(fmax(p.x, -half), half), p.y - fmin(fmax(p.y, -half), half),
-                    p.z - fmin(fmax(p.z, -half), half)};
+    return (triple){p.x - lesser(greater(p.x, -half), half),
+                    p.y - lesser(greater(p.y, -half), half),
+                    p.z - lesser(greater(p.z, -half), half)};
 }
 
 static triple normal_at(const object *shape, triple local)
@@ -110,7 +111,7 @@ static double sun_past(const object *shape, triple offset)
         for (int i = 1; i <= 12; i++) {
             double t = 0.03 * i * i;
             triple gap = beyond_cube(add(from, scale(along, t)), 1 - sun_radius * t);
-            narrowest = fmin(narrowest, sqrt(dot(gap, gap)) / t);
+            narrowest = lesser(narrowest, sqrt(dot(gap, gap)) / t);
         }
         return ramp(0, 2 * sun_radius, narrowest);
     }

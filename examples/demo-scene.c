@@ -17,7 +17,7 @@ enum {
     MAX_VIEWS = 100000,
     MAX_POINTS = 100000000,
     PATH_SIZE = 4096,
-    EDGE_CONTRAST = 20, /* in 8-bit levels: a pixel this unlike a neighbour gets more rays */
+    EDGE_CONTRAST = 28, /* in 8-bit levels: a pixel this unlike a neighbour gets more rays */
 };
 
 typedef struct options {

@@ -44,9 +44,20 @@ static inline triple mix(triple a, triple b, double share)
     return add(a, scale(subtract(b, a), share));
 }
 
+/* Unlike fmin() and fmax(), these are single instructions. */
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static inline double saturate(double value)
 {
-    return value < 0 ? 0 : value > 1 ? 1 : value;
+    return lesser(greater(value, 0), 1);
 }
 
 /* Rises smoothly from 0 to 1 as the value goes from `from` to `to`. */
