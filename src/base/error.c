@@ -65,14 +65,27 @@ void error_set_system(mote_error *err, int code, const char *action, const char 
               remedy_for(code));
 }
 
-void notice(const mote_log *log, const char *format, ...)
+static void log_line(const mote_log *log, mote_log_level level, const char *format, va_list args)
 {
-    if (!log || !log->notice)
+    if (!log || !log->write)
         return;
     char message[4096];
+    format_message(message, sizeof message, format, args);
+    log->write(log->user, level, message);
+}
+
+void notice(const mote_log *log, const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    format_message(message, sizeof message, format, args);
+    log_line(log, MOTE_LOG_NOTICE, format, args);
     va_end(args);
-    log->notice(log->user, message);
+}
+
+void announce(const mote_log *log, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    log_line(log, MOTE_LOG_PROGRESS, format, args);
+    va_end(args);
 }

@@ -76,6 +76,13 @@ bool parse_size(const char *text, uint64_t *bytes)
     return false;
 }
 
+number_text format_integer(int64_t value)
+{
+    number_text out;
+    snprintf(out.text, sizeof out.text, "%" PRId64, value);
+    return out;
+}
+
 static number_text format_shortest(double value, bool single)
 {
     number_text out;

@@ -19,6 +19,7 @@ typedef struct number_text {
     char text[32];
 } number_text;
 
+number_text format_integer(int64_t value);
 /* The shortest text that reads back as the same double, or the same float. */
 number_text format_real(double value);
 number_text format_float(float value);

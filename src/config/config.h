@@ -1,0 +1,52 @@
+/* A checked value for every setting, and the history of changes to them. */
+#ifndef MOTE_CONFIG_CONFIG_H
+#define MOTE_CONFIG_CONFIG_H
+
+#include "config/assignments.h"
+#include "config/setting.h"
+
+typedef struct config_entry {
+    int64_t step; /* BASE_STEP, or the count of completed steps after which it applies */
+    const setting_section *section;
+    const setting *setting;
+    size_t order;  /* of the setting among all, which also orders the changes of one step */
+    char name[64]; /* "section.key" */
+    char *value;   /* normalised */
+} config_entry;
+
+/* A zeroed config has no settings. */
+typedef struct config {
+    /* First a base entry for each setting, in table order; then the changes, by step. */
+    config_entry *entries;
+    size_t base_count, count, capacity;
+} config;
+
+/* Adds a section's settings with their defaults. All sections come before any change. */
+bool config_add_section(config *cfg, const setting_section *section, mote_error *err);
+bool config_copy(config *copy, const config *original, mote_error *err);
+void config_free(config *cfg);
+
+/* The entry in force after `step` completed steps, or NULL for an unknown name. */
+const config_entry *config_find(const config *cfg, int64_t step, const char *name);
+/* These two are for names known to exist. */
+const char *config_get(const config *cfg, int64_t step, const char *name);
+int64_t config_get_integer(const config *cfg, int64_t step, const char *name);
+/* Fills a section's struct. Its strings last until the config changes. */
+void config_read(const config *cfg, const setting_section *section, int64_t step, void *values);
+
+/*
+ * Checks a value and records it at a step, replacing one at that same step. A fixed setting is
+ * refused at any step but the base, unless the value is the one it has.
+ */
+bool config_set(config *cfg, int64_t step, const char *name, const char *value, mote_error *err);
+/* config_set() at `step`, with the assignment's origin in any message. */
+bool config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err);
+/* Assigns each at its own step. */
+bool config_assign_all(config *cfg, const assignment_list *list, mote_error *err);
+
+/* The first step after `step` at which something changes, or LAST_STEP. */
+int64_t config_next_change(const config *cfg, int64_t step);
+void config_remove_change(config *cfg, size_t index);
+void config_drop_changes_after(config *cfg, int64_t step);
+
+#endif
