@@ -1,0 +1,22 @@
+/*
+ * Sums that many work-groups share. Integer addition gives the same total in any order, which
+ * float addition does not. A cell is a 64-bit integer kept as two words, the low one first.
+ */
+#ifndef MOTE_CL_BASE_FIXED_POINT_H
+#define MOTE_CL_BASE_FIXED_POINT_H
+
+#include "base/prelude.h"
+
+/* `units` is already scaled. Two 32-bit atomics with a carry need no extension. */
+INLINE void fixed_add(volatile global uint *cell, float units)
+{
+    ulong amount = (ulong)convert_long_sat_rte(units);
+    uint low = (uint)amount;
+    uint high = (uint)(amount >> 32);
+    if (low)
+        high += atomic_add(cell, low) > ~low;
+    if (high)
+        atomic_add(cell + 1, high);
+}
+
+#endif

@@ -1,0 +1,89 @@
+/*
+ * Per-row maths is written once, on vfloat. In the gpu family that is a float and a work-item has
+ * one row; in the cpu family it is a vector and a work-item has eight. A program that wants one
+ * row per item in both defines SCALAR_LANES first.
+ *
+ * Comparisons give 1 on scalars and -1 on vectors: use them only with &&, || and ?:.
+ */
+#ifndef MOTE_CL_BASE_LANES_H
+#define MOTE_CL_BASE_LANES_H
+
+#include "base/prelude.h"
+
+#include "base/lane_count.h"
+
+#if defined(FAMILY_CPU) && !defined(SCALAR_LANES)
+#define LANES CPU_LANES
+typedef float8 vfloat;
+typedef int8 vint;
+#define as_vfloat as_float8
+#define as_vint as_int8
+#define convert_vfloat convert_float8
+#define load_lanes(pointer) vload8(0, pointer)
+#define store_lanes(value, pointer) vstore8(value, 0, pointer)
+#else
+#define LANES 1
+typedef float vfloat;
+typedef int vint;
+#define as_vfloat as_float
+#define as_vint as_int
+#define convert_vfloat convert_float
+#define load_lanes(pointer) (*(pointer))
+#define store_lanes(value, pointer) (*(pointer) = (value))
+#endif
+
+/*
+ * This work-item's rows. Lanes past the end stand in for the last row, and its own lane stores
+ * after them, so no kernel needs a tail loop.
+ */
+typedef struct {
+    size_t first, count;
+} lane_rows;
+
+INLINE lane_rows rows_of_item(size_t count)
+{
+    lane_rows rows = {get_global_id(0) * LANES, count};
+    return rows;
+}
+
+INLINE bool has_rows(lane_rows rows)
+{
+    return rows.first < rows.count;
+}
+
+INLINE bool is_whole(lane_rows rows)
+{
+    return LANES == 1 || rows.first + LANES <= rows.count;
+}
+
+INLINE size_t row_of_lane(lane_rows rows, uint lane)
+{
+    return rows.first + lane < rows.count ? rows.first + lane : rows.count - 1;
+}
+
+/* One column of a row-major table that is `width` floats wide. */
+INLINE vfloat load_column(global const float *table, lane_rows rows, uint width, uint column)
+{
+    if (width == 1 && is_whole(rows))
+        return load_lanes(table + rows.first);
+    float values[LANES];
+    UNROLL
+    for (uint lane = 0; lane < LANES; lane++)
+        values[lane] = table[row_of_lane(rows, lane) * width + column];
+    return load_lanes(values);
+}
+
+INLINE void store_column(vfloat value, global float *table, lane_rows rows, uint width, uint column)
+{
+    if (width == 1 && is_whole(rows)) {
+        store_lanes(value, table + rows.first);
+        return;
+    }
+    float values[LANES];
+    store_lanes(value, values);
+    UNROLL
+    for (int lane = LANES - 1; lane >= 0; lane--)
+        table[row_of_lane(rows, lane) * width + column] = values[lane];
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* The first include of every program. */
+#ifndef MOTE_CL_BASE_PRELUDE_H
+#define MOTE_CL_BASE_PRELUDE_H
+
+/*
+ * Left free, a compiler fuses a * b + c in one copy of a function and not in another. Passes that
+ * must reach the same decisions, and builds for different group sizes, would then disagree.
+ * Hot code says fma() where it wants it.
+ */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+/*
+ * Shares `count` logical lanes among the group's items. What a lane computes does not depend on
+ * which item runs it, so results are the same for every group size.
+ */
+#define FOR_EACH_LANE(lane, count) \
+    for (uint lane = get_local_id(0); lane < (count); lane += GROUP_SIZE)
+
+INLINE void local_barrier(void)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE uint divide_up(uint value, uint divisor)
+{
+    return value / divisor + (value % divisor != 0);
+}
+
+#endif

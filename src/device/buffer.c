@@ -1,0 +1,101 @@
+#include "device/buffer.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "device/internal.h"
+
+static bool has_room_for(device *dev, uint64_t size)
+{
+    if (size > dev->info.max_buffer)
+        return FAIL(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
+                    "a buffer of %s is needed, but %s allows %s in one; use smaller pictures "
+                    "(--downscale) or a smaller model",
+                    format_size_roughly(size).text, dev->info.name,
+                    format_size_roughly(dev->info.max_buffer).text);
+    if (size_add(dev->usage.memory, size) > dev->budget)
+        return FAIL(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
+                    "%s of device memory is needed, but the budget is %s; raise --max-memory if "
+                    "the device has more, or use smaller pictures (--downscale) or a smaller model",
+                    format_size_roughly(size_add(dev->usage.memory, size)).text,
+                    format_size_roughly(dev->budget).text);
+    return true;
+}
+
+void buffer_reserve(device *dev, buffer *target, uint64_t size)
+{
+    if (size <= target->size)
+        return;
+    buffer_free(dev, target);
+    size = round_up(size, sizeof(cl_uint));
+    if (device_has_failed(dev) || !has_room_for(dev, size))
+        return;
+    cl_int status;
+    cl_mem memory = clCreateBuffer(dev->context, CL_MEM_READ_WRITE, size, NULL, &status);
+    if (!device_accept(dev, status, "create", "a buffer"))
+        return;
+    *target = (buffer){memory, size};
+    dev->usage.memory += size;
+    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory);
+    /* Drivers allocate on first use; this brings a shortage to light now. */
+    buffer_clear(dev, target, size);
+}
+
+void buffer_free(device *dev, buffer *target)
+{
+    if (!target->memory)
+        return;
+    /* Queued work would keep the memory alive, and the count would understate the truth. */
+    device_drain(dev);
+    device_accept(dev, clReleaseMemObject(target->memory), "release", "a buffer");
+    dev->usage.memory -= target->size;
+    *target = (buffer){0};
+}
+
+/* Whether a transfer should be queued at all. */
+static bool begin_transfer(device *dev, uint64_t size)
+{
+    if (device_has_failed(dev) || size == 0)
+        return false;
+    dev->idle = false;
+    return true;
+}
+
+void buffer_clear(device *dev, buffer *target, uint64_t size)
+{
+    static const cl_uint zero = 0;
+    if (begin_transfer(dev, size))
+        device_accept(dev,
+                      clEnqueueFillBuffer(dev->queue, target->memory, &zero, sizeof zero, 0,
+                                          round_up(size, sizeof zero), 0, NULL,
+                                          profile_next_event(dev, "(clear)")),
+                      "clear", "a buffer");
+}
+
+void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size)
+{
+    if (begin_transfer(dev, size))
+        device_accept(dev,
+                      clEnqueueWriteBuffer(dev->queue, target->memory, CL_FALSE, offset, size, data,
+                                           0, NULL, profile_next_event(dev, "(upload)")),
+                      "write", "a buffer");
+}
+
+bool buffer_write(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size,
+                  mote_error *err)
+{
+    buffer_send(dev, target, offset, data, size);
+    return device_wait(dev, err);
+}
+
+bool buffer_read(device *dev, const buffer *source, uint64_t offset, void *data, uint64_t size,
+                 mote_error *err)
+{
+    if (begin_transfer(dev, size) &&
+        device_accept(dev,
+                      clEnqueueReadBuffer(dev->queue, source->memory, CL_TRUE, offset, size, data,
+                                          0, NULL, NULL),
+                      "read", "a buffer"))
+        device_note_wait(dev);
+    /* After a failure too, no queued work may be left holding the caller's pointers. */
+    return device_wait(dev, err);
+}

@@ -1,0 +1,34 @@
+/* Device memory, counted against the budget. See device.h for how failures are reported. */
+#ifndef MOTE_DEVICE_BUFFER_H
+#define MOTE_DEVICE_BUFFER_H
+
+#include "device/device.h"
+
+/* A zeroed buffer is empty, and reaches a kernel as a null pointer. */
+typedef struct buffer {
+    void *memory;
+    uint64_t size;
+} buffer;
+
+/* Makes it hold at least `size` bytes. If it has to grow, it is replaced by one full of zeros. */
+void buffer_reserve(device *dev, buffer *target, uint64_t size);
+void buffer_free(device *dev, buffer *target);
+
+void buffer_clear(device *dev, buffer *target, uint64_t size);
+/* Queues a copy: the data must stay as it is until the device is next waited for. */
+void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size);
+
+/* These two wait. */
+bool buffer_write(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size,
+                  mote_error *err);
+bool buffer_read(device *dev, const buffer *source, uint64_t offset, void *data, uint64_t size,
+                 mote_error *err);
+
+static inline void buffer_swap(buffer *a, buffer *b)
+{
+    buffer other = *a;
+    *a = *b;
+    *b = other;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * An open OpenCL device with one in-order queue, for one thread at a time.
+ *
+ * Work is queued by functions that return nothing. The first failure is kept, all later work is
+ * skipped, and every function that waits reports it. So no step continues after an error, and no
+ * result can be read past one.
+ */
+#ifndef MOTE_DEVICE_DEVICE_H
+#define MOTE_DEVICE_DEVICE_H
+
+#include "config/setting.h"
+#include "device/device_list.h"
+
+typedef struct device device;
+
+typedef struct device_settings {
+    int kernels; /* a kernel_family, or FAMILY_OF_DEVICE */
+    int64_t max_group_size;
+    int64_t retries;
+} device_settings;
+
+enum {
+    FAMILY_OF_DEVICE = -1
+};
+
+extern const setting_section device_section;
+
+typedef struct device_params {
+    const char *selector; /* see device_list_choose() */
+    bool profile;         /* time every launch */
+    const mote_log *log;
+} device_params;
+
+device *device_open(const device_params *params, mote_error *err);
+/* Waits for queued work. Free buffers first; programs go with the device. */
+void device_close(device **handle);
+
+/* Programs asked for afterwards follow these settings. */
+void device_configure(device *dev, const device_settings *settings);
+/* Buffers may not total more than this. The default is the device's whole memory. */
+void device_set_budget(device *dev, uint64_t bytes);
+
+const device_info *device_facts(const device *dev);
+kernel_family device_family(const device *dev);
+
+typedef struct device_usage {
+    uint64_t memory, peak_memory; /* in buffers */
+    uint64_t launches, waits;
+} device_usage;
+
+device_usage device_usage_so_far(const device *dev);
+
+/* Reports a kept failure without waiting. */
+bool device_check(const device *dev, mote_error *err);
+bool device_wait(device *dev, mote_error *err);
+
+#endif

@@ -1,0 +1,41 @@
+/* The OpenCL devices of this machine, and the choice among them. */
+#ifndef MOTE_DEVICE_DEVICE_LIST_H
+#define MOTE_DEVICE_DEVICE_LIST_H
+
+#include "base/error.h"
+
+typedef enum kernel_family {
+    FAMILY_GPU, /* a work-group per tile, sharing local memory */
+    FAMILY_CPU, /* a work-item per tile, with explicit vectors */
+} kernel_family;
+
+const char *kernel_family_name(kernel_family family);
+
+typedef struct device_info {
+    char name[128], platform[128], driver[128];
+    const char *type;     /* "gpu", "cpu" or "accelerator" */
+    const char *problem;  /* why mote cannot use it, or NULL */
+    kernel_family family; /* the one that suits it */
+    bool shares_host_memory;
+    uint32_t compute_units, max_group_size;
+    uint64_t memory, max_buffer, local_memory;
+    void *id;
+} device_info;
+
+typedef struct device_list {
+    device_info *devices;
+    size_t count;
+} device_list;
+
+/* A machine without any device is an error that says how to get a driver. */
+bool device_list_read(device_list *list, mote_error *err);
+void device_list_free(device_list *list);
+
+/*
+ * The selector is an index, a type or part of a name. Without one, MOTE_DEVICE decides; without
+ * that, the best GPU is taken, or else a CPU, with a notice.
+ */
+const device_info *device_list_choose(const device_list *list, const char *selector,
+                                      const mote_log *log, mote_error *err);
+
+#endif
