@@ -1,0 +1,23 @@
+/* Shared by host and device. */
+#ifndef MOTE_CL_OPS_LOSS_LAYOUT_H
+#define MOTE_CL_OPS_LOSS_LAYOUT_H
+
+#define SSIM_TAPS 11
+
+/* The running totals: 64-bit cells, of which the first three count in LOSS_UNITS. */
+#define LOSS_ABSOLUTE_ERROR 0
+#define LOSS_SQUARED_ERROR 1
+#define LOSS_DISSIMILARITY 2
+#define LOSS_NON_FINITE_BLOCKS 3
+#define LOSS_TOTALS 4
+#define LOSS_UNITS 0x1p44f
+
+/* For each channel, SSIM's derivatives by a window's mean, mean square and mean product. */
+#define SSIM_MAPS 3
+
+typedef struct loss_shape {
+    unsigned int width, height, stride;
+    float per_sample, per_window; /* one over their counts; zero when no window fits */
+} loss_shape;
+
+#endif

@@ -1,0 +1,35 @@
+/* Moving and adding the rows of a table. */
+#include "base/prelude.h"
+#include "ops/blocks.h"
+
+/* An item per element, so that neighbours in a group write neighbours in memory. */
+#define DEFINE_GATHER(name, element)                                                               \
+    KERNEL name(global const element *restrict table, global const uint *restrict sources,         \
+                uint rows, uint width, uint clear_new, global element *restrict gathered)          \
+    {                                                                                              \
+        size_t row = get_global_id(0) / width;                                                     \
+        size_t column = get_global_id(0) - row * width;                                            \
+        if (row >= rows)                                                                           \
+            return;                                                                                \
+        uint source = sources[row];                                                                \
+        gathered[get_global_id(0)] = clear_new && source & ROW_IS_NEW                              \
+                                         ? 0                                                       \
+                                         : table[(size_t)(source & ~ROW_IS_NEW) * width + column]; \
+    }
+
+DEFINE_GATHER(gather_words, uint)
+DEFINE_GATHER(gather_bytes, uchar)
+
+/* One level of a fixed tree: each block of rows becomes one row. */
+KERNEL sum_row_blocks(global const float *restrict table, uint rows, uint width,
+                      global float *restrict sums)
+{
+    size_t first = get_global_id(0) / width * COLUMN_SUM_BLOCK;
+    size_t column = get_global_id(0) % width;
+    if (first >= rows)
+        return;
+    float sum = 0;
+    for (size_t row = first; row < rows && row < first + COLUMN_SUM_BLOCK; row++)
+        sum += table[row * width + column];
+    sums[get_global_id(0)] = sum;
+}

@@ -1,0 +1,7 @@
+libinternal_la_SOURCES += \
+	%D%/adam.c %D%/adam.h \
+	%D%/loss.c %D%/loss.h \
+	%D%/planes.c %D%/planes.h \
+	%D%/rows.c %D%/rows.h \
+	%D%/scan.c %D%/scan.h \
+	%D%/sort.c %D%/sort.h

@@ -1,0 +1,54 @@
+#include "ops/planes.h"
+
+#include "base/alloc.h"
+#include "device/program.h"
+
+enum {
+    ROW_ALIGNMENT = 16
+};
+
+static const program_spec photo_program = {"ops/photo", .gpu_group_size = 256,
+                                           .cpu_group_size = 256};
+
+uint64_t planes_bytes(uint32_t width, uint32_t height, uint32_t channels)
+{
+    return size_mul(size_mul(round_up(width, ROW_ALIGNMENT), height), channels * sizeof(float));
+}
+
+void planes_resize(device *dev, planes *picture, uint32_t width, uint32_t height, uint32_t channels)
+{
+    picture->width = width;
+    picture->height = height;
+    picture->stride = (uint32_t)round_up(width, ROW_ALIGNMENT);
+    buffer_reserve(dev, &picture->data, planes_bytes(width, height, channels));
+}
+
+void planes_from_photo(device *dev, planes *picture, const image *photo, uint32_t factor,
+                       colour background, buffer *staging)
+{
+    uint64_t photo_bytes = size_mul(photo->width, photo->height) * 4;
+    buffer_reserve(dev, staging, photo_bytes);
+    planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
+    buffer_send(dev, staging, 0, photo->pixels, photo_bytes);
+    LAUNCH(program_get(dev, &photo_program), "photo_to_planes",
+           size_mul(picture->width, picture->height), ARG_BUFFER(staging), ARG_UINT(photo->width),
+           ARG_UINT(factor), ARG_STRUCT(&background), ARG_UINT(picture->width),
+           ARG_UINT(picture->height), ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
+}
+
+bool planes_read(device *dev, const planes *picture, uint32_t channels, float *pixels,
+                 mote_error *err)
+{
+    uint64_t plane_bytes = planes_bytes(picture->width, picture->height, 1);
+    float *plane = allocate(plane_bytes, 1, err);
+    bool ok = plane;
+    for (size_t channel = 0; ok && channel < channels; channel++) {
+        ok = buffer_read(dev, &picture->data, channel * plane_bytes, plane, plane_bytes, err);
+        for (size_t y = 0; y < picture->height; y++)
+            for (size_t x = 0; x < picture->width; x++)
+                pixels[(y * picture->width + x) * channels + channel] =
+                    plane[y * picture->stride + x];
+    }
+    free(plane);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* Moving and adding the rows of a row-major table on the device. */
+#ifndef MOTE_OPS_ROWS_H
+#define MOTE_OPS_ROWS_H
+
+#include "cl/ops/blocks.h"
+#include "device/buffer.h"
+
+/*
+ * Replaces the table by `rows` rows, each a copy of the row that `sources` names. With clear_new,
+ * those marked ROW_IS_NEW become zero instead. Both tables exist at once for a moment.
+ */
+void rows_gather(device *dev, buffer *table, uint32_t row_bytes, const buffer *sources,
+                 uint32_t rows, bool clear_new);
+
+/* Leaves the sum of all rows of floats in the first, added in a fixed order. Spoils the rest. */
+void rows_sum(device *dev, buffer *table, uint32_t rows, uint32_t width, buffer *scratch);
+
+#endif

@@ -1,0 +1,63 @@
+#include "ops/sort.h"
+
+#include "base/alloc.h"
+#include "cl/ops/blocks.h"
+#include "device/program.h"
+
+static const program_spec sort_program = {"ops/sort", .gpu_group_size = 256, .cpu_group_size = 1};
+
+static uint32_t max_digit_bits(const device *dev)
+{
+    return device_family(dev) == FAMILY_CPU ? CPU_SORT_DIGIT_BITS : GPU_SORT_DIGIT_BITS;
+}
+
+static uint32_t block_count(const device *dev, uint32_t count)
+{
+    return (uint32_t)divide_up(count,
+                               device_family(dev) == FAMILY_CPU ? CPU_SORT_BLOCK : GPU_SORT_BLOCK);
+}
+
+void sorter_reserve(device *dev, sorter *items, uint32_t capacity)
+{
+    uint64_t size = size_mul(capacity, sizeof(uint32_t));
+    uint64_t counters = ((uint64_t)block_count(dev, capacity) << max_digit_bits(dev)) + 1;
+    buffer_reserve(dev, &items->keys, size);
+    buffer_reserve(dev, &items->values, size);
+    buffer_reserve(dev, &items->spare_keys, size);
+    buffer_reserve(dev, &items->spare_values, size);
+    buffer_reserve(dev, &items->table, counters * sizeof(uint32_t));
+}
+
+void sorter_sort(device *dev, sorter *items, uint32_t count, uint32_t bits)
+{
+    if (count < 2)
+        return;
+    program *code = program_get(dev, &sort_program);
+    uint32_t blocks = block_count(dev, count);
+    /* The fewest passes, with the bits shared evenly among them. */
+    uint32_t passes = (uint32_t)divide_up(bits, max_digit_bits(dev));
+    for (uint32_t shift = 0; passes > 0; passes--) {
+        uint32_t digit_bits = (uint32_t)divide_up(bits - shift, passes);
+        uint32_t digits = 1U << digit_bits;
+        LAUNCH_GROUPS(code, "sort_count_digits", blocks, ARG_BUFFER(&items->keys), ARG_UINT(count),
+                      ARG_UINT(shift), ARG_UINT(digits), ARG_BUFFER(&items->table));
+        scan_in_place(dev, &items->table, digits * blocks, &items->scan);
+        LAUNCH_GROUPS(code, "sort_scatter", blocks, ARG_BUFFER(&items->keys),
+                      ARG_BUFFER(&items->values), ARG_UINT(count), ARG_UINT(shift),
+                      ARG_UINT(digits), ARG_BUFFER(&items->table), ARG_BUFFER(&items->spare_keys),
+                      ARG_BUFFER(&items->spare_values));
+        buffer_swap(&items->keys, &items->spare_keys);
+        buffer_swap(&items->values, &items->spare_values);
+        shift += digit_bits;
+    }
+}
+
+void sorter_free(device *dev, sorter *items)
+{
+    buffer_free(dev, &items->keys);
+    buffer_free(dev, &items->values);
+    buffer_free(dev, &items->spare_keys);
+    buffer_free(dev, &items->spare_values);
+    buffer_free(dev, &items->table);
+    scan_scratch_free(dev, &items->scan);
+}
