@@ -1,0 +1,79 @@
+/*
+ * A splat as the screen sees it. With d the offset from its centre to a pixel's centre,
+ *
+ *     u = a dx,   v = b dx + c dy,   alpha = 2^(level - u^2 - v^2).
+ *
+ * This is the Cholesky factor of the usual conic. It takes fewer operations, loses no digits on
+ * long thin splats, and bounds u and v wherever the splat shows, so that gradient sums have a
+ * known range.
+ */
+#ifndef MOTE_CL_RASTER_FOOTPRINT_H
+#define MOTE_CL_RASTER_FOOTPRINT_H
+
+#include "base/maths.h"
+#include "raster/layout.h"
+
+#ifdef FAMILY_CPU
+#define TILE_WIDTH CPU_TILE_WIDTH
+#define TILE_HEIGHT CPU_TILE_HEIGHT
+#else
+#define TILE_WIDTH GPU_TILE_WIDTH
+#define TILE_HEIGHT GPU_TILE_HEIGHT
+#endif
+
+typedef struct {
+    float x, y, a, b, c, level;
+    float reach;    /* of (u, v) where alpha is MIN_ALPHA, and a little more; zero if culled */
+    float extent_y; /* half the height of that ellipse, in pixels */
+} __attribute__((aligned(16))) footprint;
+
+#define MIN_ALPHA (1.0f / 255)
+#define LOG2_MIN_ALPHA -7.99435344f
+#define MAX_ALPHA 0.999f
+/* A splat that would leave this much light or less is not blended, and ends the pixel. */
+#define MIN_TRANSMITTANCE 1e-4f
+
+/* With g the gradient of the loss by log(alpha) at a pixel, a splat's sums over its pixels: */
+enum {
+    SUM_G,
+    SUM_GU,
+    SUM_GV,
+    SUM_GUU,
+    SUM_GUV,
+    SUM_GVV,
+    SUM_ABSOLUTE_X, /* |g (a u + b v)| */
+    SUM_ABSOLUTE_Y, /* |g v| */
+    SUM_COLOUR      /* and the next two: the gradient by its colour */
+};
+
+/*
+ * A pair's key is its tile, counted from the band's first. In the cpu family the top bits, which
+ * the sort ignores, carry the first and last row of the tile that the splat reaches.
+ */
+#define KEY_TILE_BITS 22
+#define KEY_ROW_BITS 5
+
+INLINE uint key_tile(uint key)
+{
+    return key & ((1U << KEY_TILE_BITS) - 1);
+}
+
+/* Zero where the splat is too faint to blend. `power` is level - u^2 - v^2. */
+INLINE vfloat alpha_of(vfloat power)
+{
+    return at_most(power >= LOG2_MIN_ALPHA ? quick_exp2(power) : (vfloat)0.0f, MAX_ALPHA);
+}
+
+/*
+ * The backward pass runs front to back, repeating the forward pass's decisions, so nothing is
+ * stored between them. `behind` starts as the final colour dotted with its gradient, and each
+ * splat takes its own part out. Returns g. A capped alpha passes no gradient.
+ */
+INLINE vfloat peel_splat(vfloat alpha, vfloat weight, vfloat colour_dot_gradient, vfloat *behind)
+{
+    vfloat own = weight * colour_dot_gradient;
+    *behind -= own;
+    return alpha < MAX_ALPHA ? fused(*behind, alpha / (alpha - 1.0f), own) : (vfloat)0.0f;
+}
+
+#endif

@@ -1,0 +1,158 @@
+#include "raster/binning.h"
+
+#include "base/alloc.h"
+#include "device/program.h"
+
+#define NO_BAND SIZE_MAX
+
+static const program_spec bin_program = {"raster/bin", .gpu_group_size = 128, .cpu_group_size = 32};
+
+static uint32_t tiles_across(kernel_family family, uint32_t width)
+{
+    return (uint32_t)divide_up(width, family == FAMILY_CPU ? CPU_TILE_WIDTH : GPU_TILE_WIDTH);
+}
+
+uint64_t binning_tile_count(kernel_family family, uint32_t width, uint32_t height)
+{
+    return tiles_across(family, width) *
+           divide_up(height, family == FAMILY_CPU ? CPU_TILE_HEIGHT : GPU_TILE_HEIGHT);
+}
+
+void binning_reserve(device *dev, binning *bins, uint32_t splat_count)
+{
+    bins->splat_count = splat_count;
+    buffer_reserve(dev, &bins->footprints, size_mul(splat_count, FOOTPRINT_WIDTH * sizeof(float)));
+    sorter_reserve(dev, &bins->by_depth, splat_count);
+    buffer_reserve(dev, &bins->pair_starts, size_add(splat_count, 1) * sizeof(uint32_t));
+}
+
+static void count_pairs(device *dev, binning *bins, const raster_band *band)
+{
+    LAUNCH(program_get(dev, &bin_program), "bin_count", bins->splat_count,
+           ARG_BUFFER(&bins->footprints), ARG_BUFFER(&bins->by_depth.values),
+           ARG_UINT(bins->splat_count), ARG_STRUCT(band), ARG_BUFFER(&bins->pair_starts));
+    scan_in_place(dev, &bins->pair_starts, bins->splat_count, &bins->scan);
+}
+
+static bool add_band(binning *bins, band_plan plan, mote_error *err)
+{
+    band_plan *bands =
+        grow_array(bins->bands, &bins->band_capacity, bins->band_count + 1, sizeof *bands, err);
+    TRY(bands);
+    bins->bands = bands;
+    bands[bins->band_count++] = plan;
+    return true;
+}
+
+/* steps[t] is the number of pairs in tile t less that in the tile before. */
+static bool cut_bands(binning *bins, const raster_band *whole, const uint32_t *steps,
+                      uint32_t max_pairs, mote_error *err)
+{
+    band_plan plan = {*whole, 0};
+    uint32_t in_tile = 0;
+    for (uint32_t tile = 0; tile < whole->end_tile; tile++) {
+        in_tile += steps[tile];
+        if (plan.pairs && size_add(plan.pairs, in_tile) > max_pairs) {
+            plan.band.end_tile = tile;
+            TRY(add_band(bins, plan, err));
+            plan = (band_plan){*whole, 0};
+            plan.band.first_tile = tile;
+        }
+        plan.pairs += in_tile;
+    }
+    return add_band(bins, plan, err);
+}
+
+static bool plan_many_bands(device *dev, binning *bins, const raster_band *whole,
+                            uint32_t max_pairs, mote_error *err)
+{
+    uint64_t size = size_add(whole->end_tile, 1) * sizeof(uint32_t);
+    buffer_clear(dev, &bins->tile_starts, size);
+    LAUNCH(program_get(dev, &bin_program), "bin_tally", bins->splat_count,
+           ARG_BUFFER(&bins->footprints), ARG_UINT(bins->splat_count), ARG_STRUCT(whole),
+           ARG_BUFFER(&bins->tile_starts));
+    uint32_t *steps = allocate(size, 1, err);
+    bool ok = steps && buffer_read(dev, &bins->tile_starts, 0, steps, size, err) &&
+              cut_bands(bins, whole, steps, max_pairs, err);
+    free(steps);
+    return ok;
+}
+
+static void reserve_pairs(device *dev, binning *bins, uint32_t max_pairs)
+{
+    uint32_t needed = 0;
+    for (size_t i = 0; i < bins->band_count; i++)
+        needed = MAX(needed, bins->bands[i].pairs);
+    /* Some room to spare, so that few views have to allocate. */
+    if (needed > bins->pair_capacity)
+        bins->pair_capacity = (uint32_t)MAX(needed, MIN(size_add(needed, needed / 8), max_pairs));
+    sorter_reserve(dev, &bins->by_tile, bins->pair_capacity);
+    if (device_family(dev) == FAMILY_CPU)
+        buffer_reserve(dev, &bins->owners, size_mul(bins->pair_capacity, sizeof(uint32_t)));
+}
+
+bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
+                  mote_error *err)
+{
+    kernel_family family = device_family(dev);
+    raster_band whole = {
+        .width = picture->width,
+        .height = picture->height,
+        .stride = picture->stride,
+        .tiles_across = tiles_across(family, picture->width),
+        .end_tile = (uint32_t)binning_tile_count(family, picture->width, picture->height),
+    };
+    bins->band_count = 0;
+    bins->loaded_band = NO_BAND;
+    buffer_reserve(dev, &bins->tile_starts, size_add(whole.end_tile, 1) * sizeof(uint32_t));
+    sorter_sort(dev, &bins->by_depth, bins->splat_count, DEPTH_KEY_BITS);
+    count_pairs(dev, bins, &whole);
+    uint32_t pairs;
+    TRY(scan_read_total(dev, &bins->pair_starts, bins->splat_count, &pairs, err));
+    if (pairs <= max_pairs)
+        TRY(add_band(bins, (band_plan){whole, pairs}, err));
+    else
+        TRY(plan_many_bands(dev, bins, &whole, max_pairs, err));
+    reserve_pairs(dev, bins, max_pairs);
+    return true;
+}
+
+static uint32_t bits_to_hold(uint32_t value)
+{
+    uint32_t bits = 0;
+    for (; value; value >>= 1)
+        bits++;
+    return bits;
+}
+
+void binning_load(device *dev, binning *bins, size_t band)
+{
+    if (bins->loaded_band == band)
+        return;
+    bins->loaded_band = band;
+    const band_plan *plan = &bins->bands[band];
+    uint32_t tiles = plan->band.end_tile - plan->band.first_tile;
+    if (bins->band_count > 1)
+        count_pairs(dev, bins, &plan->band);
+    program *code = program_get(dev, &bin_program);
+    LAUNCH(code, "bin_emit", bins->splat_count, ARG_BUFFER(&bins->footprints),
+           ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->splat_count), ARG_STRUCT(&plan->band),
+           ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&bins->by_tile.keys),
+           ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->owners));
+    sorter_sort(dev, &bins->by_tile, plan->pairs, bits_to_hold(tiles));
+    LAUNCH(code, "bin_find_tiles", tiles + 1, ARG_BUFFER(&bins->by_tile.keys),
+           ARG_UINT(plan->pairs), ARG_UINT(tiles), ARG_BUFFER(&bins->tile_starts));
+}
+
+void binning_free(device *dev, binning *bins)
+{
+    buffer_free(dev, &bins->footprints);
+    sorter_free(dev, &bins->by_depth);
+    buffer_free(dev, &bins->pair_starts);
+    sorter_free(dev, &bins->by_tile);
+    buffer_free(dev, &bins->owners);
+    buffer_free(dev, &bins->tile_starts);
+    scan_scratch_free(dev, &bins->scan);
+    free(bins->bands);
+    *bins = (binning){0};
+}

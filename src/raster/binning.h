@@ -1,0 +1,46 @@
+/*
+ * Orders projected splats by tile and depth. When a view has more splat-tile pairs than fit, its
+ * tiles are cut into bands that are binned one at a time. A band may end in the middle of a row,
+ * so room for one pair per splat is always enough.
+ */
+#ifndef MOTE_RASTER_BINNING_H
+#define MOTE_RASTER_BINNING_H
+
+#include "cl/raster/layout.h"
+#include "ops/planes.h"
+#include "ops/sort.h"
+
+typedef struct band_plan {
+    raster_band band;
+    uint32_t pairs;
+} band_plan;
+
+/* A zeroed one is ready for use. */
+typedef struct binning {
+    uint32_t splat_count;
+    buffer footprints;
+    sorter by_depth;    /* values: the splats, nearest first */
+    buffer pair_starts; /* for each of those, its first pair before sorting */
+    sorter by_tile;
+    buffer owners; /* cpu family: the splat of each pair, before sorting */
+    uint32_t pair_capacity;
+    buffer tile_starts;
+    scan_scratch scan;
+
+    band_plan *bands;
+    size_t band_count, band_capacity;
+    size_t loaded_band;
+} binning;
+
+uint64_t binning_tile_count(kernel_family family, uint32_t width, uint32_t height);
+
+/* Makes room for projection to fill the footprints and the depth sort. */
+void binning_reserve(device *dev, binning *bins, uint32_t splat_count);
+/* Sorts by depth and plans the bands. Waits once, or twice when there are several. */
+bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
+                  mote_error *err);
+/* Fills by_tile and tile_starts for a band, unless they hold it already. */
+void binning_load(device *dev, binning *bins, size_t band);
+void binning_free(device *dev, binning *bins);
+
+#endif

@@ -1,0 +1,70 @@
+/*
+ * The differentiable splat rasteriser. It takes activated splats and colours, from whatever
+ * made them, and returns the gradients of both. A view is: project, draw, and perhaps backward.
+ */
+#ifndef MOTE_RASTER_RASTER_H
+#define MOTE_RASTER_RASTER_H
+
+#include "dataset/camera.h"
+#include "raster/binning.h"
+
+/* Tables of floats, a row for each splat. They must stay as they are until the view is done. */
+typedef struct raster_splats {
+    uint32_t count;
+    const buffer *means;     /* 3 */
+    const buffer *scales;    /* 3: standard deviations along the splat's axes */
+    const buffer *rotations; /* 4: w, x, y, z, of any length */
+    const buffer *opacities; /* 1: from 0 to 1 */
+    const buffer *colours;   /* 3: read only when drawing, and only where the radius is not zero */
+} raster_splats;
+
+/* Shaped like the splats, and zero for those that were culled. */
+typedef struct raster_gradients {
+    buffer means, scales, rotations, opacities, colours;
+    /* 4: by the position on the screen, in pixels; then the same with each pixel's part positive */
+    buffer screen;
+    /*
+     * On request, 6 floats in all: by a small shift t and turn w of everything in the camera's
+     * frame, p -> p + t + w x p.
+     */
+    buffer camera;
+} raster_gradients;
+
+/* A zeroed one is ready for use. */
+typedef struct raster {
+    /* Results. */
+    buffer radii;   /* for each splat, three deviations in whole pixels; zero when culled */
+    planes picture; /* red, green, blue and alpha */
+    raster_gradients gradients;
+
+    raster_splats splats;
+    raster_camera camera;
+    binning bins;
+    buffer screen_sums, pair_sums, camera_scratch;
+} raster;
+
+/* Culls, and fills `radii`. */
+void raster_project(device *dev, raster *view, const raster_splats *splats, const camera *lens,
+                    double near_plane);
+
+/* Fills `picture`, holding at most max_pairs pairs at once, or as many as one tile has. Waits. */
+bool raster_draw(device *dev, raster *view, colour background, uint32_t max_pairs, mote_error *err);
+
+/*
+ * Fills `gradients` from the gradient of a loss by the picture's three colours. The loss should be
+ * a mean over pixels: the gpu family sizes its fixed-point sums for that.
+ */
+void raster_backward(device *dev, raster *view, const planes *d_picture, bool with_camera);
+
+/* Frees everything; the raster can be used again. */
+void raster_free(device *dev, raster *view);
+
+/* Device memory for drawing and for the backward pass, without the camera's gradient. */
+typedef struct raster_costs {
+    uint64_t fixed, per_splat, per_pair;
+    uint64_t widest_splat_row, widest_pair_row; /* in any one buffer */
+} raster_costs;
+
+raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height);
+
+#endif
