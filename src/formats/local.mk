@@ -3,4 +3,5 @@ libinternal_la_SOURCES += \
 	%D%/image_codec.h %D%/image_jpeg.c %D%/image_png.c \
 	%D%/ply.c %D%/ply.h \
 	%D%/reader.c %D%/reader.h \
-	%D%/splat_file.c %D%/splat_file.h
+	%D%/splat_file.c %D%/splat_file.h \
+	%D%/tensor_file.c %D%/tensor_file.h

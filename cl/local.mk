@@ -1,0 +1,42 @@
+nobase_dist_pkgdata_DATA = \
+	%D%/base/fixed_point.h \
+	%D%/base/lane_count.h \
+	%D%/base/lanes.h \
+	%D%/base/maths.h \
+	%D%/base/prelude.h \
+	%D%/base/random.h \
+	%D%/base/vec3.h \
+	%D%/methods/splat/activate.cl \
+	%D%/methods/splat/harmonics.h \
+	%D%/methods/splat/layout.h \
+	%D%/methods/splat/refine.cl \
+	%D%/methods/splat/sh_adam_cpu.cl \
+	%D%/methods/splat/sh_adam_gpu.cl \
+	%D%/methods/splat/shade.cl \
+	%D%/ops/adam.cl \
+	%D%/ops/adam.h \
+	%D%/ops/adam_rates.h \
+	%D%/ops/blocks.h \
+	%D%/ops/group_scan.h \
+	%D%/ops/loss.h \
+	%D%/ops/loss_cpu.cl \
+	%D%/ops/loss_gpu.cl \
+	%D%/ops/loss_layout.h \
+	%D%/ops/photo.cl \
+	%D%/ops/rows.cl \
+	%D%/ops/scan_cpu.cl \
+	%D%/ops/scan_gpu.cl \
+	%D%/ops/sort_cpu.cl \
+	%D%/ops/sort_gpu.cl \
+	%D%/raster/bin.cl \
+	%D%/raster/blend_cpu.cl \
+	%D%/raster/blend_gpu.cl \
+	%D%/raster/collect.cl \
+	%D%/raster/footprint.h \
+	%D%/raster/layout.h \
+	%D%/raster/project.cl
+
+# An uninstalled program finds its kernels through this link beside it.
+all-local:
+	@test -d .mote-kernels || { rm -f .mote-kernels; $(LN_S) $(srcdir)/cl .mote-kernels; }
+CLEANFILES += .mote-kernels

@@ -1,0 +1,126 @@
+/*
+ * Decides each splat's fate, and maps the new rows to the old. What a splat becomes takes its
+ * place in the order, so splats that are close in space stay close in memory.
+ */
+#define SCALAR_LANES
+#include "base/random.h"
+#include "base/vec3.h"
+#include "methods/splat/layout.h"
+#include "ops/blocks.h"
+
+/* A fate's rows come in this order. */
+#define KEEPS_ITSELF 1
+#define ADDS_COPY 2
+#define ADDS_HALVES 4
+/* It would be kept if it were not allowed to grow. */
+#define SURVIVES_UNGROWN 8
+
+INLINE uint rows_before_halves(uint fate)
+{
+    return ((fate & KEEPS_ITSELF) != 0) + ((fate & ADDS_COPY) != 0);
+}
+
+INLINE uint rows_of(uint fate)
+{
+    return rows_before_halves(fate) + (fate & ADDS_HALVES ? 2 : 0);
+}
+
+INLINE uint ungrown(uint fate)
+{
+    return fate & SURVIVES_UNGROWN ? KEEPS_ITSELF | SURVIVES_UNGROWN : 0;
+}
+
+/* Also fills a sort that puts the greatest need for growth first. */
+KERNEL refine_decide(global const float *log_scales, global const float *logits,
+                     global const float *growth, uint count, refine_rules rules, global uint *fates,
+                     global uint *row_counts, global uint *need_keys, global uint *order)
+{
+    size_t splat = get_global_id(0);
+    if (splat >= count)
+        return;
+    float3 log_size = vload3(splat, log_scales);
+    float size = exponential(at_least(log_size.x, at_least(log_size.y, log_size.z)));
+    global const float *noted = growth + splat * GROWTH_WIDTH;
+    float need = noted[GROWTH_GRADIENT_SUM] / at_least(noted[GROWTH_VIEWS], 1.0f);
+    float screen_size = noted[GROWTH_SCREEN_SIZE];
+
+    bool grows = need > rules.grow_gradient;
+    bool duplicates = grows && size <= rules.split_size;
+    bool splits = (grows && !duplicates) || screen_size > rules.split_screen_size;
+    /* Culling judges what growth would leave: halves are smaller, but were seen as large. */
+    bool alive =
+        sigmoid(logits[splat]) >= rules.cull_opacity && screen_size <= rules.cull_screen_size;
+    bool survives = alive && size <= rules.cull_size;
+    bool halves_survive = alive && size / rules.shrink <= rules.cull_size;
+
+    uint fate = (survives && !splits ? KEEPS_ITSELF : 0) |
+                (survives && duplicates ? ADDS_COPY : 0) |
+                (halves_survive && splits ? ADDS_HALVES : 0) | (survives ? SURVIVES_UNGROWN : 0);
+    fates[splat] = fate;
+    row_counts[splat] = rows_of(fate);
+    need_keys[splat] = ~as_uint(need);
+    order[splat] = splat;
+}
+
+KERNEL refine_count_extras(global const uint *fates, global const uint *order, uint count,
+                           global uint *extras)
+{
+    size_t rank = get_global_id(0);
+    if (rank < count)
+        extras[rank] = rows_of(fates[order[rank]]) - rows_of(ungrown(fates[order[rank]]));
+}
+
+/* `extras` has been scanned. Growth is granted in order, as far as there is room. */
+KERNEL refine_limit(global const uint *order, global const uint *extras, uint count, uint room,
+                    global uint *fates, global uint *row_counts)
+{
+    size_t rank = get_global_id(0);
+    if (rank >= count)
+        return;
+    uint splat = order[rank];
+    if (extras[rank + 1] > room)
+        fates[splat] = ungrown(fates[splat]);
+    row_counts[splat] = rows_of(fates[splat]);
+}
+
+KERNEL refine_map(global const uint *fates, global const uint *starts, uint count,
+                  global uint *sources)
+{
+    uint splat = get_global_id(0);
+    if (splat >= count)
+        return;
+    uint fate = fates[splat];
+    for (uint i = 0; i < rows_of(fate); i++)
+        sources[starts[splat] + i] = i == 0 && fate & KEEPS_ITSELF ? splat : splat | ROW_IS_NEW;
+}
+
+/* The halves are copies so far. Each moves to a point drawn from its parent, and shrinks. */
+KERNEL refine_split(global const uint *fates, global const uint *starts, uint count, ulong key,
+                    float log_shrink, global const float *rotations, global float *means,
+                    global float *log_scales)
+{
+    size_t parent = get_global_id(0);
+    if (parent >= count || !(fates[parent] & ADDS_HALVES))
+        return;
+    for (uint side = 0; side < 2; side++) {
+        size_t row = starts[parent] + rows_before_halves(fates[parent]) + side;
+        lane_rows rows = {row, row + 1};
+        vec3 axes[3];
+        rotated_axes(load_rotation(rotations, rows), axes);
+        vec3 mean = load_vec3(means, rows);
+        UNROLL
+        for (uint axis = 0; axis < 3; axis++) {
+            float log_size = log_scales[3 * row + axis];
+            float deviate = random_normal(key, (2 * (ulong)parent + side) * 3 + axis);
+            mean = vec3_add(mean, vec3_scale(axes[axis], exponential(log_size) * deviate));
+            log_scales[3 * row + axis] = log_size - log_shrink;
+        }
+        vstore3((float3)(mean.x, mean.y, mean.z), row, means);
+    }
+}
+
+KERNEL limit_opacity(global float *logits, uint count, float limit)
+{
+    if (get_global_id(0) < count)
+        logits[get_global_id(0)] = at_most(logits[get_global_id(0)], limit);
+}

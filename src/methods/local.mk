@@ -1,0 +1,10 @@
+libinternal_la_SOURCES += \
+	%D%/method.c %D%/method.h \
+	%D%/splat/exchange.c \
+	%D%/splat/neighbours.c %D%/splat/neighbours.h \
+	%D%/splat/refine.c \
+	%D%/splat/schedule.c %D%/splat/schedule.h \
+	%D%/splat/settings.c %D%/splat/settings.h \
+	%D%/splat/splat.c %D%/splat/splat.h \
+	%D%/splat/start.c \
+	%D%/splat/step.c

@@ -1,0 +1,46 @@
+#include "methods/method.h"
+
+#include "methods/splat/splat.h"
+
+#include <string.h>
+
+const method *const all_methods[] = {&splat_method, NULL};
+
+static void refuse_choice(const char *what, const char *name, text_buffer *choices, mote_error *err)
+{
+    error_set(err, MOTE_ERROR_USAGE, "unknown %s \"%s\"; choose from: %s", what, name,
+              text_string(choices));
+    text_free(choices);
+}
+
+const method *method_named(const char *name, mote_error *err)
+{
+    for (const method *const *kind = all_methods; *kind; kind++)
+        if (strcmp((*kind)->name, name) == 0)
+            return *kind;
+    text_buffer choices = {0};
+    for (const method *const *kind = all_methods; *kind; kind++)
+        text_add(&choices, "%s%s", choices.length ? ", " : "", (*kind)->name);
+    refuse_choice("method", name, &choices, err);
+    return NULL;
+}
+
+const method_preset *method_preset_named(const method *kind, const char *name, mote_error *err)
+{
+    for (const method_preset *preset = kind->presets; preset->name; preset++)
+        if (strcmp(preset->name, name) == 0)
+            return preset;
+    text_buffer choices = {0};
+    for (const method_preset *preset = kind->presets; preset->name; preset++)
+        text_add(&choices, "%s%s", choices.length ? ", " : "", preset->name);
+    refuse_choice("preset", name, &choices, err);
+    return NULL;
+}
+
+const method *method_of_file(const char *file)
+{
+    const method *const *kind = all_methods;
+    while (*kind && !(*kind)->recognises_file(file))
+        kind++;
+    return *kind;
+}

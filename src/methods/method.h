@@ -1,0 +1,89 @@
+/* A way of representing and training a scene, as a table of functions. run/ knows nothing more. */
+#ifndef MOTE_METHODS_METHOD_H
+#define MOTE_METHODS_METHOD_H
+
+#include "config/config.h"
+#include "dataset/photo_cache.h"
+#include "ops/planes.h"
+#include "state/budget.h"
+#include "state/state.h"
+
+/* What a method works with. Its owner keeps it alive and up to date. */
+typedef struct method_host {
+    device *dev;
+    state registry;
+    memory_settings memory;
+    memory_costs costs; /* the method's own, plus the owner's reserve */
+    const mote_log *log;
+} method_host;
+
+typedef struct training_step {
+    int64_t index;   /* steps completed before this one */
+    double progress; /* through the run, from 0 to 1 */
+    uint64_t seed, views_seen;
+    size_t training_views;
+    const camera *lens;
+    const image *photo;
+} training_step;
+
+/* Where to look at a scene from. */
+typedef struct viewpoint {
+    vec3 eye, focus, up;
+} viewpoint;
+
+typedef struct method_preset {
+    const char *name;
+    const char *summary;
+    const char *const *settings; /* "section.key=value", ended by NULL */
+} method_preset;
+
+typedef struct method {
+    const char *name;
+    const char *size_unit;  /* what a model row is, in the plural */
+    const char *model_file; /* its name within a run */
+    const setting_section *section;
+    const method_preset *presets; /* the default first; ended by a NULL name */
+
+    /* Registers the state, from the fixed settings. Allocates nothing on the device. */
+    void *(*create)(method_host *host, const config *cfg, mote_error *err);
+    /* The register is freed first. */
+    void (*destroy)(void *self);
+    /* Takes the settings in force at a step, and gives back all memory but the register's. */
+    void (*configure)(void *self, const config *cfg, int64_t step);
+    /* For training on pictures of up to this size. */
+    memory_costs (*costs)(const void *self, kernel_family family, uint32_t width, uint32_t height);
+    /* "black" or "white" if training lays photos over that colour, else NULL. */
+    const char *(*fixed_background)(const void *self);
+
+    /* Fills the register for step 0. */
+    bool (*start)(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
+                  mote_error *err);
+    /* A step is these three. The photo is not needed once the first has returned. */
+    bool (*gradients)(void *self, const training_step *step, mote_error *err);
+    void (*apply)(void *self, const training_step *step);
+    bool (*refine)(void *self, const training_step *step, mote_error *err);
+    /* The mean loss since it was last restarted: NaN for no steps, infinite after divergence. */
+    bool (*read_loss)(void *self, bool restart, double *loss, mote_error *err);
+
+    /* Four planes: colour over the background, and alpha. They last until the next call. */
+    const planes *(*render)(void *self, const camera *lens, colour background, mote_error *err);
+    /* A NULL format goes by the file's ending. */
+    bool (*export_file)(void *self, const char *file, const char *format, mote_error *err);
+
+    /* Model files: whether one is this method's; its size and fixed settings; loading it. */
+    bool (*recognises_file)(const char *file);
+    bool (*describe_file)(const char *file, uint64_t *size, assignment_list *settings,
+                          mote_error *err);
+    bool (*import_file)(void *self, const char *file, viewpoint *view, mote_error *err);
+} method;
+
+/* Ended by NULL; the default comes first. */
+extern const method *const all_methods[];
+
+/* These return NULL after describing the choices. */
+const method *method_named(const char *name, mote_error *err);
+const method_preset *method_preset_named(const method *kind, const char *name, mote_error *err);
+/* NULL when no method takes the file. */
+const method *method_of_file(const char *file);
+
+#endif

@@ -1,0 +1,57 @@
+#include "methods/splat/schedule.h"
+
+#include "base/alloc.h"
+#include "base/random.h"
+
+#include <math.h>
+
+static int64_t schedule_step(const splat_settings *settings, const training_step *step)
+{
+    if (!settings->scale_schedule)
+        return step->index;
+    /* The nudge keeps n / N * N from rounding down to n - 1. */
+    return (int64_t)(step->progress * (double)settings->schedule_steps + 1e-6);
+}
+
+static colour background_at(const splat_settings *settings, const training_step *step)
+{
+    if (settings->background_color != BACKGROUND_RANDOM) {
+        float grey = settings->background_color == BACKGROUND_WHITE ? 1 : 0;
+        return (colour){grey, grey, grey, 0};
+    }
+    uint64_t key = random_key(step->seed, step->views_seen, "background");
+    return (colour){random_uniform(key, 0), random_uniform(key, 1), random_uniform(key, 2), 0};
+}
+
+/* Refinement and resets keep their cadence in plain steps: statistics need views, however short the
+ * run. */
+static void plan_refinement(const splat_settings *settings, const training_step *step, int64_t now,
+                            splat_schedule *plan)
+{
+    int64_t period = settings->reset_alpha_every * settings->refine_every;
+    int64_t since_reset = period ? step->index % period : step->index;
+    /* Unbounded, as splatfacto has it, a large capture would rest for ever. */
+    int64_t rest = MIN((int64_t)step->training_views + settings->refine_every, period / 2);
+    plan->gathers_statistics = now < settings->stop_split_at;
+    plan->refines = plan->gathers_statistics && now > settings->warmup_length &&
+                    step->index % settings->refine_every == 0 && since_reset >= rest;
+    plan->resets_opacity = plan->gathers_statistics && period && since_reset == 0;
+    plan->culls_large = period && step->index > period;
+    plan->uses_screen_size = now < settings->stop_screen_size_at;
+}
+
+splat_schedule splat_schedule_at(const splat_settings *settings, const training_step *step)
+{
+    int64_t now = schedule_step(settings, step);
+    int64_t halvings = MAX(settings->num_downscales - now / settings->resolution_schedule, 0);
+    int64_t degree = settings->sh_degree_interval ? now / settings->sh_degree_interval : INT64_MAX;
+    double decay = MIN((double)now / (double)settings->schedule_steps, 1);
+    splat_schedule plan = {
+        .downscale = 1U << halvings,
+        .sh_degree = (uint32_t)MIN(degree, settings->sh_degree),
+        .background = background_at(settings, step),
+        .means_lr = pow(settings->means_lr, 1 - decay) * pow(settings->means_lr_final, decay),
+    };
+    plan_refinement(settings, step, now, &plan);
+    return plan;
+}

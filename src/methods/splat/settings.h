@@ -1,0 +1,48 @@
+/* The splat method's settings and presets. Names follow nerfstudio's splatfacto where it has one.
+ */
+#ifndef MOTE_METHODS_SPLAT_SETTINGS_H
+#define MOTE_METHODS_SPLAT_SETTINGS_H
+
+#include "methods/method.h"
+
+enum background_choice {
+    BACKGROUND_RANDOM,
+    BACKGROUND_BLACK,
+    BACKGROUND_WHITE,
+};
+
+typedef struct splat_settings {
+    int64_t sh_degree;
+    int64_t max_gs_num;
+    double near_plane;
+
+    bool random_init;
+    int64_t num_random;
+    double random_scale;
+    double init_opacity;
+
+    bool scale_schedule;
+    int64_t schedule_steps;
+    int64_t num_downscales, resolution_schedule;
+    int64_t sh_degree_interval;
+    int background_color;
+    double ssim_lambda;
+
+    int64_t warmup_length, refine_every, stop_split_at;
+    bool use_absgrad;
+    double densify_grad_thresh, densify_size_thresh;
+    double split_screen_size, split_shrink;
+    double cull_alpha_thresh, cull_scale_thresh, cull_screen_size;
+    int64_t stop_screen_size_at;
+    int64_t reset_alpha_every;
+
+    double means_lr, means_lr_final;
+    double features_dc_lr, features_rest_lr;
+    double opacities_lr, scales_lr, quats_lr;
+    double adam_beta1, adam_beta2, adam_eps;
+} splat_settings;
+
+extern const setting_section splat_section;
+extern const method_preset splat_presets[];
+
+#endif

@@ -1,0 +1,99 @@
+/* The splat method's table, and what it keeps in the register. */
+#include "methods/splat/splat.h"
+#include "base/alloc.h"
+#include "cl/methods/splat/layout.h"
+#include "ops/loss.h"
+
+#define TRAINED(field, floats)                                                         \
+    {#field, TENSOR_F32, STATE_MODEL_ROWS, floats, .on_device = &model->field.values}, \
+        {#field ".first_moments", TENSOR_F32,                                          \
+         STATE_MODEL_ROWS,        floats,                                              \
+         .training_only = true,   .on_device = &model->field.first_moments},           \
+    {                                                                                  \
+#field ".second_moments", TENSOR_F32, STATE_MODEL_ROWS, floats,                \
+            .training_only = true, .on_device = &model->field.second_moments           \
+    }
+
+static bool register_state(splat_model *model, mote_error *err)
+{
+    const state_array arrays[] = {
+        {"scene_radius", TENSOR_F64, 1, 1, .on_host = &model->scene_radius},
+        {"up", TENSOR_F64, 1, 3, .on_host = &model->up},
+        {"sh_degree_in_use", TENSOR_I64, 1, 1, .on_host = &model->sh_degree_in_use},
+        {"loss.steps", TENSOR_I64, 1, 1, .training_only = true, .on_host = &model->loss_steps},
+        {"loss.totals", TENSOR_I64, 1, LOSS_TOTALS, .training_only = true,
+         .on_device = &model->loss_totals},
+        {"near_plane", TENSOR_F32, 1, 1, .on_host = &model->near_plane},
+        TRAINED(means, 3),
+        TRAINED(scales, 3),
+        TRAINED(rotations, 4),
+        TRAINED(opacities, 1),
+        TRAINED(sh, 3 * splat_coefficients(model)),
+        {"growth", TENSOR_F32, STATE_MODEL_ROWS, GROWTH_WIDTH, .training_only = true,
+         .on_device = &model->growth},
+    };
+    return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err);
+}
+
+static void configure(void *self, const config *cfg, int64_t step)
+{
+    splat_model *model = self;
+    config_read(cfg, &splat_section, step, &model->settings);
+    splat_free_scratch(model);
+    model->has_reported_cap = false;
+}
+
+static void *create(method_host *host, const config *cfg, mote_error *err)
+{
+    splat_model *model = allocate(1, sizeof *model, err);
+    if (!model)
+        return NULL;
+    model->host = host;
+    configure(model, cfg, BASE_STEP);
+    if (register_state(model, err))
+        return model;
+    free(model);
+    return NULL;
+}
+
+static void destroy(void *self)
+{
+    splat_free_scratch(self);
+    free(self);
+}
+
+static const char *fixed_background(const void *self)
+{
+    static const char *const names[] = {[BACKGROUND_BLACK] = "black", [BACKGROUND_WHITE] = "white"};
+    const splat_model *model = self;
+    return names[model->settings.background_color];
+}
+
+uint32_t splat_cap(const splat_model *model)
+{
+    int64_t wanted = model->settings.max_gs_num ? model->settings.max_gs_num : STATE_MAX_ROWS;
+    return (uint32_t)MIN(wanted, model->host->memory.model_cap);
+}
+
+const method splat_method = {
+    .name = "splat",
+    .size_unit = "splats",
+    .model_file = "model.ply",
+    .section = &splat_section,
+    .presets = splat_presets,
+    .create = create,
+    .destroy = destroy,
+    .configure = configure,
+    .costs = splat_costs,
+    .fixed_background = fixed_background,
+    .start = splat_start,
+    .gradients = splat_gradients,
+    .apply = splat_apply,
+    .refine = splat_refine,
+    .read_loss = splat_read_loss,
+    .render = splat_render,
+    .export_file = splat_export_file,
+    .recognises_file = splat_recognises_file,
+    .describe_file = splat_describe_file,
+    .import_file = splat_import_file,
+};

@@ -1,0 +1,72 @@
+/* 3D Gaussian splatting: the model, shared by the files of this folder. */
+#ifndef MOTE_METHODS_SPLAT_SPLAT_H
+#define MOTE_METHODS_SPLAT_SPLAT_H
+
+#include "formats/splat_file.h"
+#include "methods/splat/schedule.h"
+#include "raster/raster.h"
+
+extern const method splat_method;
+
+typedef struct trained_array {
+    buffer values, first_moments, second_moments;
+} trained_array;
+
+typedef struct splat_model {
+    method_host *host;
+    splat_settings settings;
+
+    /* In the register. The arrays are laid out as in a splat_cloud. */
+    trained_array means, scales, rotations, opacities, sh;
+    buffer growth; /* see cl/methods/splat/layout.h */
+    buffer loss_totals;
+    int64_t loss_steps;
+    int64_t sh_degree_in_use;
+    double scene_radius;
+    vec3 up;
+    float near_plane;
+
+    /* Made anew for each view. */
+    buffer active_scales, active_opacities, colours;
+    raster view;
+    planes target, d_picture;
+    buffer photo_bytes, loss_scratch;
+
+    bool has_reported_cap;
+} splat_model;
+
+static inline uint32_t splat_coefficients(const splat_model *model)
+{
+    return sh_coefficient_count((uint32_t)model->settings.sh_degree);
+}
+
+/* The lower of the user's cap and the budget's. */
+uint32_t splat_cap(const splat_model *model);
+
+/* step.c */
+void splat_free_scratch(splat_model *model);
+memory_costs splat_costs(const void *self, kernel_family family, uint32_t width, uint32_t height);
+const planes *splat_render(void *self, const camera *lens, colour background, mote_error *err);
+bool splat_gradients(void *self, const training_step *step, mote_error *err);
+void splat_apply(void *self, const training_step *step);
+bool splat_read_loss(void *self, bool restart, double *loss, mote_error *err);
+
+/* refine.c */
+enum {
+    SPLAT_REFINE_BYTES_PER_ROW = 4 * sizeof(uint32_t) + SORT_BYTES_PER_ITEM
+};
+bool splat_refine(void *self, const training_step *step, mote_error *err);
+
+/* start.c */
+bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
+                 mote_error *err);
+
+/* exchange.c */
+bool splat_upload(splat_model *model, const splat_cloud *cloud, mote_error *err);
+bool splat_export_file(void *self, const char *file, const char *format, mote_error *err);
+bool splat_recognises_file(const char *file);
+bool splat_describe_file(const char *file, uint64_t *size, assignment_list *settings,
+                         mote_error *err);
+bool splat_import_file(void *self, const char *file, viewpoint *view, mote_error *err);
+
+#endif

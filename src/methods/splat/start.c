@@ -1,0 +1,107 @@
+/* The splats that training starts from. */
+#include "base/alloc.h"
+#include "base/random.h"
+#include "cl/methods/splat/layout.h"
+#include "dataset/stereo_points.h"
+#include "methods/splat/neighbours.h"
+#include "methods/splat/splat.h"
+
+#include <math.h>
+
+/* In scene radii: for a point that has no neighbours, and for one that lies on them. */
+#define LONE_SIZE 0.1
+#define SMALLEST_SIZE 1e-5
+
+static void scatter_in_cube(const splat_model *model, const dataset *data, uint64_t key,
+                            dataset_point *points, size_t count)
+{
+    double side = model->settings.random_scale * data->frame.radius;
+    for (size_t i = 0; i < count; i++) {
+        vec3 offset = {random_uniform(key, 6 * i) - 0.5, random_uniform(key, 6 * i + 1) - 0.5,
+                       random_uniform(key, 6 * i + 2) - 0.5};
+        points[i].position = vec3_add(data->frame.centre, vec3_scale(offset, side));
+        for (size_t channel = 0; channel < 3; channel++)
+            points[i].colour[channel] = (uint8_t)lround(
+                255 * (0.5 + SH_CONSTANT * random_uniform(key, 6 * i + 3 + channel)));
+    }
+}
+
+static bool choose_points(const splat_model *model, const dataset *data, photo_cache *photos,
+                          uint64_t seed, dataset_point *points, size_t count, mote_error *err)
+{
+    uint64_t key = random_key(seed, 0, "starting points");
+    if (model->settings.random_init) {
+        scatter_in_cube(model, data, key, points, count);
+        return true;
+    }
+    if (data->point_count == 0) {
+        notice(model->host->log,
+               "the dataset has no points; starting from %zu found by matching its photos", count);
+        return stereo_points(data, photos, key, points, count, err);
+    }
+    if (count < data->point_count)
+        notice(model->host->log, "only %zu of the dataset's %zu points fit under the cap on splats",
+               count, data->point_count);
+    for (size_t i = 0; i < count; i++)
+        points[i] = data->points[(uint64_t)((double)data->point_count / (double)count * (double)i)];
+    return true;
+}
+
+static bool fill_cloud(const splat_model *model, const dataset_point *points, uint64_t seed,
+                       splat_cloud *cloud, mote_error *err)
+{
+    size_t count = cloud->header.count;
+    for (size_t i = 0; i < count; i++) {
+        cloud->means[3 * i] = (float)points[i].position.x;
+        cloud->means[3 * i + 1] = (float)points[i].position.y;
+        cloud->means[3 * i + 2] = (float)points[i].position.z;
+    }
+    /* The opacities' array holds the distances until each is used. */
+    TRY(neighbour_distances(cloud->means, cloud->header.count, cloud->opacities, err));
+
+    uint64_t key = random_key(seed, 0, "starting rotations");
+    double opacity = model->settings.init_opacity;
+    for (size_t i = 0; i < count; i++) {
+        double size = count > 1 ? cloud->opacities[i] : LONE_SIZE * model->scene_radius;
+        size = MAX(size, SMALLEST_SIZE * model->scene_radius);
+        cloud->opacities[i] = (float)log(opacity / (1 - opacity));
+        for (size_t k = 0; k < 3; k++) {
+            cloud->scales[3 * i + k] = (float)log(size);
+            cloud->sh[(3 * i + k) * splat_coefficients(model)] =
+                (float)((points[i].colour[k] / 255.0 - 0.5) / SH_CONSTANT);
+        }
+        /* Four normal deviates point in a uniform direction, which is a uniform rotation. */
+        float *rotation = cloud->rotations + 4 * i;
+        double squared = 0;
+        for (size_t k = 0; k < 4; k++) {
+            rotation[k] = random_normal(key, 4 * i + k);
+            squared += (double)rotation[k] * rotation[k];
+        }
+        for (size_t k = 0; k < 4; k++)
+            rotation[k] = (float)(rotation[k] / sqrt(squared));
+    }
+    return true;
+}
+
+bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
+                 mote_error *err)
+{
+    splat_model *model = self;
+    const splat_settings *settings = &model->settings;
+    model->scene_radius = data->frame.radius;
+    model->up = data->frame.up;
+    model->near_plane = (float)(settings->near_plane * data->frame.radius);
+
+    bool uses_points = data->point_count && !settings->random_init;
+    size_t wanted = uses_points ? data->point_count : (size_t)settings->num_random;
+    splat_header header = {.count = (uint32_t)MIN(wanted, splat_cap(model)),
+                           .sh_degree = (uint32_t)settings->sh_degree};
+    splat_cloud cloud = {0};
+    dataset_point *points = allocate(header.count, sizeof *points, err);
+    bool ok = points && choose_points(model, data, photos, seed, points, header.count, err) &&
+              splat_cloud_create(&cloud, &header, err) &&
+              fill_cloud(model, points, seed, &cloud, err) && splat_upload(model, &cloud, err);
+    splat_cloud_free(&cloud);
+    free(points);
+    return ok;
+}

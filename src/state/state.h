@@ -1,0 +1,53 @@
+/*
+ * The register: every array that training changes, named once. Checkpoints, resume, growth,
+ * compaction and the memory budget all walk it, so none of them can forget an array.
+ */
+#ifndef MOTE_STATE_STATE_H
+#define MOTE_STATE_STATE_H
+
+#include "device/buffer.h"
+#include "formats/tensor_file.h"
+
+enum {
+    STATE_MODEL_ROWS = 0, /* as `rows`: one for each splat, or whatever the model is made of */
+    STATE_MAX_ROWS = 1 << 30,
+};
+
+typedef struct state_array {
+    const char *name; /* static; also its name in checkpoints */
+    tensor_type type;
+    uint32_t rows, width;
+    /* Moments and statistics: zero in a new row, and not loaded for rendering. */
+    bool training_only;
+    /* One of these, in the owner's struct. The register allocates and frees the buffer. */
+    buffer *on_device;
+    void *on_host; /* a fixed number of rows only */
+} state_array;
+
+typedef struct state {
+    device *dev;
+    bool for_training; /* if not, the training_only arrays take no memory */
+    uint32_t rows;
+    state_array *arrays;
+    size_t count, capacity;
+} state;
+
+bool state_add(state *registry, const state_array *arrays, size_t count, mote_error *err);
+void state_free(state *registry);
+
+/* Gives the device arrays `rows` rows of zeros. */
+void state_allocate(state *registry, uint32_t rows);
+/* Rebuilds every array of model rows from a map; see rows_gather(). */
+void state_gather(state *registry, const buffer *sources, uint32_t rows);
+
+/* Device bytes in one model row: of all arrays, and of the widest. */
+uint64_t state_row_bytes(const state *registry);
+uint64_t state_widest_row(const state *registry);
+
+tensor state_tensor(const state *registry, size_t index);
+/* A tensor_transfer for saving. It refuses to hand over a float that is not finite. */
+bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t size,
+                 mote_error *err);
+bool state_load(state *registry, tensor_file *file, uint32_t rows, mote_error *err);
+
+#endif
