@@ -1,0 +1,203 @@
+#include "run/history.h"
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "config/ini_text.h"
+#include "run/run_config.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_named(const config_entry *entry, const char *name)
+{
+    return strcmp(entry->name, name) == 0;
+}
+
+static bool differ_at(const config *a, const config *b, int64_t step, const char *name)
+{
+    return strcmp(config_get(a, step, name), config_get(b, step, name)) != 0;
+}
+
+static bool adopt_edit(config *cfg, int64_t step, const config_entry *edit, const char *file,
+                       const mote_log *log, mote_error *err)
+{
+    assignment item = {step, (char *)edit->name, edit->value, (char *)file};
+    if (!run_config_assign(cfg, step, &item, err))
+        return FAIL(err, err->status, "%s, or undo the edit", err->message);
+    notice(log, "%s was edited: %s now goes under [at %" PRId64 "]", file, edit->name, step);
+    return true;
+}
+
+static bool merge(config *cfg, const config *edited, const char *file, int64_t step,
+                  const mote_log *log, mote_error *err)
+{
+    config_drop_changes_after(cfg, step - 1);
+    for (size_t i = edited->base_count; i < edited->count; i++) {
+        const config_entry *entry = &edited->entries[i];
+        assignment item = {entry->step, (char *)entry->name, entry->value, (char *)file};
+        if (entry->step >= step)
+            TRY(run_config_assign(cfg, entry->step, &item, err));
+    }
+    for (size_t i = 0; i < edited->base_count; i++) {
+        const config_entry *entry = &edited->entries[i];
+        int64_t when = differ_at(cfg, edited, BASE_STEP, entry->name) ? BASE_STEP : step - 1;
+        if (!(entry->setting->flags & SETTING_RECORD) && differ_at(cfg, edited, when, entry->name))
+            TRY(adopt_edit(cfg, step, config_find(edited, when, entry->name), file, log, err));
+    }
+    return true;
+}
+
+bool history_merge_file(config *cfg, const char *file, int64_t step, const mote_log *log,
+                        mote_error *err)
+{
+    assignment_list written = {0};
+    config edited = {0};
+    bool ok = ini_read_file(&written, file, err) && config_copy(&edited, cfg, err);
+    if (ok && !assignments_find(&written, "train.method")) {
+        /* Taken as an edit, an emptied file would undo every change ever made. */
+        ok = FAIL_DATA(err,
+                       "%s is empty or cut short; remove it, and the checkpoint's own settings "
+                       "will be used",
+                       file);
+    }
+    config_drop_changes_after(&edited, BASE_STEP);
+    ok = ok && config_assign_all(&edited, &written, err) &&
+         merge(cfg, &edited, file, step, log, err);
+    config_free(&edited);
+    assignments_free(&written);
+    return ok;
+}
+
+bool history_rewind(config *cfg, int64_t step, const mote_log *log, mote_error *err)
+{
+    file_path place;
+    TRY(path_format(&place, err, "%s", history_data_path(cfg, step)));
+    for (size_t i = cfg->base_count; i < cfg->count; i++) {
+        const config_entry *entry = &cfg->entries[i];
+        if (entry->step > step && !(entry->setting->flags & SETTING_LOCAL))
+            notice(log, "dropping the later change [at %" PRId64 "] %s = %s", entry->step,
+                   entry->name, entry->value);
+    }
+    config_drop_changes_after(cfg, step);
+    return config_set(cfg, step, "data.path", place.text, err);
+}
+
+/* Whether a later assignment in the list gives the same setting a value at the same step. */
+static bool is_overridden(const assignment_list *given, size_t index)
+{
+    const assignment *item = &given->items[index];
+    for (size_t i = index + 1; i < given->count; i++)
+        if (given->items[i].step == item->step && strcmp(given->items[i].name, item->name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_value(const config_entry *entry, const char *value)
+{
+    text_buffer normal = {0};
+    bool same = setting_normalise(entry->setting, value, &normal) &&
+                strcmp(text_string(&normal), entry->value) == 0;
+    text_free(&normal);
+    return same;
+}
+
+/* A file from "mote config", or from another run, holds lines that ask for nothing. */
+static bool asks_for_nothing(const config *cfg, const assignment *item, bool repeats_start)
+{
+    const config_entry *recorded = config_find(cfg, item->step, item->name);
+    if (!recorded)
+        return false;
+    unsigned flags = recorded->setting->flags;
+    bool is_auto = flags & SETTING_AUTO && strcmp(item->value, SETTING_AUTO_TEXT) == 0;
+    if (flags & SETTING_RECORD || (is_named(recorded, "data.path") && !item->value[0]))
+        return true;
+    if (is_auto)
+        return repeats_start || flags & SETTING_FIXED;
+    return repeats_start && has_value(recorded, item->value);
+}
+
+bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool repeats_start,
+                   mote_error *err)
+{
+    for (size_t i = 0; i < given->count; i++) {
+        const assignment *item = &given->items[i];
+        if (!is_overridden(given, i) && !asks_for_nothing(cfg, item, repeats_start))
+            TRY(run_config_assign(cfg, MAX(item->step, step), item, err));
+    }
+    int64_t steps = config_get_integer(cfg, step, "train.steps");
+    if (steps < step && steps != config_get_integer(cfg, step - 1, "train.steps"))
+        return FAIL_USAGE(err,
+                          "train.steps cannot be %" PRId64 ", because the run is at step %" PRId64
+                          "; ask for more, or go back to an earlier checkpoint with --from",
+                          steps, step);
+    return true;
+}
+
+static bool changes_nothing(const config *cfg, const config_entry *entry)
+{
+    return strcmp(entry->value, config_get(cfg, entry->step - 1, entry->name)) == 0;
+}
+
+void history_tidy(config *cfg, int64_t step)
+{
+    for (size_t i = cfg->count; i-- > cfg->base_count;)
+        if (cfg->entries[i].step == step && changes_nothing(cfg, &cfg->entries[i]))
+            config_remove_change(cfg, i);
+}
+
+void history_report(const config *cfg, int64_t step, const mote_log *log)
+{
+    for (size_t i = cfg->base_count; i < cfg->count; i++) {
+        const config_entry *entry = &cfg->entries[i];
+        if (entry->step == step && !(entry->setting->flags & SETTING_RECORD) &&
+            !changes_nothing(cfg, entry))
+            notice(log, "step %" PRId64 ": %s changes from %s to %s", step, entry->name,
+                   config_get(cfg, step - 1, entry->name), entry->value);
+    }
+}
+
+static double advance(double progress, int64_t from, int64_t to, int64_t length)
+{
+    if (to <= from)
+        return progress;
+    return to >= length ? 1
+                        : progress + (1 - progress) * (double)(to - from) / (double)(length - from);
+}
+
+double history_progress(const config *cfg, int64_t step)
+{
+    double progress = 0;
+    int64_t from = 0;
+    int64_t length = config_get_integer(cfg, BASE_STEP, "train.steps");
+    for (size_t i = cfg->base_count; i < cfg->count && cfg->entries[i].step <= step; i++) {
+        const config_entry *entry = &cfg->entries[i];
+        if (!is_named(entry, "train.steps") || changes_nothing(cfg, entry))
+            continue;
+        progress = advance(progress, from, entry->step, length);
+        from = entry->step;
+        length = config_get_integer(cfg, from, "train.steps");
+    }
+    return advance(progress, from, step, length);
+}
+
+static bool places_data_of(const config *cfg, const config_entry *entry, int64_t step)
+{
+    return is_named(entry, "data.path") && strcmp(config_get(cfg, entry->step, "data.fingerprint"),
+                                                  config_get(cfg, step, "data.fingerprint")) == 0;
+}
+
+const char *history_data_path(const config *cfg, int64_t step)
+{
+    for (size_t i = cfg->count; i-- > 0 && cfg->entries[i].step > step;)
+        if (places_data_of(cfg, &cfg->entries[i], step))
+            return cfg->entries[i].value;
+    return config_get(cfg, step, "data.path");
+}
+
+bool history_move_data(config *cfg, int64_t step, const char *path, mote_error *err)
+{
+    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
+        if (places_data_of(cfg, &cfg->entries[i], step))
+            config_remove_change(cfg, i);
+    return config_set(cfg, step, "data.path", path, err);
+}

@@ -1,0 +1,263 @@
+/* Starting, resuming and branching runs, and restarting them after a device fault. */
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/folder.h"
+#include "run/history.h"
+#include "run/metrics.h"
+#include "run/trainer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Left in the lock file while training, where only a killed process fails to replace it. */
+#define KILLED_NOTE "the process ended without warning"
+
+typedef struct launch {
+    mote_train_params params;
+    run_folder source; /* the run to resume; unused for a new one */
+    run_folder target; /* the run to write */
+    bool is_new, branches;
+    bool has_begun; /* the target has been written to */
+    int64_t retries;
+    mote_progress outcome;
+    trainer run;
+} launch;
+
+/* A run must not depend on the folder that it was started from. */
+static bool place_dataset(launch *job, int64_t step, mote_error *err)
+{
+    config *cfg = &job->run.world.cfg;
+    const char *path = job->params.dataset ? job->params.dataset : history_data_path(cfg, step);
+    if (!job->params.dataset && (path[0] == '/' || !path[0]))
+        return true;
+    file_path absolute;
+    return path_absolute(&absolute, path, err) && history_move_data(cfg, step, absolute.text, err);
+}
+
+static bool plan_new_run(launch *job, const assignment_list *given, mote_error *err)
+{
+    return run_config_create(&job->run.world.cfg, given, err) &&
+           run_folder_expect_vacant(&job->target, err) && place_dataset(job, BASE_STEP, err);
+}
+
+static bool plan_resumption(launch *job, const assignment_list *given, checkpoint *saved,
+                            mote_error *err)
+{
+    const mote_train_params *params = &job->params;
+    config *cfg = &job->run.world.cfg;
+    TRY(run_folder_expect_run(&job->source, err));
+    if (job->branches)
+        TRY(run_folder_expect_vacant(&job->target, err));
+    else if (!job->target.lock.held)
+        TRY(run_folder_lock(&job->target, err));
+    TRY(checkpoint_choose(saved, &job->source, params->from_step, &params->log, err) &&
+        checkpoint_read_history(saved, &job->source, cfg, &params->log, err));
+    int64_t step = job->run.step = saved->is_open ? saved->step : 0;
+    if (params->from_step)
+        TRY(history_rewind(cfg, step, &params->log, err));
+    TRY(history_apply(cfg, given, step, params->continue_existing, err) &&
+        place_dataset(job, step, err));
+    history_tidy(cfg, step);
+    return true;
+}
+
+static bool file_holds(const char *file, const text_buffer *text)
+{
+    size_t size;
+    mote_error ignored;
+    char *contents = file_read_all(file, text->length, &size, &ignored);
+    bool same = contents && strcmp(contents, text_string(text)) == 0;
+    free(contents);
+    return same;
+}
+
+/* Whether the run is finished, whole and unchanged, so that no device or dataset is needed. */
+static bool has_nothing_to_do(launch *job, const checkpoint *saved)
+{
+    const config *cfg = &job->run.world.cfg;
+    const method *kind = run_config_method(cfg);
+    mote_progress *outcome = &job->outcome;
+    int64_t steps = config_get_integer(cfg, saved->step, "train.steps");
+    if (!saved->is_open || job->branches || job->params.from_step || saved->step < steps)
+        return false;
+    mote_error ignored;
+    file_path model;
+    text_buffer text = {0};
+    char *failure = run_folder_failure(&job->target);
+    bool is_done = !failure &&
+                   path_join(&model, job->target.root.text, kind->model_file, &ignored) &&
+                   path_is_file(model.text) && run_config_format(cfg, &text, &ignored) &&
+                   file_holds(job->target.config.text, &text) &&
+                   metrics_read_to(job->target.metrics.text, saved->step, NULL, outcome, &ignored);
+    free(failure);
+    text_free(&text);
+    outcome->step = saved->step;
+    outcome->steps = steps;
+    outcome->size = saved->rows;
+    outcome->size_unit = kind->size_unit;
+    return is_done;
+}
+
+static bool claim_new_folder(run_folder *target, mote_error *err)
+{
+    /* Looked at again under the lock: another process may have come first. */
+    return folder_create(target->root.text, err) && run_folder_lock(target, err) &&
+           run_folder_expect_vacant(target, err);
+}
+
+/* Each step of this leaves a folder that resumes correctly, should the next not happen. */
+static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *logged,
+                          mote_error *err)
+{
+    trainer *run = &job->run;
+    run_folder *target = &job->target;
+    if (job->is_new || job->branches)
+        TRY(claim_new_folder(target, err));
+    else if (saved->is_open)
+        run->saved_step = saved->step;
+    job->has_begun = true;
+    job->retries = config_get_integer(&run->world.cfg, run->step, "device.retries");
+    TRY(lock_set_note(&target->lock, KILLED_NOTE, err) && run_folder_prepare(target, err));
+    TRY(run_folder_set_aside(target, run->step, run->world.kind->model_file, &job->params.log,
+                             err));
+    text_buffer text = {0};
+    bool ok = run_config_format(&run->world.cfg, &text, err) &&
+              file_write_all(target->config.text, text.data, text.length, err);
+    text_free(&text);
+    const run_folder *earlier = job->is_new ? target : &job->source;
+    return ok &&
+           metrics_read_to(earlier->metrics.text, run->step, target->metrics.text, logged, err);
+}
+
+static bool train(launch *job, checkpoint *saved, mote_error *err)
+{
+    trainer *run = &job->run;
+    trainer_origin origin = {
+        .saved = saved,
+        .record_step = job->is_new ? BASE_STEP : run->step,
+        /* Naming a dataset for a new run is choosing it, whatever a borrowed file records. */
+        .accept_changed_data =
+            job->params.accept_changed_data || (job->is_new && job->params.dataset),
+    };
+    TRY(trainer_prepare(run, &origin, err));
+    mote_action action = trainer_consult(run);
+    mote_progress logged;
+    TRY(begin_writing(job, saved, &logged, err));
+    checkpoint_close(saved);
+    TRY(trainer_run(run, &job->target, &logged, action, err));
+    job->outcome = run->progress;
+    return true;
+}
+
+static bool attempt(launch *job, mote_error *err)
+{
+    assignment_list given = {0};
+    checkpoint saved = {0};
+    job->run = (trainer){.params = &job->params};
+    bool ok = run_config_gather(&job->params, &given, err) &&
+              (job->is_new ? plan_new_run(job, &given, err)
+                           : plan_resumption(job, &given, &saved, err)) &&
+              (has_nothing_to_do(job, &saved) || train(job, &saved, err));
+    checkpoint_close(&saved);
+    assignments_free(&given);
+    trainer_close(&job->run);
+    return ok;
+}
+
+/* All that was asked for is in the target's config.ini by now, so this is a plain resume. */
+static void plan_restart(launch *job)
+{
+    const mote_train_params *params = &job->params;
+    job->params = (mote_train_params){.device = params->device,
+                                      .between_steps = params->between_steps,
+                                      .user = params->user,
+                                      .log = params->log};
+    job->source = job->target;
+    job->is_new = job->branches = false;
+}
+
+static void add_shell_word(text_buffer *command, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    text_add(command, " %s%s", quote, word[0] == '-' ? "./" : "");
+    for (; *word; word++)
+        text_add(command, *word == '\'' ? "'\\'%c" : "%c", *word);
+    text_add(command, "%s", quote);
+}
+
+static void record_failure(launch *job, mote_error *err)
+{
+    mote_error ignored; /* the note that is there already says that the run failed */
+    lock_set_note(&job->target.lock, err->message, &ignored);
+    if (!run_folder_holds_run(&job->target))
+        return;
+    text_buffer command = {0};
+    add_shell_word(&command, job->target.root.text);
+    error_set(err, err->status, "%s. To go on from the last checkpoint: mote resume%s",
+              err->message, text_string(&command));
+    text_free(&command);
+}
+
+static bool attempt_with_retries(launch *job, mote_error *err)
+{
+    for (int64_t restarts = 0; !attempt(job, err); restarts++) {
+        TRY(job->has_begun && err->status == MOTE_ERROR_DEVICE && restarts < job->retries);
+        notice(&job->params.log, "%s", err->message);
+        notice(&job->params.log,
+               "restarting from the last checkpoint in a new context (%" PRId64 " of %" PRId64 ")",
+               restarts + 1, job->retries);
+        plan_restart(job);
+    }
+    return !job->has_begun || lock_set_note(&job->target.lock, "", err);
+}
+
+static bool run_job(launch *job, const char *source, const char *target, mote_error *err)
+{
+    TRY(run_folder_name(&job->source, source, err) && run_folder_name(&job->target, target, err));
+    if (job->params.continue_existing && run_folder_holds_run(&job->target)) {
+        job->source = job->target;
+        job->is_new = job->branches = false;
+        /* Repeating the command that made a branch must not rewind the branch. */
+        job->params.from_step = NULL;
+    }
+    bool ok = attempt_with_retries(job, err);
+    if (!ok && job->has_begun)
+        record_failure(job, err);
+    lock_release(&job->target.lock);
+    return ok;
+}
+
+static bool launch_run(const char *source, const mote_train_params *params, mote_progress *outcome,
+                       mote_error *err)
+{
+    launch *job = allocate(1, sizeof *job, err);
+    TRY(job);
+    job->params = *params;
+    job->is_new = !source;
+    job->branches = source && params->output;
+    bool ok = run_job(job, source ? source : params->output,
+                      params->output ? params->output : source, err);
+    if (ok && outcome)
+        *outcome = job->outcome;
+    free(job);
+    return ok;
+}
+
+bool mote_train(const mote_train_params *params, mote_progress *outcome, mote_error *err)
+{
+    if (!params->output)
+        return FAIL_USAGE(err, "no folder is named for the run; name one with -o");
+    if (params->from_step)
+        return FAIL_USAGE(err, "a new run has no checkpoint to start from; resume a run instead");
+    return launch_run(NULL, params, outcome, err);
+}
+
+bool mote_resume(const char *run, const mote_train_params *params, mote_progress *outcome,
+                 mote_error *err)
+{
+    if (!run)
+        return FAIL_USAGE(err, "no run is named; give its folder");
+    return launch_run(run, params, outcome, err);
+}

@@ -1,0 +1,15 @@
+libinternal_la_SOURCES += \
+	%D%/checkpoint.c %D%/checkpoint.h \
+	%D%/evaluate.c %D%/evaluate.h \
+	%D%/history.c %D%/history.h \
+	%D%/launch.c \
+	%D%/metrics.c %D%/metrics.h \
+	%D%/model.c %D%/model.h \
+	%D%/pictures.c %D%/pictures.h \
+	%D%/resolve.c %D%/resolve.h \
+	%D%/run_config.c %D%/run_config.h \
+	%D%/run_data.c %D%/run_data.h \
+	%D%/run_folder.c %D%/run_folder.h \
+	%D%/run_summary.c %D%/run_summary.h \
+	%D%/scene.c %D%/scene.h \
+	%D%/trainer.c %D%/trainer.h

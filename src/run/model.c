@@ -1,0 +1,203 @@
+#include "run/model.h"
+
+#include "base/alloc.h"
+#include "run/checkpoint.h"
+#include "run/history.h"
+#include "run/pictures.h"
+#include "run/resolve.h"
+#include "run/run_config.h"
+
+#include <math.h>
+#include <string.h>
+
+const method *model_file_method(const char *file, mote_error *err)
+{
+    input_file input;
+    if (!input_open(&input, file, err))
+        return NULL;
+    input_close(&input);
+    const method *kind = method_of_file(file);
+    if (!kind)
+        error_set(err, MOTE_ERROR_DATA,
+                  "%s is not a model that mote reads; name a splat PLY file, or a run's folder "
+                  "(with --from for one of its checkpoints)",
+                  file);
+    return kind;
+}
+
+static bool open_scene(mote_model *model, const mote_model_params *params, mote_error *err)
+{
+    scene *world = &model->world;
+    config *cfg = &world->cfg;
+    TRY(scene_open(world, &(device_params){params->device, .log = &model->log}, false, err));
+    /* A run's budget was for training. Its kernel family gives the same pictures, where it fits. */
+    TRY(config_set(cfg, model->step, "memory.budget", SETTING_AUTO_TEXT, err));
+    if (strcmp(config_get(cfg, model->step, "record.device"),
+               device_facts(world->host.dev)->name) != 0)
+        TRY(config_set(cfg, model->step, "device.kernels", SETTING_AUTO_TEXT, err));
+    assignment_list given = {0};
+    bool ok = run_config_gather(&(mote_train_params){.settings = params->settings}, &given, err);
+    for (size_t i = 0; ok && i < given.count; i++)
+        ok = config_assign(cfg, model->step, &given.items[i], err);
+    assignments_free(&given);
+    TRY(ok && resolve_for_device(world, err));
+    scene_configure(world, model->step);
+    return true;
+}
+
+static bool load_checkpoint(mote_model *model, const mote_model_params *params,
+                            const run_folder *run, checkpoint *saved, mote_error *err)
+{
+    if (!saved->is_open)
+        return FAIL_DATA(err, "%s has no checkpoint yet; train it further with \"mote resume\"",
+                         params->path);
+    model->step = saved->step;
+    text_add(&model->manifest, "%s", text_string(&saved->manifest));
+    return checkpoint_read_history(saved, run, &model->world.cfg, NULL, err) &&
+           open_scene(model, params, err) &&
+           state_load(&model->world.host.registry, &saved->file, saved->rows, err);
+}
+
+static bool open_run(mote_model *model, const mote_model_params *params, mote_error *err)
+{
+    run_folder run;
+    checkpoint saved;
+    TRY(run_folder_name(&run, params->path, err) && run_folder_expect_run(&run, err));
+    TRY(checkpoint_choose(&saved, &run, params->from_step, &model->log, err));
+    bool ok = load_checkpoint(model, params, &run, &saved, err);
+    checkpoint_close(&saved);
+    return ok;
+}
+
+static bool open_file(mote_model *model, const mote_model_params *params, mote_error *err)
+{
+    const method *kind = model_file_method(params->path, err);
+    TRY(kind);
+    if (params->from_step)
+        return FAIL_USAGE(err, "%s is a model, which has no checkpoints; leave out --from",
+                          params->path);
+    model->step = BASE_STEP;
+    assignment_list settings = {0};
+    uint64_t size;
+    bool ok = assignments_add(&settings, BASE_STEP, "train.method", kind->name, "", err) &&
+              kind->describe_file(params->path, &size, &settings, err) &&
+              run_config_create(&model->world.cfg, &settings, err);
+    assignments_free(&settings);
+    return ok && open_scene(model, params, err) &&
+           kind->import_file(model->world.model, params->path, &model->world.view, err);
+}
+
+mote_model *mote_model_open(const mote_model_params *params, mote_error *err)
+{
+    mote_model *model = allocate(1, sizeof *model, err);
+    if (!model)
+        return NULL;
+    model->log = params->log;
+    bool ok = (params->path || FAIL_USAGE(err, "no run or model is named; give its path")) &&
+              (path_is_folder(params->path) ? open_run : open_file)(model, params, err);
+    if (!ok)
+        mote_model_close(&model);
+    return model;
+}
+
+void mote_model_close(mote_model **model)
+{
+    if (!*model)
+        return;
+    scene_close(&(*model)->world);
+    run_data_close(&(*model)->data);
+    text_free(&(*model)->manifest);
+    free(*model);
+    *model = NULL;
+}
+
+static const planes *render(mote_model *model, const camera *lens, const colour *background,
+                            mote_error *err)
+{
+    scene *world = &model->world;
+    if (!lens->width || !lens->height || MAX(lens->width, lens->height) > IMAGE_MAX_SIDE ||
+        size_mul(lens->width, lens->height) > IMAGE_MAX_PIXELS) {
+        error_set(
+            err, MOTE_ERROR_USAGE,
+            "a picture of %ux%u cannot be drawn; use sides from 1 to %d, and at most %d pixels",
+            lens->width, lens->height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+        return NULL;
+    }
+    scene_expect_pictures(world, lens->width, lens->height);
+    colour behind = background ? *background : run_config_background(&world->cfg, model->step);
+    return world->kind->render(world->model, lens, behind, err);
+}
+
+bool model_draw(mote_model *model, const camera *lens, const colour *background, image *picture,
+                mote_error *err)
+{
+    const planes *drawn = render(model, lens, background, err);
+    return drawn && picture_from_planes(model->world.host.dev, &drawn, 1, picture, err);
+}
+
+static vec3 pose_column(const mote_camera *lens, size_t column)
+{
+    return (vec3){lens->camera_to_world[0][column], lens->camera_to_world[1][column],
+                  lens->camera_to_world[2][column]};
+}
+
+bool mote_model_render(mote_model *model, const mote_camera *lens, const float background[3],
+                       float *pixels, mote_error *err)
+{
+    camera inner = {lens->width,
+                    lens->height,
+                    lens->fx,
+                    lens->fy,
+                    lens->cx,
+                    lens->cy,
+                    pose_column(lens, 0),
+                    pose_column(lens, 1),
+                    pose_column(lens, 2),
+                    pose_column(lens, 3)};
+    double volume = vec3_dot(vec3_cross(inner.right, inner.down), inner.forward);
+    if (!(inner.fx > 0 && inner.fy > 0 && fabs(volume - 1) < 1e-2))
+        return FAIL_USAGE(err, "the camera is not valid; give it positive focal lengths, and a "
+                               "rotation in the first three columns of its pose");
+    colour behind = {0};
+    if (background)
+        behind = (colour){background[0], background[1], background[2], 0};
+    const planes *drawn = render(model, &inner, background ? &behind : NULL, err);
+    return drawn && planes_read(model->world.host.dev, drawn, 4, pixels, err);
+}
+
+bool mote_model_export(mote_model *model, const char *file, const char *format, mote_error *err)
+{
+    return model->world.kind->export_file(model->world.model, file, format, err);
+}
+
+static bool open_data(mote_model *model, const scoring_params *params, mote_error *err)
+{
+    config *cfg = &model->world.cfg;
+    file_path place;
+    if (params->dataset)
+        TRY(path_absolute(&place, params->dataset, err) &&
+            history_move_data(cfg, model->step, place.text, err));
+    else if (!history_data_path(cfg, model->step)[0])
+        return FAIL_USAGE(err, "a model file names no dataset; give one with --data");
+    run_data_close(&model->data);
+    TRY(run_data_open(&model->data, cfg, model->step, &model->log, err));
+    data_check check = {model->step, text_string(&model->manifest), params->accept_changed_data,
+                        &model->log};
+    return model->step == BASE_STEP || run_data_verify(&model->data, cfg, &check, err);
+}
+
+bool model_score(mote_model *model, const scoring_params *params, evaluation *result,
+                 mote_error *err)
+{
+    scene *world = &model->world;
+    uint32_t width;
+    uint32_t height;
+    *result = (evaluation){0};
+    TRY(open_data(model, params, err) && resolve_for_data(world, model->data.set, err));
+    if (!model->data.set->held_out_count)
+        notice(&model->log, "no photos are held out, so these scores are for the training photos");
+    run_data_largest(&model->data, model->data.downscale, &width, &height);
+    scene_expect_pictures(world, width, height);
+    return evaluate(world, &model->data, run_config_background(&world->cfg, model->step),
+                    params->picture_folder, result, err);
+}

@@ -1,0 +1,32 @@
+/* A run or a model file, opened for reading: the inside of mote_model. */
+#ifndef MOTE_RUN_MODEL_H
+#define MOTE_RUN_MODEL_H
+
+#include "run/evaluate.h"
+
+struct mote_model {
+    scene world;
+    mote_log log;
+    int64_t step;         /* of a run's checkpoint; BASE_STEP for a model file */
+    text_buffer manifest; /* of the run's dataset */
+    run_data data;        /* once it has been scored */
+};
+
+/* A NULL background is the model's own. The caller frees the picture. */
+bool model_draw(mote_model *model, const camera *lens, const colour *background, image *picture,
+                mote_error *err);
+
+typedef struct scoring_params {
+    const char *dataset; /* NULL for the run's own */
+    bool accept_changed_data;
+    const char *picture_folder; /* may be NULL */
+} scoring_params;
+
+/* The names in the result last as long as the model. */
+bool model_score(mote_model *model, const scoring_params *params, evaluation *result,
+                 mote_error *err);
+
+/* The method that reads a model file, or NULL after saying what is wrong with it. */
+const method *model_file_method(const char *file, mote_error *err);
+
+#endif

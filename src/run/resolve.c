@@ -1,0 +1,105 @@
+#include "run/resolve.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool is_unresolved(const config_entry *entry, const char *name)
+{
+    return strcmp(entry->name, name) == 0 && strcmp(entry->value, SETTING_AUTO_TEXT) == 0;
+}
+
+static bool resolve_all(config *cfg, const char *name, const char *value, mote_error *err)
+{
+    for (size_t i = 0; i < cfg->count; i++)
+        if (is_unresolved(&cfg->entries[i], name))
+            TRY(config_set(cfg, cfg->entries[i].step, name, value, err));
+    return true;
+}
+
+bool resolve_for_device(scene *world, mote_error *err)
+{
+    const device_info *info = device_facts(world->host.dev);
+    return resolve_all(&world->cfg, "device.kernels", kernel_family_name(info->family), err) &&
+           resolve_all(&world->cfg, "memory.budget", format_size(budget_for_device(info)).text,
+                       err);
+}
+
+bool resolve_for_data(scene *world, const dataset *data, mote_error *err)
+{
+    const char *background = world->kind->fixed_background(world->model);
+    if (!background)
+        background = data->has_alpha ? "white" : "black";
+    return resolve_all(&world->cfg, "data.holdout", dataset_holdout_rule(data), err) &&
+           resolve_all(&world->cfg, "eval.background", background, err);
+}
+
+static bool resolve_cap_at(scene *world, const run_data *data, int64_t step, mote_error *err)
+{
+    const device_info *info = device_facts(world->host.dev);
+    device_settings kernels;
+    memory_settings memory;
+    uint32_t width;
+    uint32_t height;
+    config_read(&world->cfg, &device_section, step, &kernels);
+    config_read(&world->cfg, &memory_section, step, &memory);
+    run_data_largest(data, (uint32_t)config_get_integer(&world->cfg, step, "data.downscale"),
+                     &width, &height);
+    memory_costs costs = scene_costs(world, (kernel_family)kernels.kernels, width, height);
+    uint64_t budget = MIN(memory.budget, info->memory);
+    uint32_t cap = budget_row_cap(&costs, budget, info);
+    if (cap == 0)
+        return FAIL_USAGE(
+            err,
+            "a memory budget of %s is too small: photos of %ux%u alone need %s; raise "
+            "--max-memory, or reduce the photos with --downscale",
+            format_size_roughly(budget).text, width, height,
+            format_size_roughly(budget_needed(&costs, 1)).text);
+    return config_set(&world->cfg, step, "memory.model_cap", format_integer(cap).text, err);
+}
+
+bool resolve_model_cap(scene *world, const run_data *data, mote_error *err)
+{
+    for (size_t i = 0; i < world->cfg.count; i++)
+        if (is_unresolved(&world->cfg.entries[i], "memory.model_cap"))
+            TRY(resolve_cap_at(world, data, world->cfg.entries[i].step, err));
+    return true;
+}
+
+static bool record_fact(scene *world, int64_t step, const char *what, const char *value,
+                        mote_error *err)
+{
+    config *cfg = &world->cfg;
+    char name[32];
+    snprintf(name, sizeof name, "record.%s", what);
+    /* Whatever made the steps after this one is about to be replaced. */
+    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
+        if (strcmp(cfg->entries[i].name, name) == 0)
+            config_remove_change(cfg, i);
+    const char *before = config_get(cfg, step, name);
+    if (before[0] && strcmp(before, value) != 0)
+        notice(world->host.log,
+               "the %s was %s and is now %s, so results may differ in their last bits", what,
+               before, value);
+    return config_set(cfg, step, name, value, err);
+}
+
+bool resolve_record(scene *world, int64_t step, mote_error *err)
+{
+    const device_info *info = device_facts(world->host.dev);
+    const char *family = config_get(&world->cfg, step, "device.kernels");
+    bool has_moved = strcmp(config_get(&world->cfg, step, "record.device"), info->name) != 0 &&
+                     config_get(&world->cfg, step, "record.device")[0];
+    char driver[sizeof info->platform + sizeof info->driver + 1];
+    snprintf(driver, sizeof driver, "%s %s", info->platform, info->driver);
+    TRY(record_fact(world, step, "version", mote_version(), err) &&
+        record_fact(world, step, "device", info->name, err) &&
+        record_fact(world, step, "driver", driver, err));
+    if (has_moved && strcmp(family, kernel_family_name(info->family)) != 0)
+        notice(world->host.log,
+               "this run uses the %s kernels; -s device.kernels=%s suits this device", family,
+               kernel_family_name(info->family));
+    return true;
+}

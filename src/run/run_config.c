@@ -1,0 +1,180 @@
+#include "run/run_config.h"
+
+#include "base/alloc.h"
+#include "config/ini_text.h"
+
+#include <string.h>
+
+static const setting train_table[] = {
+    {SETTING(train_settings, method, TEXT, "splat"), .flags = SETTING_FIXED,
+     .help = "How the scene is represented (-m)."},
+    {SETTING(train_settings, preset, TEXT, "default"), .flags = SETTING_FIXED,
+     .help = "The recipe that the other settings start from (-p)."},
+    {SETTING(train_settings, steps, INTEGER, "30000"), RANGE(0, 999999999),
+     .help = "The length of the run (--steps)."},
+    {SETTING(train_settings, seed, INTEGER, "0"), RANGE(0, 4294967295),
+     .help = "What every random choice follows from (--seed)."},
+    {SETTING(train_settings, log_every, INTEGER, "100"), RANGE(1, 100000),
+     .help = "Steps between the lines of metrics.jsonl."},
+};
+
+static const setting data_table[] = {
+    {SETTING(data_settings, path, TEXT, ""), .flags = SETTING_LOCAL,
+     .help = "Where the dataset lies."},
+    {SETTING(data_settings, fingerprint, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
+     .help = "A hash of the dataset's photos, cameras and points."},
+    {SETTING(data_settings, downscale, INTEGER, "1"), RANGE(1, 1024),
+     .help = "Photos are reduced by this factor as they are loaded (--downscale)."},
+    {SETTING(data_settings, holdout, TEXT, "auto"),
+     .flags = SETTING_FIXED | SETTING_AUTO | SETTING_LOCAL,
+     .help =
+         "The photos kept out of training, for scoring: \"none\"; \"every N\", in name order and "
+         "starting with the first; \"dataset\", for the split that it names; or names between "
+         "commas. With auto, the dataset's split if it has one, else every 8."},
+    {SETTING(data_settings, cache_size, SIZE, "2GiB"), RANGE(0, 0x1p50), .flags = SETTING_LOCAL,
+     .help =
+         "Host memory for decoded photos. Those that do not fit are decoded again when needed."},
+};
+
+static const setting checkpoint_table[] = {
+    {SETTING(checkpoint_settings, every, INTEGER, "2000"), RANGE(0, 1e9),
+     .help = "Steps between checkpoints; with 0, only when a run starts and stops."},
+    {SETTING(checkpoint_settings, keep, INTEGER, "3"), RANGE(0, 1e6),
+     .help = "How many of the latest checkpoints are kept; with 0, all."},
+};
+
+static const setting eval_table[] = {
+    {SETTING(eval_settings, every, INTEGER, "0"), RANGE(0, 1e9),
+     .help = "Steps between scorings of the held-out photos; with 0, only at the end."},
+    {SETTING(eval_settings, background, CHOICE, "auto"), .choices = "black|white",
+     .flags = SETTING_AUTO | SETTING_LOCAL,
+     .help = "What lies behind the scene when it is scored or rendered. With auto, the colour used "
+             "in training if there is just one; else white where photos have alpha, else black."},
+};
+
+typedef struct record_settings {
+    const char *version, *device, *driver;
+} record_settings;
+
+#define RECORD(field) \
+    SETTING(record_settings, field, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD
+
+static const setting record_table[] = {
+    {RECORD(version), .help = "The version of mote."},
+    {RECORD(device), .help = "The OpenCL device."},
+    {RECORD(driver), .help = "Its platform and driver."},
+};
+
+const setting_section train_section = {"train", "The run as a whole.", train_table,
+                                       COUNT_OF(train_table)};
+const setting_section data_section = {"data", "The dataset.", data_table, COUNT_OF(data_table)};
+const setting_section checkpoint_section = {"checkpoint", "Saving the state of training.",
+                                            checkpoint_table, COUNT_OF(checkpoint_table)};
+const setting_section eval_section = {"eval", "Scoring.", eval_table, COUNT_OF(eval_table)};
+static const setting_section record_section = {"record", "What the run was made with.",
+                                               record_table, COUNT_OF(record_table)};
+
+static bool add_pairs(assignment_list *list, const char *const *pairs, mote_error *err)
+{
+    for (; pairs && *pairs; pairs++)
+        TRY(assignments_add_pair(list, *pairs, err));
+    return true;
+}
+
+bool run_config_gather(const mote_train_params *request, assignment_list *given, mote_error *err)
+{
+    if (request->config_file)
+        TRY(ini_read_file(given, request->config_file, err));
+    if (request->method)
+        TRY(assignments_add(given, BASE_STEP, "train.method", request->method, "", err));
+    if (request->preset)
+        TRY(assignments_add(given, BASE_STEP, "train.preset", request->preset, "", err));
+    return add_pairs(given, request->settings, err);
+}
+
+static bool shapes_model_cap(const char *name)
+{
+    return strcmp(name, "memory.budget") == 0 || strcmp(name, "data.downscale") == 0 ||
+           strcmp(name, "device.kernels") == 0;
+}
+
+bool run_config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err)
+{
+    if (!shapes_model_cap(item->name))
+        return config_assign(cfg, step, item, err);
+    char *before = copy_string(config_get(cfg, step, item->name), err);
+    bool ok = before && config_assign(cfg, step, item, err) &&
+              (strcmp(before, config_get(cfg, step, item->name)) == 0 ||
+               config_set(cfg, step, "memory.model_cap", SETTING_AUTO_TEXT, err));
+    free(before);
+    return ok;
+}
+
+static bool add_sections(config *cfg, const method *kind, mote_error *err)
+{
+    /* The memory section follows all that shapes its cap, so that a recorded cap is read last. */
+    const setting_section *sections[] = {&train_section,      &data_section,  kind->section,
+                                         &checkpoint_section, &eval_section,  &device_section,
+                                         &memory_section,     &record_section};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        TRY(config_add_section(cfg, sections[i], err));
+    return config_set(cfg, BASE_STEP, "train.method", kind->name, err);
+}
+
+static bool apply_preset(config *cfg, const method_preset *preset, mote_error *err)
+{
+    assignment_list pairs = {0};
+    bool ok = add_pairs(&pairs, preset->settings, err) && config_assign_all(cfg, &pairs, err) &&
+              config_set(cfg, BASE_STEP, "train.preset", preset->name, err);
+    assignments_free(&pairs);
+    return ok;
+}
+
+bool run_config_create(config *cfg, const assignment_list *given, mote_error *err)
+{
+    const assignment *method_name = assignments_find(given, "train.method");
+    const assignment *preset_name = assignments_find(given, "train.preset");
+    const method *kind = method_name ? method_named(method_name->value, err) : all_methods[0];
+    TRY(kind);
+    const method_preset *preset =
+        preset_name ? method_preset_named(kind, preset_name->value, err) : kind->presets;
+    TRY(preset);
+    config_free(cfg);
+    TRY(add_sections(cfg, kind, err) && apply_preset(cfg, preset, err));
+    /* A change is judged against the base, which the command line may yet alter. */
+    for (int changes = 0; changes < 2; changes++)
+        for (size_t i = 0; i < given->count; i++)
+            if ((given->items[i].step != BASE_STEP) == changes)
+                TRY(run_config_assign(cfg, given->items[i].step, &given->items[i], err));
+    return true;
+}
+
+bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err)
+{
+    assignment_list given = {0};
+    bool ok = ini_read_text(&given, text, origin, err) && run_config_create(cfg, &given, err);
+    assignments_free(&given);
+    return ok;
+}
+
+const method *run_config_method(const config *cfg)
+{
+    mote_error impossible; /* run_config_create() has checked the name */
+    return method_named(config_get(cfg, BASE_STEP, "train.method"), &impossible);
+}
+
+colour run_config_background(const config *cfg, int64_t step)
+{
+    eval_settings settings = {0};
+    config_read(cfg, &eval_section, step, &settings);
+    float grey = (float)settings.background;
+    return (colour){grey, grey, grey, 0};
+}
+
+bool run_config_format(const config *cfg, text_buffer *text, mote_error *err)
+{
+    text_add(text, "# The settings of a mote run; see mote.ini(5). If you edit a value, the next\n"
+                   "# resume puts it back and records yours under [at STEP].\n\n");
+    ini_write(cfg, &(ini_options){0}, text);
+    return text_check(text, err);
+}

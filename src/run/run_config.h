@@ -1,0 +1,46 @@
+/* The settings that every method shares, and how a run's config is put together. */
+#ifndef MOTE_RUN_RUN_CONFIG_H
+#define MOTE_RUN_RUN_CONFIG_H
+
+#include "methods/method.h"
+
+typedef struct train_settings {
+    const char *method, *preset;
+    int64_t steps, seed, log_every;
+} train_settings;
+
+typedef struct data_settings {
+    const char *path, *fingerprint;
+    int64_t downscale;
+    const char *holdout;
+    uint64_t cache_size;
+} data_settings;
+
+typedef struct checkpoint_settings {
+    int64_t every, keep;
+} checkpoint_settings;
+
+typedef struct eval_settings {
+    int64_t every;
+    int background; /* 0 for black, 1 for white */
+} eval_settings;
+
+extern const setting_section train_section, data_section, checkpoint_section, eval_section;
+
+/* Gathers the file, method, preset and settings of a request, in rising order of precedence. */
+bool run_config_gather(const mote_train_params *request, assignment_list *given, mote_error *err);
+
+/* Defaults, then the preset, then what is given. The method and preset are among the given. */
+bool run_config_create(config *cfg, const assignment_list *given, mote_error *err);
+bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err);
+
+/* config_assign(), which also marks what was derived from the setting for deriving afresh. */
+bool run_config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err);
+
+const method *run_config_method(const config *cfg);
+colour run_config_background(const config *cfg, int64_t step);
+
+/* The text of config.ini. */
+bool run_config_format(const config *cfg, text_buffer *text, mote_error *err);
+
+#endif

@@ -1,0 +1,125 @@
+#include "run/run_data.h"
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "run/history.h"
+#include "run/run_config.h"
+
+#include <string.h>
+
+enum {
+    PHOTOS_AHEAD = 3
+};
+
+static bool list_training_views(run_data *data, mote_error *err)
+{
+    size_t count = data->set->view_count;
+    data->training_views = allocate(count, sizeof(uint32_t), err);
+    TRY(data->training_views);
+    for (uint32_t view = 0; view < count; view++)
+        if (!data->set->views[view].held_out)
+            data->training_views[data->training_count++] = view;
+    return true;
+}
+
+bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_log *log,
+                   mote_error *err)
+{
+    data_settings settings = {0};
+    config_read(cfg, &data_section, step, &settings);
+    const char *path = history_data_path(cfg, step);
+    if (!path[0])
+        return FAIL_USAGE(err, "no dataset is named; give its folder on the command line");
+    if (settings.fingerprint[0] && !path_exists(path))
+        return FAIL_DATA(err, "the dataset is no longer at %s; name its new place with --data",
+                         path);
+    data->downscale = (uint32_t)settings.downscale;
+    data->set = dataset_open(
+        &(dataset_params){
+            .path = path, .downscale = data->downscale, .holdout = settings.holdout, .log = log},
+        err);
+    TRY(data->set && list_training_views(data, err));
+    for (size_t i = 0; i < COUNT_OF(data->epochs); i++) {
+        data->epochs[i].places = allocate(data->training_count, sizeof(uint32_t), err);
+        TRY(data->epochs[i].places);
+    }
+    data->photos = photo_cache_create(data->set, settings.cache_size, err);
+    return data->photos;
+}
+
+void run_data_close(run_data *data)
+{
+    photo_cache_destroy(&data->photos);
+    dataset_close(&data->set);
+    text_free(&data->manifest);
+    free(data->training_views);
+    for (size_t i = 0; i < COUNT_OF(data->epochs); i++)
+        free(data->epochs[i].places);
+    *data = (run_data){0};
+}
+
+static bool judge_difference(const run_data *data, const config *cfg, const data_check *check,
+                             mote_error *err)
+{
+    const char *expected = config_get(cfg, check->step, "data.fingerprint");
+    const char *path = history_data_path(cfg, check->step);
+    text_buffer difference = {0};
+    if (check->known_manifest &&
+        strcmp(manifest_fingerprint(check->known_manifest).text, expected) == 0)
+        manifest_describe_difference(check->known_manifest, text_string(&data->manifest),
+                                     &difference);
+    else
+        text_add(&difference, "its fingerprint is not %s", expected);
+    if (check->accept_changes)
+        notice(check->log, "%s is not the dataset that the settings record: %s", path,
+               text_string(&difference));
+    else
+        error_set(err, MOTE_ERROR_DATA,
+                  "%s is not the dataset that this run used: %s; name the original with --data, or "
+                  "pass --accept-changed-data to go on with this one",
+                  path, text_string(&difference));
+    text_free(&difference);
+    return check->accept_changes;
+}
+
+bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_error *err)
+{
+    TRY(manifest_build(data->set, &data->manifest, err));
+    fingerprint found = manifest_fingerprint(text_string(&data->manifest));
+    const char *expected = config_get(cfg, check->step, "data.fingerprint");
+    if (strcmp(found.text, expected) == 0)
+        return true;
+    TRY(!expected[0] || judge_difference(data, cfg, check, err));
+    return config_set(cfg, check->step, "data.fingerprint", found.text, err);
+}
+
+void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height)
+{
+    *width = *height = 1;
+    for (size_t i = 0; i < data->set->view_count; i++) {
+        const camera *lens = &data->set->views[i].camera;
+        /* The longest side that would have been reduced to this one. */
+        *width = MAX(*width, ((lens->width + 1) * data->downscale - 1) / downscale);
+        *height = MAX(*height, ((lens->height + 1) * data->downscale - 1) / downscale);
+    }
+}
+
+static size_t view_at(run_data *data, uint64_t seed, uint64_t views_seen)
+{
+    uint64_t place = views_seen % data->training_count;
+    uint64_t key = random_key(seed, views_seen - place, "view order");
+    epoch_order *epoch = &data->epochs[views_seen / data->training_count % COUNT_OF(data->epochs)];
+    if (epoch->key != key) {
+        epoch->key = key;
+        random_permutation(key, epoch->places, data->training_count);
+    }
+    return data->training_views[epoch->places[place]];
+}
+
+size_t run_data_next_view(run_data *data, uint64_t seed, uint64_t views_seen)
+{
+    for (uint64_t ahead = 1; ahead <= PHOTOS_AHEAD; ahead++)
+        photo_cache_prefetch(data->photos, view_at(data, seed, views_seen + ahead));
+    return view_at(data, seed, views_seen);
+}

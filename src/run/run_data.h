@@ -1,0 +1,46 @@
+/* A run's dataset: checked against its fingerprint, and dealt out in shuffled epochs. */
+#ifndef MOTE_RUN_RUN_DATA_H
+#define MOTE_RUN_RUN_DATA_H
+
+#include "config/config.h"
+#include "dataset/manifest.h"
+#include "dataset/photo_cache.h"
+
+typedef struct epoch_order {
+    uint64_t key;
+    uint32_t *places;
+} epoch_order;
+
+/* A zeroed one is closed. */
+typedef struct run_data {
+    dataset *set;
+    photo_cache *photos;
+    text_buffer manifest;
+    uint32_t downscale;
+    uint32_t *training_views;
+    uint32_t training_count;
+    epoch_order epochs[2]; /* this one and the next */
+} run_data;
+
+/* Opens the dataset that the settings name at a step. */
+bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_log *log,
+                   mote_error *err);
+void run_data_close(run_data *data);
+
+typedef struct data_check {
+    int64_t step;
+    const char *known_manifest; /* to name what differs; may be NULL */
+    bool accept_changes;
+    const mote_log *log;
+} data_check;
+
+/* Refuses data other than the settings record, unless changes are accepted; then records it. */
+bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_error *err);
+
+/* A bound on the photos' sides, at any downscale. */
+void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height);
+
+/* The view to train on next. Those after it start decoding. */
+size_t run_data_next_view(run_data *data, uint64_t seed, uint64_t views_seen);
+
+#endif

@@ -1,0 +1,101 @@
+#include "run/scene.h"
+
+#include "base/alloc.h"
+#include "run/evaluate.h"
+#include "run/run_config.h"
+
+#include <math.h>
+
+#define DEFAULT_FIELD_OF_VIEW (50 * M_PI / 180)
+
+bool scene_open(scene *world, const device_params *where, bool for_training, mote_error *err)
+{
+    method_host *host = &world->host;
+    world->kind = run_config_method(&world->cfg);
+    world->field_of_view = DEFAULT_FIELD_OF_VIEW;
+    host->log = where->log;
+    host->dev = device_open(where, err);
+    TRY(host->dev);
+    host->registry = (state){.dev = host->dev, .for_training = for_training};
+    const state_array arrays[] = {
+        {"views_seen", TENSOR_I64, 1, 1, .on_host = &world->views_seen},
+        {"viewpoint", TENSOR_F64, 3, 3, .on_host = &world->view},
+        {"field_of_view", TENSOR_F64, 1, 1, .on_host = &world->field_of_view},
+    };
+    TRY(state_add(&host->registry, arrays, COUNT_OF(arrays), err));
+    world->model = world->kind->create(host, &world->cfg, err);
+    return world->model;
+}
+
+void scene_close(scene *world)
+{
+    state_free(&world->host.registry);
+    if (world->model)
+        world->kind->destroy(world->model);
+    device_close(&world->host.dev);
+    config_free(&world->cfg);
+    *world = (scene){0};
+}
+
+memory_costs scene_costs(const scene *world, kernel_family family, uint32_t width, uint32_t height)
+{
+    memory_costs costs = world->kind->costs(world->model, family, width, height);
+    costs.fixed += evaluation_reserve(width, height);
+    return costs;
+}
+
+void scene_configure(scene *world, int64_t step)
+{
+    method_host *host = &world->host;
+    device_settings settings;
+    config_read(&world->cfg, &device_section, step, &settings);
+    config_read(&world->cfg, &memory_section, step, &host->memory);
+    host->memory.budget = MIN(host->memory.budget, device_facts(host->dev)->memory);
+    device_configure(host->dev, &settings);
+    device_set_budget(host->dev, host->memory.budget);
+    world->kind->configure(world->model, &world->cfg, step);
+}
+
+void scene_expect_pictures(scene *world, uint32_t width, uint32_t height)
+{
+    world->host.costs = scene_costs(world, device_family(world->host.dev), width, height);
+}
+
+/* The part of an offset that lies across the up direction. */
+static vec3 level_part(vec3 offset, vec3 up)
+{
+    return vec3_sub(offset, vec3_scale(up, vec3_dot(offset, up)));
+}
+
+void scene_adopt_viewpoint(scene *world, const dataset *data)
+{
+    const scene_frame *frame = &data->frame;
+    double share = 1 / (double)(data->view_count - data->held_out_count);
+    double distance = 0;
+    vec3 bearing = {0};
+    world->field_of_view = 0;
+    for (size_t i = 0; i < data->view_count; i++) {
+        const camera *lens = &data->views[i].camera;
+        if (data->views[i].held_out)
+            continue;
+        vec3 level = level_part(vec3_sub(lens->position, frame->focus), frame->up);
+        if (vec3_length(bearing) == 0)
+            bearing = vec3_unit(level);
+        distance += share * vec3_length(level);
+        world->field_of_view += share * 2 * atan(lens->height / (2 * lens->fy));
+    }
+    double height = vec3_dot(vec3_sub(frame->centre, frame->focus), frame->up);
+    vec3 offset = vec3_add(vec3_scale(bearing, distance), vec3_scale(frame->up, height));
+    world->view = (viewpoint){vec3_add(frame->focus, offset), frame->focus, frame->up};
+}
+
+camera scene_orbit_camera(const scene *world, double turns, uint32_t width, uint32_t height)
+{
+    const viewpoint *view = &world->view;
+    vec3 level = level_part(vec3_sub(view->eye, view->focus), view->up);
+    double angle = 2 * M_PI * turns;
+    vec3 shift = vec3_add(vec3_scale(level, cos(angle) - 1),
+                          vec3_scale(vec3_cross(view->up, level), sin(angle)));
+    return camera_looking_at(vec3_add(view->eye, shift), view->focus, view->up,
+                             world->field_of_view, width, height);
+}

@@ -1,0 +1,35 @@
+/* A method's model on a device: what training, scoring, rendering and export have in common. */
+#ifndef MOTE_RUN_SCENE_H
+#define MOTE_RUN_SCENE_H
+
+#include "methods/method.h"
+
+/* A zeroed one is closed. It must not move while open. */
+typedef struct scene {
+    config cfg;
+    const method *kind;
+    void *model;
+    method_host host;
+
+    /* In the register, beside the method's own. */
+    int64_t views_seen;
+    viewpoint view;
+    double field_of_view; /* vertical, in radians */
+} scene;
+
+/* Opens the device and creates the empty model that `cfg` describes. */
+bool scene_open(scene *world, const device_params *where, bool for_training, mote_error *err);
+void scene_close(scene *world);
+
+/* The device memory that the model takes with pictures of up to this size, scoring included. */
+memory_costs scene_costs(const scene *world, kernel_family family, uint32_t width, uint32_t height);
+/* Puts the settings at a step in force. None that concerns the device may still be "auto". */
+void scene_configure(scene *world, int64_t step);
+void scene_expect_pictures(scene *world, uint32_t width, uint32_t height);
+
+/* Sets the viewpoint to a typical one of the training cameras. */
+void scene_adopt_viewpoint(scene *world, const dataset *data);
+/* The viewpoint, carried round its focus by a share of a full turn. */
+camera scene_orbit_camera(const scene *world, double turns, uint32_t width, uint32_t height);
+
+#endif

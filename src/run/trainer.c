@@ -1,0 +1,282 @@
+#include "run/trainer.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/system.h"
+#include "run/evaluate.h"
+#include "run/history.h"
+#include "run/metrics.h"
+#include "run/resolve.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static void configure(trainer *run)
+{
+    const config *cfg = &run->world.cfg;
+    uint32_t width;
+    uint32_t height;
+    config_read(cfg, &train_section, run->step, &run->train);
+    config_read(cfg, &checkpoint_section, run->step, &run->checkpoints);
+    config_read(cfg, &eval_section, run->step, &run->eval);
+    run->next_change = config_next_change(cfg, run->step);
+    run_data_largest(&run->data, run->data.downscale, &width, &height);
+    scene_configure(&run->world, run->step);
+    scene_expect_pictures(&run->world, width, height);
+}
+
+static bool start_model(trainer *run, mote_error *err)
+{
+    scene *world = &run->world;
+    scene_adopt_viewpoint(world, run->data.set);
+    return photo_cache_check_all(run->data.photos, err) &&
+           world->kind->start(world->model, run->data.set, run->data.photos,
+                              (uint64_t)run->train.seed, err);
+}
+
+static bool load_model(trainer *run, checkpoint *saved, mote_error *err)
+{
+    method_host *host = &run->world.host;
+    /* The run's own cap is trusted, so that a run at its cap resumes whatever rows cost today. */
+    if (saved->rows > host->memory.model_cap &&
+        budget_needed(&host->costs, saved->rows) > host->memory.budget)
+        return FAIL_USAGE(
+            err,
+            "the model's %u %s need a memory budget of %s, not %s; raise --max-memory, "
+            "or go back to a smaller model with --from",
+            saved->rows, run->world.kind->size_unit,
+            format_size_roughly(budget_needed(&host->costs, saved->rows)).text,
+            format_size_roughly(host->memory.budget).text);
+    return state_load(&host->registry, &saved->file, saved->rows, err);
+}
+
+static void announce_plan(const trainer *run)
+{
+    const method_host *host = &run->world.host;
+    const dataset *set = run->data.set;
+    const char *unit = run->world.kind->size_unit;
+    uint32_t width;
+    uint32_t height;
+    run_data_largest(&run->data, run->data.downscale, &width, &height);
+    announce(host->log, "device: %s, with the %s kernels", device_facts(host->dev)->name,
+             kernel_family_name(device_family(host->dev)));
+    announce(host->log, "photos: %u of up to %ux%u for training, %zu held out (%s)",
+             run->data.training_count, width, height, set->held_out_count,
+             dataset_holdout_rule(set));
+    uint64_t expected = budget_expected(&host->costs, host->registry.rows);
+    announce(host->log,
+             "memory: expected peak %s with the present %u %s; the budget of %s holds %" PRId64,
+             format_size_roughly(MIN(expected, host->memory.budget)).text, host->registry.rows,
+             unit, format_size_roughly(host->memory.budget).text, host->memory.model_cap);
+}
+
+bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err)
+{
+    scene *world = &run->world;
+    const mote_log *log = &run->params->log;
+    checkpoint *saved = origin->saved;
+    data_check check = {origin->record_step, saved->is_open ? text_string(&saved->manifest) : NULL,
+                        origin->accept_changed_data, log};
+    device_params where = {run->params->device, origin->profile, log};
+    TRY(run_data_open(&run->data, &world->cfg, run->step, log, err) &&
+        run_data_verify(&run->data, &world->cfg, &check, err));
+    TRY(scene_open(world, &where, true, err));
+    TRY(resolve_for_device(world, err) && resolve_for_data(world, run->data.set, err) &&
+        resolve_model_cap(world, &run->data, err) &&
+        resolve_record(world, origin->record_step, err));
+    history_tidy(&world->cfg, run->step);
+    configure(run);
+    TRY(saved->is_open ? load_model(run, saved, err) : start_model(run, err));
+    announce_plan(run);
+    history_report(&world->cfg, run->step, log);
+    run->saved_step = -1;
+    run->progress = (mote_progress){.loss = NAN, .psnr = NAN, .ssim = NAN};
+    run->clock_origin = system_seconds();
+    return true;
+}
+
+static void update_progress(trainer *run)
+{
+    run->progress.step = run->step;
+    run->progress.steps = run->train.steps;
+    run->progress.seconds = system_seconds() - run->clock_origin;
+    run->progress.size = run->world.host.registry.rows;
+    run->progress.size_unit = run->world.kind->size_unit;
+}
+
+mote_action trainer_consult(trainer *run)
+{
+    update_progress(run);
+    const mote_train_params *params = run->params;
+    return params->between_steps ? params->between_steps(params->user, &run->progress) : MOTE_GO_ON;
+}
+
+static bool changes_now(const trainer *run, const char *name)
+{
+    const config *cfg = &run->world.cfg;
+    return strcmp(config_get(cfg, run->step, name), config_get(cfg, run->step - 1, name)) != 0;
+}
+
+/* The old data stays open until the new is known to be good, so that a failure can be saved. */
+static bool reopen_data(trainer *run, mote_error *err)
+{
+    run_data other = {0};
+    data_check check = {run->step, text_string(&run->data.manifest), false, &run->params->log};
+    bool ok = run_data_open(&other, &run->world.cfg, run->step, NULL, err) &&
+              run_data_verify(&other, &run->world.cfg, &check, err);
+    run_data_close(ok ? &run->data : &other);
+    if (ok)
+        run->data = other;
+    return ok;
+}
+
+static bool apply_changes(trainer *run, mote_error *err)
+{
+    history_report(&run->world.cfg, run->step, &run->params->log);
+    if (changes_now(run, "data.fingerprint") || changes_now(run, "data.downscale") ||
+        changes_now(run, "data.cache_size"))
+        TRY(reopen_data(run, err));
+    configure(run);
+    return true;
+}
+
+static bool is_due(int64_t step, int64_t interval)
+{
+    return interval && step % interval == 0;
+}
+
+static bool score(trainer *run, mote_error *err)
+{
+    evaluation result;
+    bool ok = evaluate(&run->world, &run->data, run_config_background(&run->world.cfg, run->step),
+                       NULL, &result, err);
+    free(result.views);
+    run->progress.psnr = result.psnr;
+    run->progress.ssim = result.ssim;
+    return ok;
+}
+
+static bool log_step(trainer *run, bool with_scores, mote_error *err)
+{
+    scene *world = &run->world;
+    double loss;
+    /* Only the regular lines restart the mean, so a pause does not alter the ones after it. */
+    TRY(world->kind->read_loss(world->model, is_due(run->step, run->train.log_every), &loss, err));
+    if (isinf(loss))
+        return FAIL_DATA(err,
+                         "training has diverged: the loss is not finite by step %" PRId64
+                         ", so nothing was saved; lower the learning rates",
+                         run->step);
+    if (with_scores)
+        TRY(score(run, err));
+    if (!isnan(loss))
+        run->progress.loss = loss;
+    if (run->step <= run->logged_step || (isnan(loss) && !with_scores))
+        return true;
+    update_progress(run);
+    mote_progress line = run->progress;
+    line.loss = loss;
+    if (!with_scores)
+        line.psnr = line.ssim = NAN;
+    device_usage usage = device_usage_so_far(world->host.dev);
+    run->logged_step = run->step;
+    return metrics_append(run->folder->metrics.text, &line, usage.memory, usage.peak_memory, err);
+}
+
+/* Comes after log_step(), which has then vouched for the loss. */
+static bool save(trainer *run, mote_error *err)
+{
+    if (run->saved_step == run->step)
+        return true;
+    TRY(checkpoint_write(run->folder, run->step, &run->world.host.registry, &run->world.cfg,
+                         text_string(&run->data.manifest), err));
+    run->saved_step = run->step;
+    return run_folder_prune(run->folder, run->checkpoints.keep, err);
+}
+
+static bool write_model(trainer *run, mote_error *err)
+{
+    const method *kind = run->world.kind;
+    file_path file;
+    return path_join(&file, run->folder->root.text, kind->model_file, err) &&
+           kind->export_file(run->world.model, file.text, NULL, err);
+}
+
+/* For a failure outside the device, which leaves the register whole. Returns false. */
+static bool save_what_was_done(trainer *run)
+{
+    mote_error ignored;
+    if (run->folder && log_step(run, false, &ignored))
+        save(run, &ignored);
+    return false;
+}
+
+bool trainer_step(trainer *run, mote_error *err)
+{
+    scene *world = &run->world;
+    training_step step = {.index = run->step,
+                          .progress = history_progress(&world->cfg, run->step),
+                          .seed = (uint64_t)run->train.seed,
+                          .views_seen = (uint64_t)world->views_seen,
+                          .training_views = run->data.training_count};
+    size_t view = run_data_next_view(&run->data, step.seed, step.views_seen);
+    step.lens = &run->data.set->views[view].camera;
+    step.photo = photo_cache_acquire(run->data.photos, view, err);
+    if (!step.photo)
+        return save_what_was_done(run);
+    bool ok = world->kind->gradients(world->model, &step, err);
+    photo_cache_release(run->data.photos, view);
+    step.photo = NULL;
+    TRY(ok);
+    world->kind->apply(world->model, &step);
+    TRY(world->kind->refine(world->model, &step, err));
+    world->views_seen++;
+    run->step++;
+    return true;
+}
+
+static bool between_steps(trainer *run, mote_action action, bool *stops, mote_error *err)
+{
+    bool finishes = run->step >= run->train.steps;
+    *stops = finishes || action == MOTE_PAUSE;
+    bool is_new = run->step > run->logged_step && run->step > 0;
+    bool scores = run->data.set->held_out_count &&
+                  (finishes || (is_new && is_due(run->step, run->eval.every)));
+    bool saves = *stops || action == MOTE_CHECKPOINT || run->saved_step < 0 ||
+                 is_due(run->step, run->checkpoints.every);
+    if ((scores || saves || is_due(run->step, run->train.log_every)) && !log_step(run, scores, err))
+        return scores && save_what_was_done(run);
+    if (saves)
+        TRY(save(run, err));
+    if (action == MOTE_CHECKPOINT)
+        notice(&run->params->log, "step %" PRId64 ": checkpoint written", run->step);
+    return !*stops || write_model(run, err);
+}
+
+bool trainer_run(trainer *run, const run_folder *folder, const mote_progress *logged,
+                 mote_action first_action, mote_error *err)
+{
+    run->folder = folder;
+    run->logged_step = logged->step;
+    run->progress.loss = logged->loss;
+    run->clock_origin = system_seconds() - logged->seconds;
+    for (mote_action action = first_action;; action = trainer_consult(run)) {
+        bool stops;
+        TRY(between_steps(run, action, &stops, err));
+        if (stops) {
+            update_progress(run);
+            return true;
+        }
+        TRY(trainer_step(run, err));
+        if (run->step == run->next_change && !apply_changes(run, err))
+            return save_what_was_done(run);
+    }
+}
+
+void trainer_close(trainer *run)
+{
+    /* The device first: queued work may still be reading a photo. */
+    scene_close(&run->world);
+    run_data_close(&run->data);
+}

@@ -1,0 +1,53 @@
+/* The training loop, and what happens between its steps. */
+#ifndef MOTE_RUN_TRAINER_H
+#define MOTE_RUN_TRAINER_H
+
+#include "run/checkpoint.h"
+#include "run/run_config.h"
+#include "run/run_data.h"
+#include "run/scene.h"
+
+/* Zero it, then fill `params`, world.cfg and, when resuming, `step`. */
+typedef struct trainer {
+    const mote_train_params *params;
+    scene world;
+    run_data data;
+    int64_t step; /* completed */
+
+    train_settings train;
+    checkpoint_settings checkpoints;
+    eval_settings eval;
+    int64_t next_change;
+
+    const run_folder *folder;
+    int64_t saved_step, logged_step; /* the latest in the folder, or -1 */
+    mote_progress progress;
+    double clock_origin;
+} trainer;
+
+typedef struct trainer_origin {
+    checkpoint *saved;   /* closed to start from nothing */
+    int64_t record_step; /* where this invocation's facts go: BASE_STEP for a new run */
+    bool accept_changed_data;
+    bool profile;
+} trainer_origin;
+
+/* Opens the data and the device, resolves the settings, and fills the register. Writes nothing. */
+bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err);
+
+/* Asks the caller's hook what to do now. */
+mote_action trainer_consult(trainer *run);
+
+/*
+ * Trains in a folder until the run is finished or paused. `logged` is the last line of its
+ * metrics, and `first_action` what the hook has asked for already.
+ */
+bool trainer_run(trainer *run, const run_folder *folder, const mote_progress *logged,
+                 mote_action first_action, mote_error *err);
+
+/* One step, with nothing around it. */
+bool trainer_step(trainer *run, mote_error *err);
+
+void trainer_close(trainer *run);
+
+#endif
