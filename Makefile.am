@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DCL_TARGET_OPENCL_VERSION=120 -DKERNEL_INSTALL_DIR='"$(pkgdatadir)/cl"' \
 	$(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # Without contraction, host arithmetic gives the same bits whatever the target's instruction set.
@@ -24,12 +24,21 @@ libmote_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^m
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-unit_tests =
 EXTRA_DIST = LICENSE
 CLEANFILES =
 
 include src/base/local.mk
+include src/config/local.mk
 include src/formats/local.mk
 include src/dataset/local.mk
+include src/device/local.mk
+include src/ops/local.mk
+include src/state/local.mk
+include src/raster/local.mk
+include src/methods/local.mk
+include src/run/local.mk
+include src/cli/local.mk
+include cl/local.mk
 include examples/local.mk
+include bench/local.mk
 include tests/local.mk

@@ -19,10 +19,8 @@ PKG_CHECK_MODULES([DEPS], [OpenCL libpng libjpeg inih jansson >= 2.11 libxxhash 
     [AC_MSG_ERROR([$DEPS_PKG_ERRORS
 Run ./bootstrap, which installs or lists the packages that mote needs.])])
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
-    [have_cmocka=no
-     AC_MSG_WARN([cmocka is missing: mote will build, but "make check" will not run])])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+    [AC_MSG_WARN([cmocka is missing: mote will build, but "make check" will not run])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

@@ -1,10 +1,28 @@
-# Each folder's local.mk adds its cmocka programs to unit_tests.
+# Each folder's local.mk adds cmocka programs to unit_tests, or shell scripts to script_tests.
+unit_tests =
+script_tests =
+
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 tests_libsupport_la_LIBADD = libinternal.la $(CMOCKA_LIBS)
 AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = tests/libsupport.la
 check_PROGRAMS += $(unit_tests)
+EXTRA_DIST += tests/run $(script_tests)
 
+include tests/base/local.mk
 include tests/formats/local.mk
 include tests/dataset/local.mk
+include tests/kernels/local.mk
+include tests/cli/local.mk
+
+test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
+	MOTE_KERNEL_DIR="$(abs_srcdir)/cl"
+
+# "make check ONLY=sort" runs the programs whose names hold that word.
+check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
+	@programs=; for test in $(unit_tests) $(script_tests); do \
+	    case $$test in *"$(ONLY)"*) ;; *) continue ;; esac; \
+	    if test -f ./$$test; then programs="$$programs ./$$test"; \
+	    else programs="$$programs $(srcdir)/$$test"; fi; \
+	done; $(test_environment) $(srcdir)/tests/run $$programs

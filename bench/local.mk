@@ -1,0 +1,13 @@
+noinst_PROGRAMS += bench/step-time
+bench_step_time_SOURCES = bench/step-time.c
+bench_step_time_LDADD = libinternal.la
+EXTRA_DIST += bench/beside-opensplat
+
+# make bench [DATA=DATASET] [SETTINGS="data.downscale=2 device.kernels=gpu"]
+bench: all
+	@data="$(DATA)"; \
+	if test -z "$$data"; then \
+	    data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && examples/demo-scene "$$data" || exit; \
+	fi; \
+	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" bench/step-time "$$data" $(SETTINGS)
+.PHONY: bench

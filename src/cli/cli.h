@@ -1,0 +1,28 @@
+/* A command parses its arguments, calls the library, and prints. */
+#ifndef MOTE_CLI_CLI_H
+#define MOTE_CLI_CLI_H
+
+#include "cli/options.h"
+
+typedef enum operand_rule {
+    OPERAND_NONE,
+    OPERAND_OPTIONAL,
+    OPERAND_NEEDED,
+} operand_rule;
+
+typedef struct command {
+    const char *name;
+    const char *synopsis; /* after "mote NAME" */
+    const char *summary;
+    operand_rule operand;
+    const option_id *options;
+    bool (*run)(const arguments *args, mote_error *err);
+} command;
+
+extern const command config_command, devices_command, eval_command, export_command, info_command,
+    render_command, resume_command, train_command;
+
+/* The run or model that the operand, --from, -s and -d describe. */
+mote_model *open_model_argument(const arguments *args, mote_error *err);
+
+#endif

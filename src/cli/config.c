@@ -1,0 +1,97 @@
+/* mote config. */
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "config/ini_text.h"
+#include "run/run_config.h"
+#include "run/run_summary.h"
+
+#include <string.h>
+
+static bool is_for_users(const config_entry *entry, const void *user)
+{
+    (void)user;
+    return !(entry->setting->flags & SETTING_RECORD);
+}
+
+/* `user` is the config of the bare preset. */
+static bool is_part_of_recipe(const config_entry *entry, const void *user)
+{
+    if (entry->setting->flags & SETTING_LOCAL)
+        return false;
+    return entry->step != BASE_STEP || strcmp(entry->name, "train.method") == 0 ||
+           strcmp(entry->name, "train.preset") == 0 ||
+           strcmp(entry->value, config_get(user, BASE_STEP, entry->name)) != 0;
+}
+
+static bool create_config(config *cfg, const mote_train_params *request, mote_error *err)
+{
+    assignment_list given = {0};
+    bool ok = run_config_gather(request, &given, err) && run_config_create(cfg, &given, err);
+    assignments_free(&given);
+    return ok;
+}
+
+static bool print_config(const config *cfg, const arguments *args, mote_error *err)
+{
+    config preset = {0};
+    text_buffer text = {0};
+    ini_options options = {.comments = true, .wanted = args->operand ? NULL : is_for_users};
+    bool ok = true;
+    if (args->values[OPTION_CHANGED]) {
+        options = (ini_options){.wanted = is_part_of_recipe, .user = &preset};
+        ok = create_config(
+            &preset,
+            &(mote_train_params){.method = config_get(cfg, BASE_STEP, "train.method"),
+                                 .preset = config_get(cfg, BASE_STEP, "train.preset")},
+            err);
+    }
+    if (ok) {
+        ini_write(cfg, &options, &text);
+        fputs(text_string(&text), stdout);
+    }
+    ok = ok && text_check(&text, err);
+    text_free(&text);
+    config_free(&preset);
+    return ok;
+}
+
+static bool print_run(const arguments *args, mote_error *err)
+{
+    if (args->values[OPTION_METHOD] || args->values[OPTION_PRESET] || args->values[OPTION_CONFIG] ||
+        args->setting_count)
+        return FAIL_USAGE(err, "a run has its own settings; to change them, use \"mote resume\"");
+    run_summary summary;
+    mote_log log = output_log(true);
+    bool ok = run_summary_read(&summary, args->operand, arguments_from_step(args), &log, err);
+    if (ok && args->values[OPTION_FROM])
+        config_drop_changes_after(&summary.cfg, args->from_step);
+    ok = ok && print_config(&summary.cfg, args, err);
+    run_summary_free(&summary);
+    return ok;
+}
+
+static bool run(const arguments *args, mote_error *err)
+{
+    if (args->operand)
+        return print_run(args, err);
+    if (args->values[OPTION_FROM])
+        return FAIL_USAGE(err, "--from needs a run; name its folder");
+    config cfg = {0};
+    mote_train_params request = {.method = args->values[OPTION_METHOD],
+                                 .preset = args->values[OPTION_PRESET],
+                                 .config_file = args->values[OPTION_CONFIG],
+                                 .settings = (const char *const *)args->settings};
+    bool ok = create_config(&cfg, &request, err) && print_config(&cfg, args, err);
+    config_free(&cfg);
+    return ok;
+}
+
+const command config_command = {
+    .name = "config",
+    .synopsis = "[RUN] [OPTION]...",
+    .summary = "Print the settings of a preset or a run.",
+    .operand = OPERAND_OPTIONAL,
+    .options = (const option_id[]){OPTION_METHOD, OPTION_PRESET, OPTION_CONFIG, OPTION_SET,
+                                   OPTION_CHANGED, OPTION_FROM, OPTION_HELP, OPTION_END},
+    .run = run,
+};

@@ -1,0 +1,26 @@
+bin_PROGRAMS = mote
+mote_SOURCES = \
+	%D%/cli.h \
+	%D%/config.c \
+	%D%/devices.c \
+	%D%/eval.c \
+	%D%/export.c \
+	%D%/info.c \
+	%D%/main.c \
+	%D%/options.c %D%/options.h \
+	%D%/output.c %D%/output.h \
+	%D%/progress.c %D%/progress.h \
+	%D%/render.c \
+	%D%/signals.c %D%/signals.h \
+	%D%/train.c
+mote_LDADD = libinternal.la
+
+commands = config devices eval export info render resume train
+
+install-exec-hook:
+	cd "$(DESTDIR)$(bindir)" && for command in $(commands); do \
+	    rm -f mote-$$command$(EXEEXT) && $(LN_S) mote$(EXEEXT) mote-$$command$(EXEEXT) || exit; \
+	done
+
+uninstall-hook:
+	for command in $(commands); do rm -f "$(DESTDIR)$(bindir)/mote-$$command$(EXEEXT)"; done

@@ -1,0 +1,120 @@
+/* Finds the command, runs it, and turns its result into an exit status. */
+#include "base/alloc.h"
+#include "base/path.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const command *const commands[] = {
+    &devices_command, &info_command, &config_command, &train_command,
+    &resume_command,  &eval_command, &render_command, &export_command,
+};
+
+mote_model *open_model_argument(const arguments *args, mote_error *err)
+{
+    return mote_model_open(&(mote_model_params){.path = args->operand,
+                                                .from_step = arguments_from_step(args),
+                                                .settings = (const char *const *)args->settings,
+                                                .device = args->values[OPTION_DEVICE],
+                                                .log = output_log(args->values[OPTION_QUIET])},
+                           err);
+}
+
+static void print_overview(FILE *out)
+{
+    fputs("usage: mote COMMAND [ARGUMENT]...\n\n"
+          "Turn posed photographs into 3D scenes on any OpenCL device.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n\"mote COMMAND --help\" lists a command's options; \"mote --version\" prints the "
+          "version.\n",
+          out);
+}
+
+static void print_help(const command *chosen)
+{
+    printf("usage: mote %s %s\n\n%s\n\n", chosen->name, chosen->synopsis, chosen->summary);
+    options_print_help(stdout, chosen->options);
+    printf("\nSee mote-%s(1).\n", chosen->name);
+}
+
+static bool check_operand(const command *chosen, const arguments *args, mote_error *err)
+{
+    if (args->operand && chosen->operand == OPERAND_NONE)
+        return FAIL_USAGE(err, "unexpected argument \"%s\"", args->operand);
+    if (!args->operand && chosen->operand == OPERAND_NEEDED)
+        return FAIL_USAGE(err, "an argument is missing: mote %s %s", chosen->name,
+                          chosen->synopsis);
+    return true;
+}
+
+static bool run_command(const char *name, int argc, char **argv, mote_error *err)
+{
+    const command *chosen = NULL;
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            chosen = commands[i];
+    if (!chosen)
+        return FAIL_USAGE(err, "unknown command \"%s\"; \"mote --help\" lists them", name);
+
+    arguments args;
+    bool ok = arguments_parse(&args, argc, argv, chosen->options, err);
+    if (ok && args.values[OPTION_HELP])
+        print_help(chosen);
+    else if (ok && check_operand(chosen, &args, err))
+        ok = chosen->run(&args, err);
+    else
+        ok = FAIL(err, err->status, "%s; see \"mote %s --help\"", err->message, name);
+    arguments_free(&args);
+    return ok;
+}
+
+static bool dispatch(int argc, char **argv, mote_error *err)
+{
+    static const char prefix[] = "mote-";
+    const char *program = argc ? path_base_name(argv[0]) : "";
+    for (size_t i = 0; i < COUNT_OF(commands) && strncmp(program, prefix, strlen(prefix)) == 0; i++)
+        if (strcmp(program + strlen(prefix), commands[i]->name) == 0)
+            return run_command(commands[i]->name, argc, argv, err);
+    if (argc < 2) {
+        print_overview(stderr);
+        return FAIL_USAGE(err, "no command is named");
+    }
+    const char *first = argv[1];
+    if (strcmp(first, "help") == 0 && argc > 2)
+        return run_command(argv[2], 2, (char *[]){argv[2], "--help", NULL}, err);
+    if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
+        print_overview(stdout);
+    else if (strcmp(first, "--version") == 0)
+        printf("mote %s\n", mote_version());
+    else
+        return run_command(first, argc - 1, argv + 1, err);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    static const int exit_statuses[] = {[MOTE_ERROR_DATA] = 1,
+                                        [MOTE_ERROR_USAGE] = 2,
+                                        [MOTE_ERROR_DEVICE] = 3,
+                                        [MOTE_ERROR_DEVICE_MEMORY] = 3};
+    /* A limit on file size should be a failed write, with a message, like a full disk. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+
+    mote_error err = {0};
+    bool ok = dispatch(argc, argv, &err) && output_flush(&err);
+    output_clear_status_line();
+    if (!ok) {
+        output_message(err.message);
+        return exit_statuses[err.status];
+    }
+    signals_finish();
+    return 0;
+}

@@ -1,0 +1,94 @@
+#include "cli/output.h"
+
+#include "base/alloc.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool status_line_is_shown;
+
+void output_message(const char *message)
+{
+    output_clear_status_line();
+    fprintf(stderr, "mote: %s\n", message);
+}
+
+static void write_all(void *user, mote_log_level level, const char *message)
+{
+    (void)user, (void)level;
+    output_message(message);
+}
+
+static void write_notices(void *user, mote_log_level level, const char *message)
+{
+    if (level == MOTE_LOG_NOTICE)
+        write_all(user, level, message);
+}
+
+mote_log output_log(bool quiet)
+{
+    return (mote_log){quiet ? write_notices : write_all, NULL};
+}
+
+bool output_is_terminal(void)
+{
+    return isatty(STDERR_FILENO);
+}
+
+int output_terminal_width(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+void output_status_line(const char *line)
+{
+    fprintf(stderr, "\r%.*s\033[K", output_terminal_width() - 1, line);
+    status_line_is_shown = true;
+}
+
+void output_clear_status_line(void)
+{
+    if (status_line_is_shown)
+        fputs("\r\033[K", stderr);
+    status_line_is_shown = false;
+}
+
+json_t *json_text(const char *bytes)
+{
+    json_t *text = json_string(bytes);
+    mote_error ignored;
+    char *plain = text ? NULL : copy_string(bytes, &ignored);
+    for (char *at = plain; at && *at; at++)
+        if ((unsigned char)*at > 127)
+            *at = '?';
+    if (plain)
+        text = json_string(plain);
+    free(plain);
+    return text;
+}
+
+json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+bool output_json(json_t *value, mote_error *err)
+{
+    if (!value)
+        return FAIL_DATA(err, "out of host memory; close other programs");
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(value);
+    putchar('\n');
+    return true;
+}
+
+bool output_flush(mote_error *err)
+{
+    errno = EIO; /* for a write that failed earlier */
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL_SYSTEM(err, errno, "write", "standard output");
+}

@@ -1,0 +1,170 @@
+/* mote render. */
+#include "base/alloc.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "run/model.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    ORBIT_WIDTH = 1280,
+    ORBIT_HEIGHT = 720,
+};
+
+typedef struct film {
+    const char *folder; /* NULL for standard output */
+    camera *cameras;    /* NULL for an orbit */
+    int64_t frames;
+    uint32_t width, height; /* zero for each camera's own */
+    bool has_background;
+    colour background;
+} film;
+
+static bool parse_picture_size(const char *text, film *plan, mote_error *err)
+{
+    char *end;
+    long width = strtol(text, &end, 10);
+    long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || MIN(width, height) < 1 || MAX(width, height) > IMAGE_MAX_SIDE ||
+        width * height > IMAGE_MAX_PIXELS)
+        return FAIL_USAGE(
+            err,
+            "--size cannot be \"%s\"; write WIDTHxHEIGHT, with sides from 1 to %d and "
+            "at most %d pixels",
+            text, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+    plan->width = (uint32_t)width;
+    plan->height = (uint32_t)height;
+    return true;
+}
+
+static bool parse_channels(const char *text, float channels[3])
+{
+    const char *digits = text + (text[0] == '#');
+    if (strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6) {
+        long packed = strtol(digits, NULL, 16);
+        for (int i = 0; i < 3; i++)
+            channels[i] = (float)(packed >> (16 - 8 * i) & 255) / 255;
+        return true;
+    }
+    for (int i = 0; i < 3; i++) {
+        char *end;
+        channels[i] = (float)scan_real(text, &end);
+        TRY(end != text && *end == (i < 2 ? ',' : '\0') && channels[i] >= 0 && channels[i] <= 1);
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool parse_background(const char *text, film *plan, mote_error *err)
+{
+    const char *spelled = strcasecmp(text, "black") == 0   ? "0,0,0"
+                          : strcasecmp(text, "white") == 0 ? "1,1,1"
+                                                           : text;
+    float channels[3];
+    if (!parse_channels(spelled, channels))
+        return FAIL_USAGE(err,
+                          "--background cannot be \"%s\"; use black, white, #RRGGBB, or R,G,B with "
+                          "each from 0 to 1",
+                          text);
+    plan->background = (colour){channels[0], channels[1], channels[2], 0};
+    plan->has_background = true;
+    return true;
+}
+
+static bool plan_film(const arguments *args, film *plan, mote_error *err)
+{
+    const char *const *values = args->values;
+    if (!values[OPTION_CAMERAS] == !values[OPTION_ORBIT])
+        return FAIL_USAGE(err, "choose the views with either --cameras FILE or --orbit FRAMES");
+    if (!values[OPTION_OUTPUT])
+        return FAIL_USAGE(err, "no folder is named for the pictures; name one with -o");
+    plan->folder = strcmp(values[OPTION_OUTPUT], "-") == 0 ? NULL : values[OPTION_OUTPUT];
+    if (!plan->folder && isatty(STDOUT_FILENO))
+        return FAIL_USAGE(err,
+                          "-o - writes pictures, not text; pipe them into a program or a file");
+    TRY(!values[OPTION_SIZE] || parse_picture_size(values[OPTION_SIZE], plan, err));
+    TRY(!values[OPTION_BACKGROUND] || parse_background(values[OPTION_BACKGROUND], plan, err));
+    if (values[OPTION_ORBIT])
+        return arguments_integer(args, OPTION_ORBIT, 1, &plan->frames, err);
+    size_t count = 0;
+    plan->cameras =
+        dataset_read_cameras(values[OPTION_CAMERAS], plan->width, plan->height, &count, err);
+    plan->frames = (int64_t)count;
+    return plan->cameras;
+}
+
+static camera camera_of_frame(const film *plan, const mote_model *model, int64_t frame)
+{
+    if (plan->cameras)
+        return plan->width ? camera_resized(&plan->cameras[frame], plan->width, plan->height)
+                           : plan->cameras[frame];
+    return scene_orbit_camera(&model->world, (double)frame / (double)plan->frames,
+                              plan->width ? plan->width : ORBIT_WIDTH,
+                              plan->height ? plan->height : ORBIT_HEIGHT);
+}
+
+/* Binary PPM, which ffmpeg reads as a stream. Packs the pixels in place. */
+static bool print_frame(image *picture, mote_error *err)
+{
+    size_t count = (size_t)picture->width * picture->height;
+    for (size_t i = 0; i < count; i++)
+        memmove(picture->pixels + 3 * i, picture->pixels + 4 * i, 3);
+    printf("P6\n%u %u\n255\n", picture->width, picture->height);
+    fwrite(picture->pixels, 3, count, stdout);
+    return output_flush(err);
+}
+
+static bool write_frame(const film *plan, int64_t frame, image *picture, mote_error *err)
+{
+    file_path file;
+    if (!plan->folder)
+        return print_frame(picture, err);
+    return (frame > 0 || folder_create(plan->folder, err)) &&
+           path_format(&file, err, "%s/%05" PRId64 ".png", plan->folder, frame) &&
+           image_write_png(file.text, picture, err);
+}
+
+static bool shoot(const film *plan, mote_model *model, bool quiet, mote_error *err)
+{
+    progress_meter meter = {.unit = "frame", .quiet = quiet};
+    for (int64_t frame = 0; frame < plan->frames; frame++) {
+        if (progress_is_due(&meter, frame))
+            progress_show(&meter, frame, plan->frames, "");
+        camera lens = camera_of_frame(plan, model, frame);
+        image picture;
+        TRY(model_draw(model, &lens, plan->has_background ? &plan->background : NULL, &picture,
+                       err));
+        bool ok = write_frame(plan, frame, &picture, err);
+        image_free(&picture);
+        TRY(ok);
+    }
+    return true;
+}
+
+static bool run(const arguments *args, mote_error *err)
+{
+    film plan = {0};
+    TRY(plan_film(args, &plan, err));
+    mote_model *model = open_model_argument(args, err);
+    bool ok = model && shoot(&plan, model, args->values[OPTION_QUIET], err);
+    mote_model_close(&model);
+    free(plan.cameras);
+    return ok;
+}
+
+const command render_command = {
+    .name = "render",
+    .synopsis = "RUN|MODEL (--cameras FILE | --orbit FRAMES) -o DIR|- [OPTION]...",
+    .summary = "Draw pictures of a run or a model.",
+    .operand = OPERAND_NEEDED,
+    .options = (const option_id[]){OPTION_CAMERAS, OPTION_ORBIT, OPTION_OUTPUT, OPTION_SIZE,
+                                   OPTION_BACKGROUND, OPTION_FROM, OPTION_SET, OPTION_DEVICE,
+                                   OPTION_QUIET, OPTION_HELP, OPTION_END},
+    .run = run,
+};

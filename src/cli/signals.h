@@ -1,0 +1,19 @@
+/*
+ * Signals during training. OpenCL drivers install handlers of their own while they compile, so
+ * the signals are blocked everywhere and one thread waits for them.
+ */
+#ifndef MOTE_CLI_SIGNALS_H
+#define MOTE_CLI_SIGNALS_H
+
+#include "base/error.h"
+
+/* Call it before any other thread exists. Until the first poll, a request to stop is fatal. */
+bool signals_watch(mote_error *err);
+
+/* MOTE_PAUSE after SIGINT, SIGTERM or SIGHUP; MOTE_CHECKPOINT once after SIGUSR1. */
+mote_action signals_poll(void);
+
+/* Dies of the signal that asked for a pause, if one did. */
+void signals_finish(void);
+
+#endif
