@@ -19,8 +19,8 @@ typedef int8 vint;
 #define as_vfloat as_float8
 #define as_vint as_int8
 #define convert_vfloat convert_float8
-#define load_lanes(pointer) vload8(0, pointer)
-#define store_lanes(value, pointer) vstore8(value, 0, pointer)
+#define GLOBAL_LANES GLOBAL8
+#define PRIVATE_LANES PRIVATE8
 #else
 #define LANES 1
 typedef float vfloat;
@@ -28,8 +28,8 @@ typedef int vint;
 #define as_vfloat as_float
 #define as_vint as_int
 #define convert_vfloat convert_float
-#define load_lanes(pointer) (*(pointer))
-#define store_lanes(value, pointer) (*(pointer) = (value))
+#define GLOBAL_LANES(pointer) (*(pointer))
+#define PRIVATE_LANES(pointer) (*(pointer))
 #endif
 
 /*
@@ -65,22 +65,22 @@ INLINE size_t row_of_lane(lane_rows rows, uint lane)
 INLINE vfloat load_column(global const float *table, lane_rows rows, uint width, uint column)
 {
     if (width == 1 && is_whole(rows))
-        return load_lanes(table + rows.first);
+        return GLOBAL_LANES(table + rows.first);
     float values[LANES];
     UNROLL
     for (uint lane = 0; lane < LANES; lane++)
         values[lane] = table[row_of_lane(rows, lane) * width + column];
-    return load_lanes(values);
+    return PRIVATE_LANES(values);
 }
 
 INLINE void store_column(vfloat value, global float *table, lane_rows rows, uint width, uint column)
 {
     if (width == 1 && is_whole(rows)) {
-        store_lanes(value, table + rows.first);
+        GLOBAL_LANES(table + rows.first) = value;
         return;
     }
     float values[LANES];
-    store_lanes(value, values);
+    PRIVATE_LANES(values) = value;
     UNROLL
     for (int lane = LANES - 1; lane >= 0; lane--)
         table[row_of_lane(rows, lane) * width + column] = values[lane];

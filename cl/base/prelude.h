@@ -20,6 +20,21 @@
 #define FOR_EACH_LANE(lane, count) \
     for (uint lane = get_local_id(0); lane < (count); lane += GROUP_SIZE)
 
+/* Eight floats at any address. PoCL's vload8() and vstore8() move them two at a time. */
+typedef struct __attribute__((packed)) {
+    float8 lanes;
+} loose_float8;
+
+#define GLOBAL8(pointer) (((global loose_float8 *)(pointer))->lanes)
+#define PRIVATE8(pointer) (((private loose_float8 *)(pointer))->lanes)
+
+/* A hint, harmless at any address. OpenCL's own prefetch() does nothing on PoCL. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+#else
+#define PREFETCH(pointer) ((void)0)
+#endif
+
 INLINE void local_barrier(void)
 {
     barrier(CLK_LOCAL_MEM_FENCE);

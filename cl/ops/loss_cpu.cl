@@ -10,6 +10,8 @@
 /* The halo, in whole vectors. */
 #define MARGIN 16
 #define RING 16
+/* A block's rows are too short for the processor to foresee the next. */
+#define ROWS_AHEAD 2
 
 INLINE int8 columns_from(int x)
 {
@@ -27,13 +29,14 @@ INLINE float8 load_pixels(global const float *plane, loss_shape shape, int x, in
 {
     if (x < 0 || x >= (int)shape.width || y < 0 || y >= (int)shape.height)
         return 0.0f;
-    float8 pixels = vload8(0, plane + y * shape.stride + x);
+    PREFETCH(plane + (y + ROWS_AHEAD) * shape.stride + x);
+    float8 pixels = GLOBAL8(plane + y * shape.stride + x);
     return columns_from(x) < (int)shape.width ? pixels : (float8)0.0f;
 }
 
 INLINE void blur_row(const float *row, float8 *blurred, int vectors)
 {
-#define ALONG(tap) vload8(v, row + (tap))
+#define ALONG(tap) PRIVATE8(row + v * LANES + (tap))
     for (int v = 0; v < vectors; v++)
         blurred[v] = BLUR(ALONG);
 }
@@ -83,10 +86,12 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
             dissimilarity += fits ? 1.0f - ssim : (float8)0.0f;
             if (!maps)
                 continue;
-            global float *out = maps + SSIM_MAPS * block.channel + top * shape.stride + block.x;
+            size_t at = SSIM_MAPS * block.channel + top * shape.stride + block.x + v * LANES;
             UNROLL
-            for (int map = 0; map < SSIM_MAPS; map++)
-                vstore8(fits ? derivatives[map] : (float8)0.0f, v, out + map * block.plane);
+            for (int map = 0; map < SSIM_MAPS; map++, at += block.plane) {
+                PREFETCH(maps + at + ROWS_AHEAD * shape.stride);
+                GLOBAL8(maps + at) = fits ? derivatives[map] : (float8)0.0f;
+            }
         }
     }
     add_to_total(totals, LOSS_ABSOLUTE_ERROR, lane_sum(absolute), shape);
@@ -116,14 +121,17 @@ KERNEL loss_gradient(global const float *restrict render, global const float *re
             continue;
 
         size_t at = block.channel + y * shape.stride + block.x;
-        for (int v = 0; v < vectors; v++) {
+        for (int v = 0; v < vectors; v++, at += LANES) {
+            size_t ahead = at + ROWS_AHEAD * shape.stride;
+            PREFETCH(render + ahead);
+            PREFETCH(target + ahead);
+            PREFETCH(gradient + ahead);
             float8 blurred[SSIM_MAPS];
             UNROLL
             for (int map = 0; map < SSIM_MAPS; map++)
                 blurred[map] = BLUR(DOWN);
-            vstore8(pixel_gradient(vload8(v, render + at), vload8(v, target + at), blurred,
-                                   l1_weight, ssim_weight),
-                    v, gradient + at);
+            GLOBAL8(gradient + at) = pixel_gradient(GLOBAL8(render + at), GLOBAL8(target + at),
+                                                    blurred, l1_weight, ssim_weight);
         }
     }
 }

@@ -1,27 +1,39 @@
 /* Turns an 8-bit photo into the float planes that a render is compared with. */
-#include "base/prelude.h"
+#include "base/maths.h"
 
-/* Laid over the background, then box-filtered by `factor`. */
-KERNEL photo_to_planes(global const uchar4 *restrict photo, uint photo_width, uint factor,
-                       float4 background, uint width, uint height, uint stride,
-                       global float *restrict planes)
+/* Lanes past the end of the row repeat its last pixel. */
+INLINE vint load_pixels(global const int *row, uint first, uint step, uint last)
 {
-    uint y = (uint)get_global_id(0) / width;
-    uint x = (uint)get_global_id(0) - y * width;
+    float words[LANES];
+    UNROLL
+    for (uint lane = 0; lane < LANES; lane++)
+        words[lane] = as_float(row[min(first + lane * step, last)]);
+    return as_vint(PRIVATE_LANES(words));
+}
+
+/* Laid over the background, then box-filtered by `factor`. It fills the rows' padding too. */
+KERNEL photo_to_planes(global const int *restrict photo, uint photo_width, uint factor,
+                       float4 background, uint height, uint stride, global float *restrict planes)
+{
+    uint at = (uint)get_global_id(0) * LANES;
+    uint y = at / stride, x = at - y * stride;
     if (y >= height)
         return;
-    float4 sum = 0;
+    vfloat sums[3] = {0.0f, 0.0f, 0.0f}, clearness = 0;
     for (uint row = y * factor; row < (y + 1) * factor; row++) {
         for (uint column = x * factor; column < (x + 1) * factor; column++) {
-            uchar4 bytes = photo[row * photo_width + column];
-            float4 pixel = (float4)(bytes.x, bytes.y, bytes.z, bytes.w);
-            sum += pixel * pixel.w + background * (255 * (255 - pixel.w));
+            vint pixels = load_pixels(photo + row * photo_width, column, factor, photo_width - 1);
+            vfloat alpha = convert_vfloat(pixels >> 24 & 255);
+            clearness += 255 - alpha;
+            UNROLL
+            for (int channel = 0; channel < 3; channel++)
+                sums[channel] += convert_vfloat(pixels >> 8 * channel & 255) * alpha;
         }
     }
-    sum /= 255.0f * 255.0f * factor * factor;
-    size_t plane = (size_t)stride * height;
-    global float *out = planes + y * stride + x;
-    out[0] = sum.x;
-    out[plane] = sum.y;
-    out[2 * plane] = sum.z;
+    float behind[3] = {background.x, background.y, background.z};
+    UNROLL
+    for (int channel = 0; channel < 3; channel++)
+        GLOBAL_LANES(planes + (size_t)channel * stride * height + at) =
+            fused(clearness, 255 * behind[channel], sums[channel]) /
+            (255.0f * 255 * factor * factor);
 }

@@ -142,10 +142,10 @@ KERNEL blend(global const footprint *restrict footprints, global const float *re
     for (uint row = 0; row < t.rows; row++) {
         global float *out = picture + t.origin + row * band.stride;
         float8 left = magnitude(light[row]);
-        vstore8(fused(left, background.x, red[row]), 0, out);
-        vstore8(fused(left, background.y, green[row]), 0, out + t.plane);
-        vstore8(fused(left, background.z, blue[row]), 0, out + 2 * t.plane);
-        vstore8(1.0f - left, 0, out + 3 * t.plane);
+        GLOBAL8(out) = fused(left, background.x, red[row]);
+        GLOBAL8(out + t.plane) = fused(left, background.y, green[row]);
+        GLOBAL8(out + 2 * t.plane) = fused(left, background.z, blue[row]);
+        GLOBAL8(out + 3 * t.plane) = 1.0f - left;
     }
 }
 
@@ -225,8 +225,8 @@ KERNEL blend_backward(global const footprint *restrict footprints,
         UNROLL
         for (int channel = 0; channel < 3; channel++) {
             size_t at = channel * t.plane + t.origin + row * band.stride;
-            gradient[channel] = t.start_light > 0.0f ? vload8(0, d_picture + at) : (float8)0.0f;
-            behind = fused(gradient[channel], vload8(0, picture + at), behind);
+            gradient[channel] = t.start_light > 0.0f ? GLOBAL8(d_picture + at) : (float8)0.0f;
+            behind = fused(gradient[channel], GLOBAL8(picture + at), behind);
         }
         backward_row start = {behind, gradient[0], gradient[1], gradient[2]};
         pixels[row] = start;

@@ -31,8 +31,8 @@ void planes_from_photo(device *dev, planes *picture, const image *photo, uint32_
     planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
     buffer_send(dev, staging, 0, photo->pixels, photo_bytes);
     LAUNCH(program_get(dev, &photo_program), "photo_to_planes",
-           size_mul(picture->width, picture->height), ARG_BUFFER(staging), ARG_UINT(photo->width),
-           ARG_UINT(factor), ARG_STRUCT(&background), ARG_UINT(picture->width),
+           lane_items(dev, size_mul(picture->stride, picture->height)), ARG_BUFFER(staging),
+           ARG_UINT(photo->width), ARG_UINT(factor), ARG_STRUCT(&background),
            ARG_UINT(picture->height), ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
 }
 

@@ -62,9 +62,9 @@ INLINE float16 load_channel(global const float *sh, size_t splat, uint channel)
 {
     global const float *first = sh + (3 * splat + channel) * COEFFICIENTS;
 #if COEFFICIENTS == 16
-    return (float16)(vload8(0, first), vload8(1, first));
+    return (float16)(GLOBAL8(first), GLOBAL8(first + 8));
 #elif COEFFICIENTS == 9
-    return (float16)(vload8(0, first), first[8], (float3)0.0f, (float4)0.0f);
+    return (float16)(GLOBAL8(first), first[8], (float3)0.0f, (float4)0.0f);
 #elif COEFFICIENTS == 4
     return (float16)(vload4(0, first), (float4)0.0f, (float8)0.0f);
 #else

@@ -21,14 +21,14 @@ KERNEL sh_adam_step(global float *restrict sh, global float *restrict first_mome
         UNROLL
         for (uint channel = 0; channel < 3; channel++) {
             float16 gradient = basis * d_colours[3 * (first + i) + channel];
-            vstore8(gradient.lo, 0, gradients + (3 * i + channel) * COEFFICIENTS);
-            vstore8(gradient.hi, 1, gradients + (3 * i + channel) * COEFFICIENTS);
+            PRIVATE8(gradients + (3 * i + channel) * COEFFICIENTS) = gradient.lo;
+            PRIVATE8(gradients + (3 * i + channel) * COEFFICIENTS + 8) = gradient.hi;
         }
     }
     for (uint i = 0; i < splats * ROW; i += LANES) {
         uint8 harmonic = (i + (uint8)(0, 1, 2, 3, 4, 5, 6, 7)) % COEFFICIENTS;
         lane_rows at = {first * ROW + i, (size_t)count * ROW};
-        adam_update(sh, first_moments, second_moments, at, vload8(0, gradients + i),
+        adam_update(sh, first_moments, second_moments, at, PRIVATE8(gradients + i),
                     harmonic == 0 ? (float8)constant_rate : (float8)higher_rate, rates);
     }
 }

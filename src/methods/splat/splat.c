@@ -1,18 +1,17 @@
 /* The splat method's table, and what it keeps in the register. */
 #include "methods/splat/splat.h"
+
 #include "base/alloc.h"
 #include "cl/methods/splat/layout.h"
 #include "ops/loss.h"
 
-#define TRAINED(field, floats)                                                         \
-    {#field, TENSOR_F32, STATE_MODEL_ROWS, floats, .on_device = &model->field.values}, \
-        {#field ".first_moments", TENSOR_F32,                                          \
-         STATE_MODEL_ROWS,        floats,                                              \
-         .training_only = true,   .on_device = &model->field.first_moments},           \
-    {                                                                                  \
-#field ".second_moments", TENSOR_F32, STATE_MODEL_ROWS, floats,                \
-            .training_only = true, .on_device = &model->field.second_moments           \
-    }
+#define PER_SPLAT(title, place, floats, is_for_training)                                        \
+    ((state_array){title, TENSOR_F32, STATE_MODEL_ROWS, floats, is_for_training, &model->place, \
+                   NULL})
+#define TRAINED(field, floats)                                                 \
+    PER_SPLAT(#field, field.values, floats, false),                            \
+        PER_SPLAT(#field ".first_moments", field.first_moments, floats, true), \
+        PER_SPLAT(#field ".second_moments", field.second_moments, floats, true)
 
 static bool register_state(splat_model *model, mote_error *err)
 {
@@ -29,8 +28,7 @@ static bool register_state(splat_model *model, mote_error *err)
         TRAINED(rotations, 4),
         TRAINED(opacities, 1),
         TRAINED(sh, 3 * splat_coefficients(model)),
-        {"growth", TENSOR_F32, STATE_MODEL_ROWS, GROWTH_WIDTH, .training_only = true,
-         .on_device = &model->growth},
+        PER_SPLAT("growth", growth, GROWTH_WIDTH, true),
     };
     return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err);
 }
