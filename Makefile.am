@@ -24,7 +24,9 @@ libmote_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^m
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = LICENSE
+dist_doc_DATA = LICENSE README.md docs/architecture.md docs/benchmarks.md docs/datasets.md \
+	docs/splats.md
+EXTRA_DIST = bootstrap docs/demo.png
 CLEANFILES =
 
 include src/base/local.mk
@@ -40,5 +42,6 @@ include src/run/local.mk
 include src/cli/local.mk
 include cl/local.mk
 include examples/local.mk
+include man/local.mk
 include bench/local.mk
 include tests/local.mk

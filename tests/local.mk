@@ -11,10 +11,12 @@ check_PROGRAMS += $(unit_tests)
 EXTRA_DIST += tests/run $(script_tests)
 
 include tests/base/local.mk
+include tests/config/local.mk
 include tests/formats/local.mk
 include tests/dataset/local.mk
 include tests/kernels/local.mk
 include tests/cli/local.mk
+include tests/interface/local.mk
 
 test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
 	MOTE_KERNEL_DIR="$(abs_srcdir)/cl"

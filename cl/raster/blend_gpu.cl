@@ -68,7 +68,7 @@ INLINE float power_at(local const tile_splat *s, uint lane)
     return fused(-w.y, w.y, fused(-w.x, w.x, c_level.y));
 }
 
-/* Returns with the tile's count of finished pixels set to those outside the picture. */
+/* The count of finished pixels starts with those outside the picture. */
 INLINE void start_count(local uint *finished, uint2 corner, raster_band band)
 {
     if (get_local_id(0) == 0)

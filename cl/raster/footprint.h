@@ -28,7 +28,7 @@ typedef struct {
 } __attribute__((aligned(16))) footprint;
 
 #define MIN_ALPHA (1.0f / 255)
-#define LOG2_MIN_ALPHA -7.99435344f
+#define LOG2_MIN_ALPHA (-7.99435344f)
 #define MAX_ALPHA 0.999f
 /* A splat that would leave this much light or less is not blended, and ends the pixel. */
 #define MIN_TRANSMITTANCE 1e-4f

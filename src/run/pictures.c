@@ -2,9 +2,11 @@
 
 #include "base/alloc.h"
 
+#include <math.h>
+
 static uint8_t to_byte(float value)
 {
-    return value > 0 ? (uint8_t)(MIN(value, 1) * 255 + 0.5) : 0;
+    return value > 0 ? (uint8_t)lrintf(MIN(value, 1) * 255) : 0;
 }
 
 static void paste(const float *pixels, size_t width, size_t left, image *picture)

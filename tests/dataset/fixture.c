@@ -101,8 +101,9 @@ void put_ring(size_t count)
     free(cameras);
 }
 
-static void take_notice(void *user, const char *message)
+static void take_notice(void *user, mote_log_level level, const char *message)
 {
+    (void)level;
     text_add(user, "%s\n", message);
 }
 

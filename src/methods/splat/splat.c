@@ -5,13 +5,15 @@
 #include "cl/methods/splat/layout.h"
 #include "ops/loss.h"
 
-#define PER_SPLAT(title, place, floats, is_for_training)                                        \
-    ((state_array){title, TENSOR_F32, STATE_MODEL_ROWS, floats, is_for_training, &model->place, \
-                   NULL})
-#define TRAINED(field, floats)                                                 \
-    PER_SPLAT(#field, field.values, floats, false),                            \
-        PER_SPLAT(#field ".first_moments", field.first_moments, floats, true), \
-        PER_SPLAT(#field ".second_moments", field.second_moments, floats, true)
+static state_array per_splat(const char *name, buffer *place, uint32_t floats, bool training_only)
+{
+    return (state_array){name, TENSOR_F32, STATE_MODEL_ROWS, floats, training_only, place, NULL};
+}
+
+#define TRAINED(name, array, floats)                                            \
+    per_splat(name, &(array).values, floats, false),                            \
+        per_splat(name ".first_moments", &(array).first_moments, floats, true), \
+        per_splat(name ".second_moments", &(array).second_moments, floats, true)
 
 static bool register_state(splat_model *model, mote_error *err)
 {
@@ -23,12 +25,12 @@ static bool register_state(splat_model *model, mote_error *err)
         {"loss.totals", TENSOR_I64, 1, LOSS_TOTALS, .training_only = true,
          .on_device = &model->loss_totals},
         {"near_plane", TENSOR_F32, 1, 1, .on_host = &model->near_plane},
-        TRAINED(means, 3),
-        TRAINED(scales, 3),
-        TRAINED(rotations, 4),
-        TRAINED(opacities, 1),
-        TRAINED(sh, 3 * splat_coefficients(model)),
-        PER_SPLAT("growth", growth, GROWTH_WIDTH, true),
+        TRAINED("means", model->means, 3),
+        TRAINED("scales", model->scales, 3),
+        TRAINED("rotations", model->rotations, 4),
+        TRAINED("opacities", model->opacities, 1),
+        TRAINED("sh", model->sh, 3 * splat_coefficients(model)),
+        per_splat("growth", &model->growth, GROWTH_WIDTH, true),
     };
     return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err);
 }

@@ -1,0 +1,13 @@
+dist_man_MANS = \
+	%D%/mote-config.1 \
+	%D%/mote-devices.1 \
+	%D%/mote-eval.1 \
+	%D%/mote-export.1 \
+	%D%/mote-info.1 \
+	%D%/mote-render.1 \
+	%D%/mote-repeatability.7 \
+	%D%/mote-resume.1 \
+	%D%/mote-run.5 \
+	%D%/mote-train.1 \
+	%D%/mote.1 \
+	%D%/mote.ini.5

@@ -1,0 +1,135 @@
+/* The settings tables and their INI form. */
+#include "support/support.h"
+
+#include "base/random.h"
+#include "methods/splat/settings.h"
+#include "run/run_config.h"
+
+#include <string.h>
+
+static config parse(const char *text)
+{
+    config cfg = {0};
+    assert_ok(run_config_parse(&cfg, text, "test.ini", &test_error));
+    return cfg;
+}
+
+static bool is_accepted(const char *text)
+{
+    config cfg = {0};
+    bool ok = run_config_parse(&cfg, text, "test.ini", &test_error);
+    config_free(&cfg);
+    return ok;
+}
+
+static void every_setting_is_explained(void **unused)
+{
+    (void)unused;
+    config cfg = parse("");
+    assert_true(cfg.base_count > 0);
+    for (size_t i = 0; i < cfg.base_count; i++) {
+        const char *help = cfg.entries[i].setting->help;
+        assert_true(help && strlen(help) > 10 && help[strlen(help) - 1] == '.');
+        assert_ptr_equal(config_find(&cfg, BASE_STEP, cfg.entries[i].name), &cfg.entries[i]);
+    }
+    config_free(&cfg);
+}
+
+static void splatfacto_has_nerfstudios_values(void **unused)
+{
+    (void)unused;
+    config cfg = parse("train.preset = splatfacto");
+    splat_settings s;
+    config_read(&cfg, &splat_section, BASE_STEP, &s);
+    assert_true(!s.scale_schedule && s.schedule_steps == 30000);
+    assert_true(s.warmup_length == 500 && s.refine_every == 100 && s.stop_split_at == 15000);
+    assert_true(s.num_downscales == 2 && s.resolution_schedule == 3000);
+    assert_true(s.sh_degree == 3 && s.sh_degree_interval == 1000);
+    assert_true(s.background_color == BACKGROUND_RANDOM && s.ssim_lambda == 0.2);
+    assert_true(s.use_absgrad && s.densify_grad_thresh == 0.0008 && s.densify_size_thresh == 0.01);
+    assert_true(s.cull_alpha_thresh == 0.1 && s.cull_scale_thresh == 0.5 &&
+                s.reset_alpha_every == 30);
+    assert_true(s.split_screen_size == 0.05 && s.cull_screen_size == 0.15 &&
+                s.stop_screen_size_at == 4000);
+    assert_true(!s.random_init && s.num_random == 50000 && s.random_scale == 10 &&
+                s.init_opacity == 0.1);
+    assert_true(s.means_lr == 1.6e-4 && s.means_lr_final == 1.6e-6 && s.features_dc_lr == 2.5e-3);
+    assert_true(s.features_rest_lr == 1.25e-4 && s.opacities_lr == 0.05 && s.scales_lr == 5e-3);
+    assert_true(s.quats_lr == 1e-3 && s.adam_eps == 1e-15);
+    config_free(&cfg);
+}
+
+static void files_as_people_write_them(void **unused)
+{
+    (void)unused;
+    config cfg = parse(
+        "\xef\xbb\xbf; notes\r\n[ Train ]\r\n  Steps: 1e3 # enough\r\n\tseed=\"5\" ; why not\r"
+        "[splat]\nuse_absgrad = OFF\nbackground_color = White\n"
+        "[AT 20]\nmemory.budget = 1.5 GB");
+    assert_string_equal(config_get(&cfg, 0, "train.steps"), "1000");
+    assert_string_equal(config_get(&cfg, 0, "train.seed"), "5");
+    assert_string_equal(config_get(&cfg, 0, "splat.use_absgrad"), "false");
+    assert_string_equal(config_get(&cfg, 0, "splat.background_color"), "white");
+    assert_string_equal(config_get(&cfg, 19, "memory.budget"), "auto");
+    assert_string_equal(config_get(&cfg, 20, "memory.budget"), "1536MiB");
+    config_free(&cfg);
+}
+
+static void mistakes_are_named_with_their_line(void **unused)
+{
+    (void)unused;
+    assert_refused(is_accepted("[train]\nstep = 5"), MOTE_ERROR_USAGE, "test.ini:2",
+                   "did you mean train.steps");
+    assert_refused(is_accepted("[splat]\n\nssim_lambda = 0,2"), MOTE_ERROR_USAGE, "test.ini:3",
+                   "from 0 to 1");
+    assert_refused(is_accepted("splat.sh_degree = 4"), MOTE_ERROR_USAGE, "from 0 to 3");
+    assert_refused(is_accepted("device.kernels = tpu"), MOTE_ERROR_USAGE, "gpu or cpu");
+    assert_refused(is_accepted("[train]\nsteps"), MOTE_ERROR_USAGE, "test.ini:2", "key = value");
+    assert_refused(is_accepted("data.path = \"open"), MOTE_ERROR_USAGE, "test.ini:1", "quoted");
+    assert_refused(is_accepted("[at dawn]\ntrain.seed = 1"), MOTE_ERROR_USAGE, "names no step");
+    assert_refused(is_accepted("[at 5]\nsplat.sh_degree = 1"), MOTE_ERROR_USAGE,
+                   "splat.sh_degree is fixed");
+}
+
+static void any_text_survives(void **unused)
+{
+    (void)unused;
+    static const char awkward[] = " \t\r\n\"\\;#=:[]%x4a/\xc3\xa9\xff";
+    config cfg = parse("");
+    for (uint64_t round = 0; round < 300; round++) {
+        char value[4000] = "";
+        size_t length = round % 10 ? round % 12 : sizeof value - 1;
+        for (size_t i = 0; i < length; i++)
+            value[i] = awkward[random_below(round, i, sizeof awkward - 1)];
+        text_buffer text = {0};
+        assert_ok(config_set(&cfg, 3, "data.path", value, &test_error));
+        assert_ok(run_config_format(&cfg, &text, &test_error));
+        config read_back = parse(text_string(&text));
+        assert_string_equal(config_get(&read_back, 3, "data.path"), value);
+        config_free(&read_back);
+        text_free(&text);
+    }
+    config_free(&cfg);
+}
+
+static void a_new_budget_frees_the_recorded_cap(void **unused)
+{
+    (void)unused;
+    config cfg = parse("[memory]\nbudget = 1G\nmodel_cap = 500\n[at 10]\nmemory.budget = 2G");
+    assert_string_equal(config_get(&cfg, 9, "memory.model_cap"), "500");
+    assert_string_equal(config_get(&cfg, 10, "memory.model_cap"), "auto");
+    config_free(&cfg);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_setting_is_explained),
+        cmocka_unit_test(splatfacto_has_nerfstudios_values),
+        cmocka_unit_test(files_as_people_write_them),
+        cmocka_unit_test(mistakes_are_named_with_their_line),
+        cmocka_unit_test(any_text_survives),
+        cmocka_unit_test(a_new_budget_frees_the_recorded_cap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

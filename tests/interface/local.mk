@@ -1,0 +1,2 @@
+script_tests += %D%/installed.sh
+EXTRA_DIST += %D%/client.c
