@@ -22,7 +22,8 @@
 #define CAMERA_GRADIENT_WIDTH 6
 
 typedef struct raster_camera {
-    float rotation[3][3]; /* world to camera, by rows */
+    /* The rows of world-to-camera. Mesa 22 gets the size of a two-dimensional array wrong. */
+    float right[3], down[3], forward[3];
     float position[3];
     float fx, fy, cx, cy;
     float width, height;

@@ -24,16 +24,17 @@ typedef struct {
     vfloat a, b, c;
 } projection;
 
+#define AXIS(name) make_vec3(camera->name[0], camera->name[1], camera->name[2])
+
 INLINE vec3 to_camera(const raster_camera *camera, vec3 v)
 {
-#define ROW(i) make_vec3(camera->rotation[i][0], camera->rotation[i][1], camera->rotation[i][2])
-    return make_vec3(vec3_dot(ROW(0), v), vec3_dot(ROW(1), v), vec3_dot(ROW(2), v));
+    return make_vec3(vec3_dot(AXIS(right), v), vec3_dot(AXIS(down), v), vec3_dot(AXIS(forward), v));
 }
 
 INLINE vec3 to_world(const raster_camera *camera, vec3 v)
 {
-    return vec3_add(vec3_add(vec3_scale(ROW(0), v.x), vec3_scale(ROW(1), v.y)),
-                    vec3_scale(ROW(2), v.z));
+    return vec3_add(vec3_add(vec3_scale(AXIS(right), v.x), vec3_scale(AXIS(down), v.y)),
+                    vec3_scale(AXIS(forward), v.z));
 }
 
 INLINE vfloat clamp_tangent(vfloat tangent, float size, float focal, float centre)

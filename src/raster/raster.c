@@ -44,9 +44,9 @@ static raster_camera pack_camera(const camera *lens, double near_plane)
                             .width = (float)lens->width,
                             .height = (float)lens->height,
                             .near_plane = (float)near_plane};
-    store_vector(packed.rotation[0], lens->right);
-    store_vector(packed.rotation[1], lens->down);
-    store_vector(packed.rotation[2], lens->forward);
+    store_vector(packed.right, lens->right);
+    store_vector(packed.down, lens->down);
+    store_vector(packed.forward, lens->forward);
     store_vector(packed.position, lens->position);
     return packed;
 }
