@@ -1,0 +1,81 @@
+/* Runs each test once for every kernel family, and lends it memory that lasts until it ends. */
+#ifndef MOTE_TESTS_KERNELS_HARNESS_H
+#define MOTE_TESTS_KERNELS_HARNESS_H
+
+#include "ops/planes.h"
+#include "support/support.h"
+
+enum test_setups {
+    SETUP_HOST = 1,
+    SETUP_CPU = 2,
+    SETUP_GPU = 4,
+    SETUP_GPU_64 = 8,
+    SETUP_GPU_32 = 16,
+};
+
+typedef struct kernel_test {
+    const char *name;
+    void (*run)(void);
+    unsigned setups;
+} kernel_test;
+
+#define KERNEL_TEST(function, where) ((kernel_test){#function, function, where})
+#define ON_HOST(function) KERNEL_TEST(function, SETUP_HOST)
+#define IN_BOTH_FAMILIES(function) KERNEL_TEST(function, SETUP_CPU | SETUP_GPU)
+#define AT_EVERY_GROUP_SIZE(function) \
+    KERNEL_TEST(function, SETUP_CPU | SETUP_GPU | SETUP_GPU_64 | SETUP_GPU_32)
+
+/* One cmocka group. Ends by listing the largest errors that were accepted. */
+int run_kernel_tests(const char *group, const kernel_test *tests, size_t count);
+
+/* Configured for the running test. */
+extern device *test_device;
+
+void limit_group_size(uint32_t size);
+/* For a test that measures peak memory. Call it before making any buffer. */
+void reopen_device(void);
+
+/* All of these are freed when the test ends. New memory, and a buffer without data, is zeroed. */
+void *test_memory(size_t count, size_t item_size);
+buffer *test_buffer(const void *data, size_t size);
+void *read_back(const buffer *source, size_t size);
+/* From rows of pixels with three channels. The padding of each row is filled with NaN. */
+planes test_planes(const double *pixels, uint32_t width, uint32_t height);
+float *read_pixels(const planes *picture, uint32_t channels);
+
+static inline float *read_floats(const buffer *source, size_t count)
+{
+    return read_back(source, count * sizeof(float));
+}
+
+/* Every test draws the same sequence. Real numbers are exact as floats. */
+uint32_t draw_bits(void);
+double draw_real(double low, double high);
+/* Uniform in the logarithm. */
+double draw_size(double low, double high);
+image draw_photo(uint32_t width, uint32_t height, bool has_alpha);
+
+/* Like assert_close(), but names an element, and keeps the largest error for each static `what`. */
+#define assert_element(what, index, actual, expected, tolerance) \
+    check_element(what, index, actual, expected, tolerance, __FILE__, __LINE__)
+void check_element(const char *what, size_t index, double actual, double expected, double tolerance,
+                   const char *file, int line);
+
+/* Equal bits in each 32-bit word. */
+#define assert_words(actual, expected, count) \
+    check_words(#actual, actual, expected, count, __FILE__, __LINE__)
+void check_words(const char *what, const void *actual, const void *expected, size_t count,
+                 const char *file, int line);
+
+/* Equal bits, and finite: two NaNs do not agree. */
+#define assert_same_floats(actual, expected, count) \
+    check_same_floats(#actual, actual, expected, count, __FILE__, __LINE__)
+void check_same_floats(const char *what, const float *actual, const float *expected, size_t count,
+                       const char *file, int line);
+
+#define assert_finite(values, count) assert_same_floats(values, values, count)
+
+/* Whether one of the three comparisons above fails within `attempt`. */
+bool comparison_fails(void (*attempt)(void));
+
+#endif
