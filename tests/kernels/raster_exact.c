@@ -1,0 +1,158 @@
+/* What must not change a bit of the rasteriser's results: bands, group sizes, broken splats. */
+#include "kernels/raster_fixture.h"
+
+#include <float.h>
+
+static void check_same(const raster_result *result, const raster_result *expected,
+                       const plain_scene *scene)
+{
+    size_t pixels = (size_t)scene->lens.width * scene->lens.height;
+    assert_same_floats(result->pixels, expected->pixels, 4 * pixels);
+    assert_same_floats(result->radii, expected->radii, scene->count);
+    for (size_t i = 0; i < scene->count; i++)
+        assert_same_floats(result->gradients[i], expected->gradients[i], GRADIENTS);
+    assert_same_floats(result->camera, expected->camera, CAMERA_GRADIENT_WIDTH);
+}
+
+/* Empty tiles, crowded ones that stop, culled splats, and splats that cross many tiles. */
+static plain_scene draw_uneven_scene(void)
+{
+    plain_scene scene = draw_scene((scene_recipe){101, 99, .count = 900, .place = {-0.1, 0.5},
+                                                  .depth = {0.5, 6}, .size = {0.3, 7}});
+    for (size_t i = 0; i < scene.count; i += 150)
+        scene.splats[i].inputs[INPUT_SCALE] *= 16;
+    return scene;
+}
+
+static void many_bands_equal_one(void)
+{
+    plain_scene scene = draw_uneven_scene();
+    const double *weights = draw_weights(&scene.lens);
+    raster_result whole = rasterise(&scene, weights, ONE_BAND);
+    assert_int_equal(whole.bands, 1);
+    const uint32_t limits[] = {1000, 300, 1};
+    size_t bands = 1;
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        raster_result banded = rasterise(&scene, weights, limits[i]);
+        assert_true(banded.bands > bands);
+        bands = banded.bands;
+        check_same(&banded, &whole, &scene);
+    }
+}
+
+static void group_size_changes_no_bit(void)
+{
+    plain_scene scene = draw_uneven_scene();
+    const double *weights = draw_weights(&scene.lens);
+    raster_result usual = rasterise(&scene, weights, ONE_BAND);
+    for (uint32_t size = 32; size <= 64; size *= 2) {
+        limit_group_size(size);
+        raster_result result = rasterise(&scene, weights, ONE_BAND);
+        check_same(&result, &usual, &scene);
+    }
+}
+
+static void a_used_raster_equals_a_new_one(void)
+{
+    const plain_scene scenes[] = {
+        draw_uneven_scene(),
+        draw_scene((scene_recipe){37, 21, .count = 50, .depth = {0.1, 3}}),
+        draw_scene((scene_recipe){37, 21, .count = 0}),
+        draw_scene((scene_recipe){20, 70, .count = 30, .depth = {-3, -1}}),
+        draw_scene((scene_recipe){120, 40, .count = 1000}),
+    };
+    raster view = {0};
+    for (size_t i = 0; i < 2 * COUNT_OF(scenes); i++) {
+        const plain_scene *scene = &scenes[i % COUNT_OF(scenes)];
+        const double *weights = draw_weights(&scene->lens);
+        raster_result used = rasterise_with(&view, scene, weights, i % 2 ? 40 : ONE_BAND);
+        raster_result fresh = rasterise(scene, weights, ONE_BAND);
+        check_same(&used, &fresh, scene);
+    }
+    raster_free(test_device, &view);
+}
+
+enum {
+    BROKEN = 5 /* in the middle of a vector of splats */
+};
+
+/*
+ * Overwrites some inputs of one splat. All results must be finite, and if the splat is culled,
+ * they must be those of the scene without it. Returns whether it was.
+ */
+static bool check_broken(size_t first_input, size_t inputs, double value)
+{
+    plain_scene scene = draw_scene((scene_recipe){37, 35, .count = 19});
+    const double *weights = draw_weights(&scene.lens);
+    plain_splat *splat = &scene.splats[BROKEN];
+    plain_splat sound = *splat;
+    splat->inputs[INPUT_OPACITY] = 0;
+    raster_result without = rasterise(&scene, weights, ONE_BAND);
+
+    *splat = sound;
+    for (size_t i = first_input; i < first_input + inputs; i++)
+        splat->inputs[i] = value;
+    raster_result result = rasterise(&scene, weights, ONE_BAND);
+    bool is_culled = result.radii[BROKEN] == 0;
+    raster_result banded = rasterise(&scene, weights, 10);
+    check_same(&result, is_culled ? &without : &banded, &scene);
+    return is_culled;
+}
+
+static void a_splat_with_a_nan_is_culled(void)
+{
+    for (size_t input = 0; input <= INPUT_OPACITY; input++)
+        assert_true(check_broken(input, 1, NAN));
+    assert_true(check_broken(0, INPUT_SCREEN_SHIFT, NAN));
+}
+
+static void infinities_are_culled_or_harmless(void)
+{
+    const double values[] = {INFINITY, -INFINITY, FLT_MAX, -FLT_MAX};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        for (size_t input = 0; input <= INPUT_OPACITY; input++)
+            check_broken(input, 1, values[i]);
+}
+
+static void degenerate_shapes_are_culled_or_harmless(void)
+{
+    const double values[] = {0, 1e-42, 1e-30, 1e-20, 1e-10};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        check_broken(INPUT_ROTATION, 4, values[i]);
+        for (size_t axes = 1; axes <= 3; axes++)
+            assert_false(check_broken(INPUT_SCALE, axes, values[i]));
+    }
+}
+
+static void giant_scales_are_culled_or_harmless(void)
+{
+    for (int exponent = 3; exponent <= 36; exponent += exponent < 15 ? 1 : 7)
+        for (size_t axes = 1; axes <= 3; axes++)
+            check_broken(INPUT_SCALE, axes, pow(10, exponent));
+}
+
+/* The picture shows it, so that the loss reports it. No optimiser may be handed a NaN. */
+static void a_nan_colour_leaves_all_gradients_finite(void)
+{
+    plain_scene scene = draw_scene((scene_recipe){37, 35, .count = 19});
+    scene.splats[BROKEN].inputs[INPUT_COLOUR] = NAN;
+    raster_result result = rasterise(&scene, draw_weights(&scene.lens), ONE_BAND);
+    for (size_t i = 0; i < scene.count; i++)
+        assert_finite(result.gradients[i], GRADIENTS);
+    assert_finite(result.camera, CAMERA_GRADIENT_WIDTH);
+}
+
+int main(void)
+{
+    const kernel_test tests[] = {
+        IN_BOTH_FAMILIES(many_bands_equal_one),
+        IN_BOTH_FAMILIES(group_size_changes_no_bit),
+        IN_BOTH_FAMILIES(a_used_raster_equals_a_new_one),
+        IN_BOTH_FAMILIES(a_splat_with_a_nan_is_culled),
+        IN_BOTH_FAMILIES(infinities_are_culled_or_harmless),
+        IN_BOTH_FAMILIES(degenerate_shapes_are_culled_or_harmless),
+        IN_BOTH_FAMILIES(giant_scales_are_culled_or_harmless),
+        IN_BOTH_FAMILIES(a_nan_colour_leaves_all_gradients_finite),
+    };
+    return run_kernel_tests("raster_exact", tests, COUNT_OF(tests));
+}

@@ -1,0 +1,349 @@
+#include "kernels/reference_raster.h"
+
+#include "kernels/harness.h"
+
+#include <string.h>
+
+#define ALPHA_CAP 0.999
+#define LEAST_LIGHT 1e-4
+
+/* The relative error allowed in a float alpha: at the rim of a splat, and in its body. */
+#define RIM_ERROR 3e-4
+#define BODY_ERROR 3e-5
+/* The absolute error allowed in a pixel's sum of colours. */
+#define COLOUR_ERROR 1e-6
+/* The resolution allowed in a sum over pixels, against the gradient of a mean at one pixel. */
+#define SUM_RESOLUTION 2e-8
+
+#define STEP 1e-6
+
+enum {
+    MOST_DOUBTS = 8
+};
+
+typedef struct offset {
+    double x, y;
+} offset;
+
+static offset offset_from_pixel(const traced_view *view, size_t pixel, uint32_t splat)
+{
+    size_t column = pixel % view->scene->lens.width;
+    size_t row = pixel / view->scene->lens.width;
+    return (offset){view->seen[splat].x - ((double)column + 0.5),
+                    view->seen[splat].y - ((double)row + 0.5)};
+}
+
+static double uncapped_alpha(const traced_view *view, size_t pixel, uint32_t splat)
+{
+    const projected_splat *seen = &view->seen[splat];
+    offset d = offset_from_pixel(view, pixel, splat);
+    double sigma =
+        (seen->conic_xx * d.x * d.x + seen->conic_yy * d.y * d.y) / 2 + seen->conic_xy * d.x * d.y;
+    return view->scene->splats[splat].inputs[INPUT_OPACITY] * exp(-sigma);
+}
+
+static double layer_alpha(const traced_view *view, size_t pixel, pixel_layer layer)
+{
+    return layer.is_capped ? ALPHA_CAP : uncapped_alpha(view, pixel, layer.splat);
+}
+
+/* The relative error that a layer adds to the light behind it. */
+static double light_error(pixel_layer layer, double alpha)
+{
+    return BODY_ERROR * (layer.is_capped ? 1 : alpha / (1 - alpha));
+}
+
+/* Bit n of `reversals` reverses the pixel's nth doubtful decision. */
+static bool is_below(double value, double limit, double error, unsigned reversals,
+                     pixel_trace *trace)
+{
+    bool below = value < limit;
+    if (fabs(value - limit) > error * limit)
+        return below;
+    assert_true(trace->doubts < MOST_DOUBTS);
+    return below != (reversals >> trace->doubts++ & 1);
+}
+
+static pixel_trace trace_pixel(const traced_view *view, size_t pixel, unsigned reversals,
+                               pixel_layer *layers)
+{
+    pixel_trace trace = {.layers = layers};
+    double light = 1;
+    double error = 0;
+    for (size_t i = 0; i < view->visible && !trace.has_stopped; i++) {
+        pixel_layer layer = {.splat = view->order[i]};
+        double alpha = uncapped_alpha(view, pixel, layer.splat);
+        if (is_below(alpha, FAINTEST_ALPHA, RIM_ERROR, reversals, &trace))
+            continue;
+        layer.is_capped = !is_below(alpha, ALPHA_CAP, BODY_ERROR, reversals, &trace);
+        alpha = fmin(alpha, ALPHA_CAP);
+        light *= 1 - alpha;
+        error += light_error(layer, alpha);
+        trace.has_stopped = is_below(light, LEAST_LIGHT, error, reversals, &trace);
+        if (!trace.has_stopped)
+            layers[trace.count++] = layer;
+    }
+    return trace;
+}
+
+void reference_follow(traced_view *view)
+{
+    const plain_scene *scene = view->scene;
+    for (size_t i = 0; i < scene->count; i++)
+        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane);
+}
+
+/* Equal depths stay in the order given. Nearly equal ones would make the scene a poor test. */
+static void order_by_depth(traced_view *view)
+{
+    for (uint32_t splat = 0; splat < view->scene->count; splat++) {
+        if (!view->seen[splat].is_visible)
+            continue;
+        size_t place = view->visible++;
+        for (; place && view->seen[view->order[place - 1]].depth > view->seen[splat].depth; place--)
+            view->order[place] = view->order[place - 1];
+        view->order[place] = splat;
+    }
+    for (size_t i = 1; i < view->visible; i++) {
+        double ratio = view->seen[view->order[i]].depth / view->seen[view->order[i - 1]].depth;
+        assert_true(ratio == 1 || ratio > 1 + 1e-6);
+    }
+}
+
+traced_view reference_trace(const plain_scene *scene)
+{
+    traced_view view = {.scene = scene,
+                        .seen = test_memory(scene->count, sizeof *view.seen),
+                        .order = test_memory(scene->count, sizeof *view.order),
+                        .pixel_count = (size_t)scene->lens.width * scene->lens.height};
+    view.pixels = test_memory(view.pixel_count, sizeof *view.pixels);
+    reference_follow(&view);
+    order_by_depth(&view);
+    pixel_layer *layers = test_memory(view.pixel_count * view.visible, sizeof *layers);
+    for (size_t pixel = 0; pixel < view.pixel_count; pixel++) {
+        pixel_trace trace = view.pixels[pixel] = trace_pixel(&view, pixel, 0, layers);
+        layers += trace.count;
+        view.doubtful_pixels += trace.doubts > 0;
+        view.stopped_pixels += trace.has_stopped;
+        view.most_layers = MAX(view.most_layers, trace.count);
+        for (size_t i = 0; i < trace.count; i++)
+            view.capped_layers += trace.layers[i].is_capped;
+    }
+    return view;
+}
+
+static void blend(const traced_view *view, size_t pixel, const pixel_trace *trace, double rgba[4])
+{
+    double light = 1;
+    rgba[0] = rgba[1] = rgba[2] = 0;
+    for (size_t i = 0; i < trace->count; i++) {
+        const plain_splat *splat = &view->scene->splats[trace->layers[i].splat];
+        double alpha = layer_alpha(view, pixel, trace->layers[i]);
+        for (size_t c = 0; c < 3; c++)
+            rgba[c] += splat->inputs[INPUT_COLOUR + c] * alpha * light;
+        light *= 1 - alpha;
+    }
+    rgba[0] += light * view->scene->background.red;
+    rgba[1] += light * view->scene->background.green;
+    rgba[2] += light * view->scene->background.blue;
+    rgba[3] = 1 - light;
+}
+
+void reference_pixel(const traced_view *view, size_t pixel, double rgba[4])
+{
+    blend(view, pixel, &view->pixels[pixel], rgba);
+}
+
+static double distance_between(const float drawn[4], const double rgba[4])
+{
+    double distance = 0;
+    for (size_t c = 0; c < 4; c++)
+        distance += fabs(drawn[c] - rgba[c]);
+    return distance;
+}
+
+void reference_nearest_pixel(const traced_view *view, size_t pixel, const float drawn[4],
+                             double rgba[4])
+{
+    reference_pixel(view, pixel, rgba);
+    unsigned doubts = view->pixels[pixel].doubts;
+    /* A reversed decision can lead to further doubts. */
+    for (unsigned reversals = 1; reversals < 1U << doubts; reversals++) {
+        pixel_layer *layers = test_memory(view->visible, sizeof *layers);
+        pixel_trace trace = trace_pixel(view, pixel, reversals, layers);
+        doubts = MAX(doubts, trace.doubts);
+        double other[4];
+        blend(view, pixel, &trace, other);
+        if (distance_between(drawn, other) < distance_between(drawn, rgba))
+            memcpy(rgba, other, sizeof other);
+    }
+}
+
+/* The derivatives of a projection's position and conic by each input of its splat. */
+typedef struct projection_slopes {
+    projected_splat by[INPUTS];
+} projection_slopes;
+
+static projection_slopes slopes_of(const plain_scene *scene, size_t splat)
+{
+    projection_slopes slopes;
+    for (size_t input = 0; input < INPUTS; input++) {
+        plain_splat moved = scene->splats[splat];
+        moved.inputs[input] += STEP;
+        projected_splat above = reference_project(&moved, &scene->lens, scene->near_plane);
+        moved.inputs[input] -= 2 * STEP;
+        projected_splat below = reference_project(&moved, &scene->lens, scene->near_plane);
+        slopes.by[input] = (projected_splat){
+            .x = (above.x - below.x) / (2 * STEP),
+            .y = (above.y - below.y) / (2 * STEP),
+            .conic_xx = (above.conic_xx - below.conic_xx) / (2 * STEP),
+            .conic_xy = (above.conic_xy - below.conic_xy) / (2 * STEP),
+            .conic_yy = (above.conic_yy - below.conic_yy) / (2 * STEP),
+        };
+    }
+    return slopes;
+}
+
+/* Adds one pixel's part, given the gradient by log(alpha) there and its allowed error. */
+static void add_through_alpha(const traced_view *view, offset d, size_t splat,
+                              const projection_slopes *slopes, double by_log_alpha, double error,
+                              splat_gradient *sum)
+{
+    const projected_splat *seen = &view->seen[splat];
+    for (size_t input = 0; input < INPUTS; input++) {
+        const projected_splat *by = &slopes->by[input];
+        const double sigma_terms[] = {
+            (seen->conic_xx * d.x + seen->conic_xy * d.y) * by->x,
+            (seen->conic_xy * d.x + seen->conic_yy * d.y) * by->y,
+            (by->conic_xx * d.x * d.x + by->conic_yy * d.y * d.y) / 2 + by->conic_xy * d.x * d.y,
+        };
+        double slope = input == INPUT_OPACITY ? 1 / view->scene->splats[splat].inputs[input] : 0;
+        double size = slope;
+        for (size_t i = 0; i < COUNT_OF(sigma_terms); i++) {
+            slope -= sigma_terms[i];
+            size += fabs(sigma_terms[i]);
+        }
+        sum->values[input] += by_log_alpha * slope;
+        sum->tolerances[input] += error * size;
+        if (input == INPUT_SCREEN_SHIFT || input == INPUT_SCREEN_SHIFT + 1) {
+            size_t absolute = GRADIENT_ABSOLUTE_SCREEN + input - INPUT_SCREEN_SHIFT;
+            sum->values[absolute] += fabs(by_log_alpha * slope);
+            sum->tolerances[absolute] += error * size;
+        }
+    }
+}
+
+/* Back to front. `behind` is the colour that shows through the layer, as if fully lit. */
+static void add_pixel(const traced_view *view, size_t pixel, const double weights[3],
+                      const projection_slopes *slopes, splat_gradient *sums)
+{
+    const pixel_trace *trace = &view->pixels[pixel];
+    const colour *background = &view->scene->background;
+    double behind[] = {background->red, background->green, background->blue};
+    double weight = fabs(weights[0]) + fabs(weights[1]) + fabs(weights[2]);
+    double light = 1;
+    double error = BODY_ERROR;
+    for (size_t i = 0; i < trace->count; i++) {
+        double alpha = layer_alpha(view, pixel, trace->layers[i]);
+        light *= 1 - alpha;
+        error += light_error(trace->layers[i], alpha);
+    }
+    for (size_t i = trace->count; i-- > 0;) {
+        pixel_layer layer = trace->layers[i];
+        const double *own = view->scene->splats[layer.splat].inputs + INPUT_COLOUR;
+        splat_gradient *sum = &sums[layer.splat];
+        double alpha = layer_alpha(view, pixel, layer);
+        light /= 1 - alpha;
+        double by_alpha = 0;
+        for (size_t c = 0; c < 3; c++) {
+            sum->values[INPUT_COLOUR + c] += weights[c] * alpha * light;
+            sum->tolerances[INPUT_COLOUR + c] += weight * alpha * (error * light + COLOUR_ERROR);
+            by_alpha += weights[c] * light * (own[c] - behind[c]);
+            behind[c] += alpha * (own[c] - behind[c]);
+        }
+        if (!layer.is_capped)
+            add_through_alpha(view, offset_from_pixel(view, pixel, layer.splat), layer.splat,
+                              &slopes[layer.splat], alpha * by_alpha,
+                              weight * alpha * (error * light + COLOUR_ERROR / (1 - alpha)), sum);
+        error -= light_error(layer, alpha);
+    }
+}
+
+/* A fixed-point sum loses as much however small it is: a tiny part one deviation from the centre.
+ */
+static void allow_for_resolution(const traced_view *view, size_t splat,
+                                 const projection_slopes *slopes, splat_gradient *sum)
+{
+    const projected_splat *seen = &view->seen[splat];
+    double error = SUM_RESOLUTION / (double)view->pixel_count;
+    double shear = seen->conic_xy / seen->conic_yy;
+    double x = 1 / sqrt(seen->conic_xx - shear * seen->conic_xy);
+    double y = 1 / sqrt(seen->conic_yy);
+    add_through_alpha(view, (offset){x, y - shear * x}, splat, slopes, 0, error, sum);
+    add_through_alpha(view, (offset){x, -y - shear * x}, splat, slopes, 0, error, sum);
+    for (size_t c = 0; c < 3; c++)
+        sum->tolerances[INPUT_COLOUR + c] += error;
+    for (size_t axis = 0; axis < 2; axis++)
+        sum->tolerances[GRADIENT_ABSOLUTE_SCREEN + axis] += error;
+}
+
+splat_gradient *reference_backward(const traced_view *view, const double *weights)
+{
+    size_t count = view->scene->count;
+    projection_slopes *slopes = test_memory(count, sizeof *slopes);
+    for (size_t i = 0; i < view->visible; i++)
+        slopes[view->order[i]] = slopes_of(view->scene, view->order[i]);
+    splat_gradient *sums = test_memory(count, sizeof *sums);
+    for (size_t pixel = 0; pixel < view->pixel_count; pixel++)
+        add_pixel(view, pixel, weights + 3 * pixel, slopes, sums);
+    for (size_t i = 0; i < count; i++)
+        if (sums[i].tolerances[INPUT_OPACITY] > 0)
+            allow_for_resolution(view, i, &slopes[i], &sums[i]);
+    return sums;
+}
+
+static bool shows_splat(const pixel_trace *trace, size_t splat)
+{
+    for (size_t i = 0; i < trace->count; i++)
+        if (splat == EVERY_SPLAT || trace->layers[i].splat == splat)
+            return true;
+    return false;
+}
+
+/* Pixels without the splat are left out, since they cannot change. */
+static double weighted_sum(const traced_view *view, const double *weights, size_t splat)
+{
+    double sum = 0;
+    for (size_t pixel = 0; pixel < view->pixel_count; pixel++) {
+        if (!shows_splat(&view->pixels[pixel], splat))
+            continue;
+        double rgba[4];
+        reference_pixel(view, pixel, rgba);
+        for (size_t c = 0; c < 3; c++)
+            sum += weights[3 * pixel + c] * rgba[c];
+    }
+    return sum;
+}
+
+static void move_input(traced_view *view, size_t splat, size_t input, double change)
+{
+    const plain_scene *scene = view->scene;
+    for (size_t i = 0; i < scene->count; i++) {
+        if (splat != EVERY_SPLAT && splat != i)
+            continue;
+        scene->splats[i].inputs[input] += change;
+        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane);
+    }
+}
+
+double reference_difference(traced_view *view, const double *weights, size_t splat, size_t input)
+{
+    /* A power of two, so that an input that is exact as a float comes back exactly. */
+    const double step = 0x1p-20;
+    move_input(view, splat, input, step);
+    double above = weighted_sum(view, weights, splat);
+    move_input(view, splat, input, -2 * step);
+    double below = weighted_sum(view, weights, splat);
+    move_input(view, splat, input, step);
+    return (above - below) / (2 * step);
+}

@@ -1,0 +1,76 @@
+/*
+ * The picture of gsplat 1.5 and its gradients, by trying every splat at every pixel. It needs no
+ * tiles: a splat's box holds all the pixels where its alpha reaches 1/255.
+ *
+ * The picture jumps where a splat becomes too faint and where a pixel stops, and its gradient
+ * jumps at the cap on alpha. A decision that float rounding could reverse is a "doubt". A pixel
+ * with doubts may match any of its outcomes, but must match one.
+ */
+#ifndef MOTE_TESTS_KERNELS_REFERENCE_RASTER_H
+#define MOTE_TESTS_KERNELS_REFERENCE_RASTER_H
+
+#include "kernels/reference_projection.h"
+#include "ops/planes.h"
+
+typedef struct plain_scene {
+    camera lens;
+    double near_plane;
+    colour background;
+    size_t count;
+    plain_splat *splats;
+} plain_scene;
+
+typedef struct pixel_layer {
+    uint32_t splat;
+    bool is_capped;
+} pixel_layer;
+
+/* The decisions made at one pixel. */
+typedef struct pixel_trace {
+    pixel_layer *layers; /* those blended, nearest first */
+    size_t count;
+    unsigned doubts;
+    bool has_stopped;
+} pixel_trace;
+
+typedef struct traced_view {
+    const plain_scene *scene;
+    projected_splat *seen;
+    uint32_t *order; /* of the visible splats, nearest first */
+    size_t visible;
+    size_t pixel_count;
+    pixel_trace *pixels;
+    /* For tests to show that a scene reaches the branch it was made for. */
+    size_t doubtful_pixels, stopped_pixels, capped_layers, most_layers;
+} traced_view;
+
+traced_view reference_trace(const plain_scene *scene);
+
+/* After the splats have changed a little: projects them again, but keeps every decision. */
+void reference_follow(traced_view *view);
+
+void reference_pixel(const traced_view *view, size_t pixel, double rgba[4]);
+/* Of the outcomes that the pixel's doubts allow, the nearest to `drawn`. */
+void reference_nearest_pixel(const traced_view *view, size_t pixel, const float drawn[4],
+                             double rgba[4]);
+
+enum {
+    GRADIENT_ABSOLUTE_SCREEN = INPUTS, /* 2: by the screen shift, each pixel's part made positive */
+    GRADIENTS = INPUTS + 2,
+};
+
+typedef struct splat_gradient {
+    double values[GRADIENTS];
+    /* What floats may lose: it follows the sizes of the terms, which the values may cancel. */
+    double tolerances[GRADIENTS];
+} splat_gradient;
+
+/* For each splat, of the picture's dot product with `weights`: rows of RGB pixels. */
+splat_gradient *reference_backward(const traced_view *view, const double *weights);
+
+#define EVERY_SPLAT SIZE_MAX
+
+/* The same for one input of one splat, or of all together, from a central difference. */
+double reference_difference(traced_view *view, const double *weights, size_t splat, size_t input);
+
+#endif
