@@ -7,7 +7,13 @@ unit_tests += \
 	%D%/planes.test \
 	%D%/loss.test \
 	%D%/raster.test \
-	%D%/raster_exact.test
+	%D%/raster_exact.test \
+	%D%/splat_step.test \
+	%D%/splat_refine.test \
+	%D%/splat_schedule.test \
+	%D%/splat_neighbours.test \
+	%D%/splat_resources.test \
+	%D%/gsplat_picture.test
 
 kernel_harness = %D%/harness.c %D%/harness.h
 ops_fixture = $(kernel_harness) %D%/reference_ops.c %D%/reference_ops.h \
@@ -15,6 +21,8 @@ ops_fixture = $(kernel_harness) %D%/reference_ops.c %D%/reference_ops.h \
 raster_fixture = $(ops_fixture) %D%/raster_fixture.c %D%/raster_fixture.h \
 	%D%/reference_projection.c %D%/reference_projection.h \
 	%D%/reference_raster.c %D%/reference_raster.h
+splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h \
+	%D%/reference_splat.c %D%/reference_splat.h
 
 %C%_comparisons_test_SOURCES = %D%/comparisons.c $(kernel_harness)
 %C%_scan_test_SOURCES = %D%/scan.c $(ops_fixture)
@@ -25,3 +33,10 @@ raster_fixture = $(ops_fixture) %D%/raster_fixture.c %D%/raster_fixture.h \
 %C%_loss_test_SOURCES = %D%/loss.c $(ops_fixture)
 %C%_raster_test_SOURCES = %D%/raster.c $(raster_fixture)
 %C%_raster_exact_test_SOURCES = %D%/raster_exact.c $(raster_fixture)
+%C%_splat_step_test_SOURCES = %D%/splat_step.c $(splat_fixture)
+%C%_splat_refine_test_SOURCES = %D%/splat_refine.c $(splat_fixture) \
+	%D%/reference_refine.c %D%/reference_refine.h
+%C%_splat_schedule_test_SOURCES = %D%/splat_schedule.c $(splat_fixture)
+%C%_splat_neighbours_test_SOURCES = %D%/splat_neighbours.c $(kernel_harness)
+%C%_splat_resources_test_SOURCES = %D%/splat_resources.c $(splat_fixture)
+%C%_gsplat_picture_test_SOURCES = %D%/gsplat_picture.c $(kernel_harness)
