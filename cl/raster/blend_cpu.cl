@@ -100,10 +100,11 @@ constant float row_numbers[TILE_HEIGHT] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9
                                            11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
                                            22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
-KERNEL blend(global const footprint *restrict footprints, global const float *restrict colours,
-             global const uint *restrict keys, global const uint *restrict places,
-             global const uint *restrict owners, global const uint *restrict tile_starts,
-             raster_band band, float4 background, global float *restrict picture)
+KERNEL blend_forward(global const footprint *restrict footprints,
+                     global const float *restrict colours, global const uint *restrict keys,
+                     global const uint *restrict places, global const uint *restrict owners,
+                     global const uint *restrict tile_starts, raster_band band, float4 background,
+                     global float *restrict picture)
 {
     tile t = tile_of_item(band, tile_starts);
     /* A finished pixel keeps its transmittance, negated: it then fails every later test. */

@@ -79,9 +79,10 @@ INLINE void start_count(local uint *finished, uint2 corner, raster_band band)
 
 #define FORWARD_BATCH 256
 
-KERNEL blend(global const footprint *restrict footprints, global const float *restrict colours,
-             global const uint *restrict splats, global const uint *restrict tile_starts,
-             raster_band band, float4 background, global float *restrict picture)
+KERNEL blend_forward(global const footprint *restrict footprints,
+                     global const float *restrict colours, global const uint *restrict splats,
+                     global const uint *restrict tile_starts, raster_band band, float4 background,
+                     global float *restrict picture)
 {
     local tile_splat batch[FORWARD_BATCH];
     local uint finished;

@@ -111,6 +111,7 @@ KERNEL project(global const float *restrict means, global const float *restrict 
     /* Any NaN fails one of these tests. */
     vint visible = p.centre.z >= camera.near_plane && p.centre.z <= FAR_PLANE &&
                    opacity >= MIN_ALPHA && p.determinant < 1e30f &&
+                   p.variance_x + p.variance_y < 1e19f &&
                    touches_picture(x, reach / p.a, camera.width) &&
                    touches_picture(y, extent_y, camera.height);
 
@@ -173,16 +174,17 @@ KERNEL project_backward(global const float *restrict means, global const float *
     for (int i = 0; i < SCREEN_SUMS; i++)
         sums[i] = LOAD_SUM(i) * sum_unit;
 
-    /* By the footprint's centre, and twice that by its covariance. */
+    /* By the footprint's centre, and by the axes' extents. */
     vfloat a = CONIC_SCALE * p.a, b = CONIC_SCALE * p.b, c = CONIC_SCALE * p.c;
     vfloat d_x = fused(a, sums[SUM_GU], b * sums[SUM_GV]);
     vfloat d_y = c * sums[SUM_GV];
-    vfloat mixed = fused(a, sums[SUM_GUV], b * sums[SUM_GVV]);
-    vfloat d_xx = fused(a, fused(a, sums[SUM_GUU], b * sums[SUM_GUV]), b * mixed);
-    vfloat d_xy = c * mixed;
-    vfloat d_yy = c * c * sums[SUM_GVV];
-    vec3 d_screen_x = vec3_add(vec3_scale(p.screen_x, d_xx), vec3_scale(p.screen_y, d_xy));
-    vec3 d_screen_y = vec3_add(vec3_scale(p.screen_x, d_xy), vec3_scale(p.screen_y, d_yy));
+    /* Through u and v: the gradient by the covariance would cancel along a thin splat. */
+    vec3 u = vec3_scale(p.screen_x, a);
+    vec3 v = vec3_add(vec3_scale(p.screen_x, b), vec3_scale(p.screen_y, c));
+    vec3 d_u = vec3_add(vec3_scale(u, sums[SUM_GUU]), vec3_scale(v, sums[SUM_GUV]));
+    vec3 d_v = vec3_add(vec3_scale(u, sums[SUM_GUV]), vec3_scale(v, sums[SUM_GVV]));
+    vec3 d_screen_x = vec3_add(vec3_scale(d_u, a), vec3_scale(d_v, b));
+    vec3 d_screen_y = vec3_scale(d_v, c);
 
     /* By each axis. Turning the splat turns all three, which makes their gradients a torque. */
     vfloat d_along_x[3] = {d_screen_x.x, d_screen_x.y, d_screen_x.z};

@@ -79,13 +79,13 @@ static void draw_band(device *dev, raster *view, size_t index, colour background
     binning_load(dev, bins, index);
     program *code = program_get(dev, &blend_program);
     if (device_family(dev) == FAMILY_CPU)
-        LAUNCH_GROUPS(code, "blend", tiles, ARG_BUFFER(&bins->footprints),
+        LAUNCH_GROUPS(code, "blend_forward", tiles, ARG_BUFFER(&bins->footprints),
                       ARG_BUFFER(view->splats.colours), ARG_BUFFER(&bins->by_tile.keys),
                       ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->owners),
                       ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&background),
                       ARG_BUFFER(&view->picture.data));
     else
-        LAUNCH_GROUPS(code, "blend", tiles, ARG_BUFFER(&bins->footprints),
+        LAUNCH_GROUPS(code, "blend_forward", tiles, ARG_BUFFER(&bins->footprints),
                       ARG_BUFFER(view->splats.colours), ARG_BUFFER(&bins->by_tile.values),
                       ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&background),
                       ARG_BUFFER(&view->picture.data));
