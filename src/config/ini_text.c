@@ -32,6 +32,13 @@ typedef struct reader {
     mote_error *err;
 } reader;
 
+/* Whether only a comment, if anything, is left of a line. */
+static bool ends_line(const char *at, const char *end)
+{
+    at += strspn(at, blanks);
+    return at == end || *at == ';' || *at == '#';
+}
+
 static char *feed_line(char *head, int size, void *user)
 {
     reader *in = user;
@@ -43,6 +50,10 @@ static char *feed_line(char *head, int size, void *user)
     in->rest = in->line_end + (strncmp(in->line_end, "\r\n", 2) == 0 ? 2 : *in->line_end != 0);
     in->line_number++;
     int length = (int)MIN(in->line_end - in->line, size - 3);
+    /* inih would ignore a setting after a heading. It does refuse a lone bracket. */
+    const char *bracket = memchr(in->line, ']', (size_t)length);
+    if (*in->line == '[' && bracket && !ends_line(bracket + 1, in->line_end))
+        length = 1;
     snprintf(head, (size_t)size, "%.*s\n", length, in->line);
     return head;
 }
@@ -65,9 +76,7 @@ static bool read_quoted(const char *at, const char *end, text_buffer *value)
         }
         text_add_bytes(value, &byte, 1);
     }
-    TRY(at < end);
-    at += 1 + strspn(at + 1, blanks);
-    return at == end || *at == ';' || *at == '#';
+    return at < end && ends_line(at + 1, end);
 }
 
 static bool read_value(const reader *in, text_buffer *value)
@@ -92,15 +101,22 @@ static void add_lower_case(text_buffer *out, const char *word)
             text_add(out, "%c", *word >= 'A' && *word <= 'Z' ? *word - 'A' + 'a' : *word);
 }
 
+static bool read_step(const char *text, int64_t *step)
+{
+    char *end;
+    *step = strtoll(text, &end, 10);
+    return end != text && !end[strspn(end, blanks)] && *step >= 0 && *step != LAST_STEP;
+}
+
 static bool read_name(const char *section, const char *key, const char *place, int64_t *step,
                       text_buffer *name, mote_error *err)
 {
     *step = BASE_STEP;
     section += strspn(section, blanks);
-    if (strncasecmp(section, "at", 2) == 0 && strchr(blanks, section[2])) {
-        char *end;
-        *step = strtoll(section + 2, &end, 10);
-        if (end == section + 2 || end[strspn(end, blanks)] || *step < 0 || *step == LAST_STEP)
+    bool is_at = strncasecmp(section, "at", 2) == 0 && strchr(blanks, section[2]);
+    /* Passed over, a heading such as [step 500] would make its settings hold from the start. */
+    if (is_at || strpbrk(section, "0123456789")) {
+        if (!is_at || !read_step(section + 2, step))
             return FAIL_USAGE(err, "%s: [%s] names no step; write a count of steps, as in [at 500]",
                               place, section);
     } else if (*section && !strchr(key, '.')) {

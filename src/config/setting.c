@@ -26,12 +26,20 @@ static bool is_in_range(const setting *entry, double value)
     return value >= entry->minimum && value <= entry->maximum;
 }
 
+/* 30.000 is thirty to some and thirty thousand to others. */
+static bool may_group_thousands(const char *value)
+{
+    const char *point = strchr(value, '.');
+    return point && strlen(point + 1) == 3 && strspn(point + 1, "0123456789") == 3;
+}
+
 static bool normalise_integer(const setting *entry, const char *value, text_buffer *normal)
 {
     int64_t whole;
     if (!parse_integer(value, &whole)) {
         double real; /* people write 1e6 */
         TRY(parse_real(value, &real) && real == floor(real) && fabs(real) < 0x1p53);
+        TRY(!may_group_thousands(value));
         whole = (int64_t)real;
     }
     text_add(normal, "%" PRId64, whole);
