@@ -81,15 +81,32 @@ static bool add_pairs(assignment_list *list, const char *const *pairs, mote_erro
     return true;
 }
 
+/* A new budget voids the cap, but not one that is given with it, in whichever order. */
+static void put_caps_last(assignment_list *given, size_t first)
+{
+    size_t end = given->count;
+    for (size_t i = end; i-- > first;) {
+        assignment item = given->items[i];
+        if (strcmp(item.name, "memory.model_cap") != 0)
+            continue;
+        memmove(given->items + i, given->items + i + 1, (--end - i) * sizeof item);
+        given->items[end] = item;
+    }
+}
+
 bool run_config_gather(const mote_train_params *request, assignment_list *given, mote_error *err)
 {
     if (request->config_file)
         TRY(ini_read_file(given, request->config_file, err));
+    put_caps_last(given, 0);
+    size_t from_file = given->count;
     if (request->method)
         TRY(assignments_add(given, BASE_STEP, "train.method", request->method, "", err));
     if (request->preset)
         TRY(assignments_add(given, BASE_STEP, "train.preset", request->preset, "", err));
-    return add_pairs(given, request->settings, err);
+    TRY(add_pairs(given, request->settings, err));
+    put_caps_last(given, from_file);
+    return true;
 }
 
 static bool shapes_model_cap(const char *name)
