@@ -53,8 +53,9 @@ bool history_merge_file(config *cfg, const char *file, int64_t step, const mote_
     assignment_list written = {0};
     config edited = {0};
     bool ok = ini_read_file(&written, file, err) && config_copy(&edited, cfg, err);
-    if (ok && !assignments_find(&written, "train.method")) {
-        /* Taken as an edit, an emptied file would undo every change ever made. */
+    if (ok && !assignments_find(&written, "record.driver")) {
+        /* That is the last of the base. Taken as an edit, a shorter file would undo every change.
+         */
         ok = FAIL_DATA(err,
                        "%s is empty or cut short; remove it, and the checkpoint's own settings "
                        "will be used",
