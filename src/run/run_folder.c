@@ -70,10 +70,12 @@ bool run_folder_expect_run(const run_folder *run, mote_error *err)
                      run->root.text);
 }
 
-/* What a process leaves if it dies before its run exists. */
+/* What a process leaves if it dies before its run exists. The lock file always comes first. */
 static bool is_debris(const run_folder *run, const char *name)
 {
+    TRY(path_is_file(run->lock_file.text));
     return strcmp(name, path_base_name(run->lock_file.text)) == 0 ||
+           strcmp(name, path_base_name(run->metrics.text)) == 0 ||
            strcmp(name, path_base_name(run->checkpoints.text)) == 0 ||
            path_has_ending(name, FILE_ASIDE_ENDING);
 }
