@@ -70,6 +70,15 @@ static bool expand(const char *folder, const char *name, int depth, text_buffer 
     return ok;
 }
 
+bool kernel_source_expect_installed(mote_error *err)
+{
+    file_path folder;
+    text_buffer source = {0};
+    bool ok = find_folder(&folder, err) && expand(folder.text, "base/prelude.h", 0, &source, err);
+    text_free(&source);
+    return ok;
+}
+
 bool kernel_source_load(const char *name, kernel_family family, text_buffer *source,
                         mote_error *err)
 {

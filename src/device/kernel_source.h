@@ -12,4 +12,7 @@
 bool kernel_source_load(const char *name, kernel_family family, text_buffer *source,
                         mote_error *err);
 
+/* Kernels are built when first launched; this finds a broken installation before work begins. */
+bool kernel_source_expect_installed(mote_error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "run/scene.h"
 
 #include "base/alloc.h"
+#include "device/kernel_source.h"
 #include "run/evaluate.h"
 #include "run/run_config.h"
 
@@ -14,6 +15,7 @@ bool scene_open(scene *world, const device_params *where, bool for_training, mot
     world->kind = run_config_method(&world->cfg);
     world->field_of_view = DEFAULT_FIELD_OF_VIEW;
     host->log = where->log;
+    TRY(kernel_source_expect_installed(err));
     host->dev = device_open(where, err);
     TRY(host->dev);
     host->registry = (state){.dev = host->dev, .for_training = for_training};
