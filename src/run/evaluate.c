@@ -18,6 +18,7 @@ typedef struct scorer {
     const char *picture_folder;
     planes target;
     buffer photo_bytes, totals;
+    bool has_diverged;
 } scorer;
 
 uint64_t evaluation_reserve(uint32_t width, uint32_t height)
@@ -62,7 +63,8 @@ static bool score_view(scorer *judge, const dataset_view *view, const image *pho
     planes_from_photo(dev, &judge->target, photo, 1, judge->background, &judge->photo_bytes);
     loss_measure(dev, render, &judge->target, &judge->totals);
     TRY(loss_read(dev, &judge->totals, &sums, err));
-    if (!sums.is_finite)
+    judge->has_diverged = !sums.is_finite;
+    if (judge->has_diverged)
         return FAIL_DATA(err,
                          "the render of %s is not finite, so the model holds bad values; use an "
                          "earlier checkpoint, or export the model again",
@@ -101,6 +103,7 @@ bool evaluate(scene *world, const run_data *data, colour background, const char 
     buffer_reserve(dev, &judge.totals, LOSS_TOTALS_BYTES);
     bool ok = result->views && (!picture_folder || folder_create(picture_folder, err)) &&
               score_views(&judge, data, result, err);
+    result->has_diverged = judge.has_diverged;
     buffer_free(dev, &judge.target.data);
     buffer_free(dev, &judge.photo_bytes);
     buffer_free(dev, &judge.totals);

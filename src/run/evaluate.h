@@ -15,6 +15,7 @@ typedef struct evaluation {
     view_score *views; /* in name order; the caller frees it */
     size_t count;
     double psnr, ssim; /* the means over the views */
+    bool has_diverged; /* it failed because a render is not finite */
 } evaluation;
 
 /* The device memory that scoring adds to the method's. */

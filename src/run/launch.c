@@ -101,7 +101,8 @@ static bool has_nothing_to_do(launch *job, const checkpoint *saved)
 static bool claim_new_folder(run_folder *target, mote_error *err)
 {
     /* Looked at again under the lock: another process may have come first. */
-    return folder_create(target->root.text, err) && run_folder_lock(target, err) &&
+    return folder_create(target->root.text, err) &&
+           (target->lock.held || run_folder_lock(target, err)) &&
            run_folder_expect_vacant(target, err);
 }
 
@@ -116,17 +117,21 @@ static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *l
     else if (saved->is_open)
         run->saved_step = saved->step;
     job->has_begun = true;
+    run->folder = target;
     job->retries = config_get_integer(&run->world.cfg, run->step, "device.retries");
     TRY(lock_set_note(&target->lock, KILLED_NOTE, err) && run_folder_prepare(target, err));
     TRY(run_folder_set_aside(target, run->step, run->world.kind->model_file, &job->params.log,
                              err));
+    const run_folder *earlier = job->is_new ? target : &job->source;
+    TRY(metrics_read_to(earlier->metrics.text, run->step, target->metrics.text, logged, err));
+    /* With a config.ini but no checkpoint, a branch would pass for a run that is at step 0. */
+    if (job->branches)
+        TRY(trainer_save(run, err));
     text_buffer text = {0};
     bool ok = run_config_format(&run->world.cfg, &text, err) &&
               file_write_all(target->config.text, text.data, text.length, err);
     text_free(&text);
-    const run_folder *earlier = job->is_new ? target : &job->source;
-    return ok &&
-           metrics_read_to(earlier->metrics.text, run->step, target->metrics.text, logged, err);
+    return ok;
 }
 
 static bool train(launch *job, checkpoint *saved, mote_error *err)
@@ -144,7 +149,7 @@ static bool train(launch *job, checkpoint *saved, mote_error *err)
     mote_progress logged;
     TRY(begin_writing(job, saved, &logged, err));
     checkpoint_close(saved);
-    TRY(trainer_run(run, &job->target, &logged, action, err));
+    TRY(trainer_run(run, &logged, action, err));
     job->outcome = run->progress;
     return true;
 }
@@ -208,7 +213,8 @@ static bool attempt_with_retries(launch *job, mote_error *err)
         notice(&job->params.log,
                "restarting from the last checkpoint in a new context (%" PRId64 " of %" PRId64 ")",
                restarts + 1, job->retries);
-        plan_restart(job);
+        if (run_folder_holds_run(&job->target))
+            plan_restart(job);
     }
     return !job->has_begun || lock_set_note(&job->target.lock, "", err);
 }

@@ -35,20 +35,24 @@ static bool start_model(trainer *run, mote_error *err)
                               (uint64_t)run->train.seed, err);
 }
 
+static bool expect_room(const trainer *run, uint32_t rows, mote_error *err)
+{
+    const method_host *host = &run->world.host;
+    /* The run's own cap is trusted, so that a run at its cap resumes whatever rows cost today. */
+    if (rows <= host->memory.model_cap || budget_needed(&host->costs, rows) <= host->memory.budget)
+        return true;
+    return FAIL_USAGE(err,
+                      "the model's %u %s need a memory budget of %s, not %s; raise --max-memory, "
+                      "or go back to a smaller model with --from",
+                      rows, run->world.kind->size_unit,
+                      format_size_roughly(budget_needed(&host->costs, rows)).text,
+                      format_size_roughly(host->memory.budget).text);
+}
+
 static bool load_model(trainer *run, checkpoint *saved, mote_error *err)
 {
-    method_host *host = &run->world.host;
-    /* The run's own cap is trusted, so that a run at its cap resumes whatever rows cost today. */
-    if (saved->rows > host->memory.model_cap &&
-        budget_needed(&host->costs, saved->rows) > host->memory.budget)
-        return FAIL_USAGE(
-            err,
-            "the model's %u %s need a memory budget of %s, not %s; raise --max-memory, "
-            "or go back to a smaller model with --from",
-            saved->rows, run->world.kind->size_unit,
-            format_size_roughly(budget_needed(&host->costs, saved->rows)).text,
-            format_size_roughly(host->memory.budget).text);
-    return state_load(&host->registry, &saved->file, saved->rows, err);
+    return expect_room(run, saved->rows, err) &&
+           state_load(&run->world.host.registry, &saved->file, saved->rows, err);
 }
 
 static void announce_plan(const trainer *run)
@@ -138,7 +142,7 @@ static bool apply_changes(trainer *run, mote_error *err)
         changes_now(run, "data.cache_size"))
         TRY(reopen_data(run, err));
     configure(run);
-    return true;
+    return expect_room(run, run->world.host.registry.rows, err);
 }
 
 static bool is_due(int64_t step, int64_t interval)
@@ -146,46 +150,46 @@ static bool is_due(int64_t step, int64_t interval)
     return interval && step % interval == 0;
 }
 
-static bool score(trainer *run, mote_error *err)
-{
-    evaluation result;
-    bool ok = evaluate(&run->world, &run->data, run_config_background(&run->world.cfg, run->step),
-                       NULL, &result, err);
-    free(result.views);
-    run->progress.psnr = result.psnr;
-    run->progress.ssim = result.ssim;
-    return ok;
-}
-
-static bool log_step(trainer *run, bool with_scores, mote_error *err)
+/* The mean since the last regular line; NaN if no step has been taken since. */
+static bool read_finite_loss(trainer *run, double *loss, mote_error *err)
 {
     scene *world = &run->world;
-    double loss;
     /* Only the regular lines restart the mean, so a pause does not alter the ones after it. */
-    TRY(world->kind->read_loss(world->model, is_due(run->step, run->train.log_every), &loss, err));
-    if (isinf(loss))
+    TRY(world->kind->read_loss(world->model, is_due(run->step, run->train.log_every), loss, err));
+    if (isinf(*loss))
         return FAIL_DATA(err,
                          "training has diverged: the loss is not finite by step %" PRId64
                          ", so nothing was saved; lower the learning rates",
                          run->step);
-    if (with_scores)
-        TRY(score(run, err));
-    if (!isnan(loss))
-        run->progress.loss = loss;
-    if (run->step <= run->logged_step || (isnan(loss) && !with_scores))
-        return true;
-    update_progress(run);
-    mote_progress line = run->progress;
-    line.loss = loss;
-    if (!with_scores)
-        line.psnr = line.ssim = NAN;
-    device_usage usage = device_usage_so_far(world->host.dev);
-    run->logged_step = run->step;
-    return metrics_append(run->folder->metrics.text, &line, usage.memory, usage.peak_memory, err);
+    if (!isnan(*loss))
+        run->progress.loss = *loss;
+    return true;
 }
 
-/* Comes after log_step(), which has then vouched for the loss. */
-static bool save(trainer *run, mote_error *err)
+static bool log_step(trainer *run, double loss, bool with_scores, mote_error *err)
+{
+    const char *file = run->folder->metrics.text;
+    mote_progress line;
+    if (with_scores && run->step == run->logged_step && run->step != run->scored_step) {
+        /* The run ends where it had stopped, so that step's line is written again. */
+        TRY(metrics_read_to(file, run->step - 1, file, &line, err));
+        loss = run->progress.loss;
+    } else if (run->step <= run->logged_step || (isnan(loss) && !with_scores)) {
+        return true;
+    }
+    update_progress(run);
+    line = run->progress;
+    line.loss = loss;
+    if (with_scores)
+        run->scored_step = run->step;
+    else
+        line.psnr = line.ssim = NAN;
+    device_usage usage = device_usage_so_far(run->world.host.dev);
+    run->logged_step = run->step;
+    return metrics_append(file, &line, usage.memory, usage.peak_memory, err);
+}
+
+bool trainer_save(trainer *run, mote_error *err)
 {
     if (run->saved_step == run->step)
         return true;
@@ -203,13 +207,21 @@ static bool write_model(trainer *run, mote_error *err)
            kind->export_file(run->world.model, file.text, NULL, err);
 }
 
-/* For a failure outside the device, which leaves the register whole. Returns false. */
-static bool save_what_was_done(trainer *run)
+/* These two are for a failure outside the device, which leaves the register whole. */
+static bool fail_after_saving_loss(trainer *run, double loss)
 {
     mote_error ignored;
-    if (run->folder && log_step(run, false, &ignored))
-        save(run, &ignored);
+    if (log_step(run, loss, false, &ignored))
+        trainer_save(run, &ignored);
     return false;
+}
+
+static bool fail_after_saving(trainer *run)
+{
+    mote_error ignored;
+    double loss;
+    return run->folder && read_finite_loss(run, &loss, &ignored) &&
+           fail_after_saving_loss(run, loss);
 }
 
 bool trainer_step(trainer *run, mote_error *err)
@@ -224,7 +236,7 @@ bool trainer_step(trainer *run, mote_error *err)
     step.lens = &run->data.set->views[view].camera;
     step.photo = photo_cache_acquire(run->data.photos, view, err);
     if (!step.photo)
-        return save_what_was_done(run);
+        return fail_after_saving(run);
     bool ok = world->kind->gradients(world->model, &step, err);
     photo_cache_release(run->data.photos, view);
     step.photo = NULL;
@@ -236,6 +248,22 @@ bool trainer_step(trainer *run, mote_error *err)
     return true;
 }
 
+static bool score(trainer *run, double loss, mote_error *err)
+{
+    evaluation result;
+    bool ok = evaluate(&run->world, &run->data, run_config_background(&run->world.cfg, run->step),
+                       NULL, &result, err);
+    free(result.views);
+    if (result.has_diverged)
+        return FAIL_DATA(err,
+                         "training has diverged: a render is not finite at step %" PRId64
+                         ", so nothing was saved; lower the learning rates",
+                         run->step);
+    run->progress.psnr = result.psnr;
+    run->progress.ssim = result.ssim;
+    return ok || fail_after_saving_loss(run, loss);
+}
+
 static bool between_steps(trainer *run, mote_action action, bool *stops, mote_error *err)
 {
     bool finishes = run->step >= run->train.steps;
@@ -245,20 +273,23 @@ static bool between_steps(trainer *run, mote_action action, bool *stops, mote_er
                   (finishes || (is_new && is_due(run->step, run->eval.every)));
     bool saves = *stops || action == MOTE_CHECKPOINT || run->saved_step < 0 ||
                  is_due(run->step, run->checkpoints.every);
-    if ((scores || saves || is_due(run->step, run->train.log_every)) && !log_step(run, scores, err))
-        return scores && save_what_was_done(run);
+    if (!scores && !saves && !is_due(run->step, run->train.log_every))
+        return true;
+    double loss;
+    TRY(read_finite_loss(run, &loss, err) && (!scores || score(run, loss, err)) &&
+        log_step(run, loss, scores, err));
     if (saves)
-        TRY(save(run, err));
+        TRY(trainer_save(run, err));
     if (action == MOTE_CHECKPOINT)
         notice(&run->params->log, "step %" PRId64 ": checkpoint written", run->step);
     return !*stops || write_model(run, err);
 }
 
-bool trainer_run(trainer *run, const run_folder *folder, const mote_progress *logged,
-                 mote_action first_action, mote_error *err)
+bool trainer_run(trainer *run, const mote_progress *logged, mote_action first_action,
+                 mote_error *err)
 {
-    run->folder = folder;
     run->logged_step = logged->step;
+    run->scored_step = isnan(logged->psnr) ? -1 : logged->step;
     run->progress.loss = logged->loss;
     run->clock_origin = system_seconds() - logged->seconds;
     for (mote_action action = first_action;; action = trainer_consult(run)) {
@@ -270,7 +301,7 @@ bool trainer_run(trainer *run, const run_folder *folder, const mote_progress *lo
         }
         TRY(trainer_step(run, err));
         if (run->step == run->next_change && !apply_changes(run, err))
-            return save_what_was_done(run);
+            return fail_after_saving(run);
     }
 }
 

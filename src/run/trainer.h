@@ -19,8 +19,9 @@ typedef struct trainer {
     eval_settings eval;
     int64_t next_change;
 
-    const run_folder *folder;
+    const run_folder *folder;        /* the caller sets it before anything is to be written */
     int64_t saved_step, logged_step; /* the latest in the folder, or -1 */
+    int64_t scored_step;             /* the latest whose line of metrics has scores, or -1 */
     mote_progress progress;
     double clock_origin;
 } trainer;
@@ -38,12 +39,15 @@ bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err
 /* Asks the caller's hook what to do now. */
 mote_action trainer_consult(trainer *run);
 
+/* Writes a checkpoint of this step, unless there is one. The loss must be known to be finite. */
+bool trainer_save(trainer *run, mote_error *err);
+
 /*
- * Trains in a folder until the run is finished or paused. `logged` is the last line of its
+ * Trains in the folder until the run is finished or paused. `logged` is the last line of its
  * metrics, and `first_action` what the hook has asked for already.
  */
-bool trainer_run(trainer *run, const run_folder *folder, const mote_progress *logged,
-                 mote_action first_action, mote_error *err);
+bool trainer_run(trainer *run, const mote_progress *logged, mote_action first_action,
+                 mote_error *err);
 
 /* One step, with nothing around it. */
 bool trainer_step(trainer *run, mote_error *err);
