@@ -81,7 +81,8 @@ static bool plan_film(const arguments *args, film *plan, mote_error *err)
 {
     const char *const *values = args->values;
     if (!values[OPTION_CAMERAS] == !values[OPTION_ORBIT])
-        return FAIL_USAGE(err, "choose the views with either --cameras FILE or --orbit FRAMES");
+        return FAIL_USAGE(
+            err, "the views need one source; give either --cameras FILE or --orbit FRAMES");
     if (!values[OPTION_OUTPUT])
         return FAIL_USAGE(err, "no folder is named for the pictures; name one with -o");
     plan->folder = strcmp(values[OPTION_OUTPUT], "-") == 0 ? NULL : values[OPTION_OUTPUT];
