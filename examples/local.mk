@@ -3,3 +3,5 @@ noinst_PROGRAMS += %D%/demo-scene
 	%D%/demo-scene-trace.c
 # It shares no code with the library, so it checks the library's conventions from outside.
 %C%_demo_scene_LDADD = -lpng
+
+EXTRA_DIST += %D%/lr-sweep
