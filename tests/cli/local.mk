@@ -1,0 +1,29 @@
+script_tests += \
+	%D%/changes.sh \
+	%D%/commands.sh \
+	%D%/damage.sh \
+	%D%/errors.sh \
+	%D%/exact.sh \
+	%D%/faults.sh \
+	%D%/fixture.sh \
+	%D%/memory.sh \
+	%D%/moves.sh \
+	%D%/real-data.sh \
+	%D%/settings.sh \
+	%D%/sizes.sh \
+	%D%/soak.sh \
+	%D%/stops.sh
+EXTRA_DIST += %D%/lib.sh %D%/small.ini %D%/fixtures
+
+# Without -rpath, libtool would make an archive of a library that is not installed.
+check_LTLIBRARIES += %D%/shim.la
+%C%_shim_la_SOURCES = %D%/shim.c %D%/shim.h %D%/shim_files.c %D%/shim_opencl.c
+%C%_shim_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+%C%_shim_la_LIBADD = -ldl
+
+# The long forms of two tests that "make check" runs in short.
+check-faults: all %D%/shim.la
+	$(test_environment) MOTE_TEST_EXHAUSTIVE=1 $(srcdir)/%D%/faults.sh
+soak: all %D%/shim.la
+	$(test_environment) MOTE_TEST_KILLS=200 $(srcdir)/%D%/soak.sh
+.PHONY: check-faults soak

@@ -1,0 +1,89 @@
+#!/bin/sh
+# The memory budget, and devices that run out.
+# shellcheck source=tests/cli/lib.sh
+. "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
+
+CL_MEM_OBJECT_ALLOCATION_FAILURE=-4
+
+grow() { train "$@" -s splat.densify_grad_thresh=0 -s splat.reset_alpha_every=0 --steps 30; }
+peak_of() { jq -s 'map(.peak_memory) | max' "$1/metrics.jsonl"; }
+
+# A splat that is both split and duplicated needs two rows, so one may stay empty.
+reaches_cap() { metrics_are "$1" "$2 - (map(.size) | max) | . == 0 or . == 1"; }
+
+budget_holds() {
+    budget=$(($(peak_of "$work/free") * $1 / 100))
+    grow run --max-memory "$budget" -s eval.every=4
+    says 'memory: expected peak'
+    [ "$(grep -c 'growth stops at .*memory budget' "$err")" -eq 1 ]
+    cap=$(sed -n 's/^model_cap = //p' run/config.ini)
+    metrics_are run "all(.peak_memory <= $budget) and last.step == 30"
+    reaches_cap run "$cap"
+    mote train -c run/config.ini -o replay
+    same_model replay run
+    grow capped -s splat.max_gs_num="$cap"
+    same_model capped run
+}
+
+budget_changes_on_resume() {
+    budget=$(($(peak_of "$work/free") / 2))
+    grow run --max-memory "$budget" --stop-at 22
+    mote resume run --max-memory 1G
+    says 'step 22: memory.model_cap changes'
+    metrics_are run "last.peak_memory > $budget"
+    mote train -c run/config.ini -o replay
+    same_model replay run
+    refuses 2 'splats need a memory budget of .*raise --max-memory' \
+        resume run --steps 40 --max-memory "$budget"
+}
+
+# The schedule's author cannot know how large the model will be by then.
+scheduled_budget_is_too_small() {
+    printf '[at 28]\nmemory.budget = %s\n' $(($(peak_of "$work/free") / 3)) >late.ini
+    grow run --stop-at 1
+    attempt resume run -c late.ini
+    [ "$status" -eq 2 ]
+    says 'splats need a memory budget of .*raise --max-memory'
+    info_is run '.step == 28'
+    mote resume run --max-memory 1G
+    same_model run "$work/free"
+}
+
+given_cap_wins() {
+    grow run -s memory.model_cap=150 --max-memory 1G
+    reaches_cap run 150
+    mote train -c run/config.ini --max-memory 2G -o other --stop-at 0
+    not grep -x 'model_cap = 150' other/config.ini
+}
+
+small_device_sets_budget() {
+    export POCL_MEMORY_LIMIT=1
+    train run
+    grep -x 'budget = 512MiB' run/config.ini
+    train greedy --max-memory 100G --stop-at 0
+    # A splat's widest array, of 48 floats, must fit in one buffer of 256 MiB.
+    [ "$(sed -n 's/^model_cap = //p' greedy/config.ini)" -le $((256 * 1024 * 1024 / 192)) ]
+    refuses 3 'is needed, but' render run --orbit 1 --size 8000x8000 -o frames
+}
+
+exhaustion_is_not_retried() {
+    export SHIM_MATCH="$1" SHIM_AT=150 SHIM_FAULT=$CL_MEM_OBJECT_ALLOCATION_FAILURE
+    attempt train "$scene" -c "$small" -o run
+    [ "$status" -eq 3 ]
+    says 'ran out of memory.*--max-memory [0-9]+M.*mote resume run$'
+    not says restarting
+}
+
+start_quickly
+prepare make_scene "$scene"
+prepare grow "$work/free"
+check 'at 60% of the peak, growth stops, the budget holds and the run replays' budget_holds 60
+check 'likewise at 20%' budget_holds 20
+check 'a budget can be raised on resuming, but not put below the model' budget_changes_on_resume
+check 'a scheduled budget below the model stops the run, saved' scheduled_budget_is_too_small
+check 'a cap that is given with a budget is kept' given_cap_wins
+check 'a budget too small for the photos is refused' \
+    refuses 2 'budget of .* is too small.*--downscale' train "$scene" -o run --max-memory 50K
+check_on_pocl 'a small device sets the budget and the cap' small_device_sets_budget
+check 'a failed allocation exits at once, and suggests a budget' exhaustion_is_not_retried clCreateBuffer
+check 'so does one that shows at a launch' exhaustion_is_not_retried clEnqueueNDRangeKernel

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Real captures in each layout train and improve. MOTE_TEST_DATA names their folder.
+# shellcheck source=tests/cli/lib.sh
+. "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
+
+# improves NAME DOWNSCALE
+improves() {
+    mote train "$MOTE_TEST_DATA/$1" -o run -p splatfacto --downscale "$2" --steps 100 \
+        -s splat.num_downscales=0 -s splat.num_random=3000 -s splat.max_gs_num=3000 -s eval.every=5
+    metrics_are run 'map(select(.psnr)) | last.psnr > first.psnr + 2 and last.ssim > first.ssim'
+}
+
+for capture in plush:16 fox:24 fox-colmap:12 lego:16; do
+    name=${capture%:*}
+    if [ -d "${MOTE_TEST_DATA:-/nonexistent}/$name" ]; then
+        check "$name improves" improves "$name" "${capture#*:}"
+    else
+        skip "$name improves" 'MOTE_TEST_DATA does not hold it'
+    fi
+done

@@ -1,0 +1,18 @@
+/*
+ * A library for LD_PRELOAD that makes chosen calls go wrong. Each call has a description: an
+ * OpenCL function's name, or an operation and a path, such as "fsync /run/config.ini.7.partial".
+ *
+ *     SHIM_MATCH    a shell pattern; the calls whose descriptions match it are numbered from 1
+ *     SHIM_LOG      a file that gets those descriptions, one a line
+ *     SHIM_AT       the call that goes wrong: "N", or "N-" for that one and all after it
+ *     SHIM_FAULT    "kill" for SIGKILL, or else the OpenCL status or errno to fail with
+ *     SHIM_DEVICE, SHIM_DRIVER    the name and version that every device reports
+ *     SHIM_BINARIES a folder in which to keep built programs, so that a process starts sooner
+ */
+#ifndef MOTE_TESTS_CLI_SHIM_H
+#define MOTE_TESTS_CLI_SHIM_H
+
+/* Counts a call, and returns what it is to fail with, or zero. `path` may be NULL. */
+int shim_fault(const char *call, const char *path);
+
+#endif

@@ -1,0 +1,170 @@
+/* Every OpenCL function that training calls. */
+#include "cli/shim.h"
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */
+
+#define RETURNS_STATUS(name, parameters, arguments)  \
+    cl_int name parameters                           \
+    {                                                \
+        cl_int fault = shim_fault(#name, NULL);      \
+        return fault ? fault : REAL(name) arguments; \
+    }
+
+#define RETURNS_OBJECT(type, name, parameters, arguments) \
+    type name parameters                                  \
+    {                                                     \
+        *status = shim_fault(#name, NULL);                \
+        return *status ? NULL : REAL(name) arguments;     \
+    }
+
+#define QUERY size_t size, void *value, size_t *length
+#define EVENTS cl_uint waits, const cl_event *wait_list, cl_event *event
+
+RETURNS_STATUS(clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count),
+               (room, ids, count))
+RETURNS_STATUS(clGetPlatformInfo, (cl_platform_id id, cl_platform_info what, QUERY),
+               (id, what, size, value, length))
+RETURNS_STATUS(clGetDeviceIDs,
+               (cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
+                cl_uint *count),
+               (id, type, room, ids, count))
+RETURNS_OBJECT(cl_context, clCreateContext,
+               (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
+                void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *), void *user,
+                cl_int *status),
+               (properties, count, ids, notify, user, status))
+RETURNS_OBJECT(cl_command_queue, clCreateCommandQueue,
+               (cl_context context, cl_device_id id, cl_command_queue_properties properties,
+                cl_int *status),
+               (context, id, properties, status))
+RETURNS_OBJECT(cl_mem, clCreateBuffer,
+               (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *status),
+               (context, flags, size, data, status))
+RETURNS_STATUS(clCreateKernelsInProgram,
+               (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count),
+               (program, room, kernels, count))
+RETURNS_STATUS(clGetKernelInfo, (cl_kernel kernel, cl_kernel_info what, QUERY),
+               (kernel, what, size, value, length))
+RETURNS_STATUS(clGetKernelWorkGroupInfo,
+               (cl_kernel kernel, cl_device_id id, cl_kernel_work_group_info what, QUERY),
+               (kernel, id, what, size, value, length))
+RETURNS_STATUS(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
+               (kernel, index, size, value))
+RETURNS_STATUS(clEnqueueNDRangeKernel,
+               (cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+                const size_t *global, const size_t *local, EVENTS),
+               (queue, kernel, rank, offset, global, local, waits, wait_list, event))
+RETURNS_STATUS(clEnqueueFillBuffer,
+               (cl_command_queue queue, cl_mem memory, const void *pattern, size_t pattern_size,
+                size_t offset, size_t size, EVENTS),
+               (queue, memory, pattern, pattern_size, offset, size, waits, wait_list, event))
+RETURNS_STATUS(clEnqueueWriteBuffer,
+               (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t size,
+                const void *data, EVENTS),
+               (queue, memory, blocks, offset, size, data, waits, wait_list, event))
+RETURNS_STATUS(clEnqueueReadBuffer,
+               (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t size,
+                void *data, EVENTS),
+               (queue, memory, blocks, offset, size, data, waits, wait_list, event))
+RETURNS_STATUS(clFinish, (cl_command_queue queue), (queue))
+RETURNS_STATUS(clReleaseMemObject, (cl_mem memory), (memory))
+RETURNS_STATUS(clReleaseKernel, (cl_kernel kernel), (kernel))
+RETURNS_STATUS(clReleaseProgram, (cl_program program), (program))
+RETURNS_STATUS(clReleaseCommandQueue, (cl_command_queue queue), (queue))
+RETURNS_STATUS(clReleaseContext, (cl_context context), (context))
+
+cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, QUERY)
+{
+    cl_int fault = shim_fault("clGetDeviceInfo", NULL);
+    if (fault)
+        return fault;
+    const char *disguise = what == CL_DEVICE_NAME      ? getenv("SHIM_DEVICE")
+                           : what == CL_DRIVER_VERSION ? getenv("SHIM_DRIVER")
+                                                       : NULL;
+    if (!disguise || length)
+        return REAL(clGetDeviceInfo)(id, what, size, value, length);
+    snprintf(value, size, "%s", disguise);
+    return CL_SUCCESS;
+}
+
+/*
+ * Even with a warm cache, PoCL preprocesses every source, which is most of a tiny run's time. A
+ * binary is found by its source alone, so runs that share a folder must share their build options.
+ */
+static char wanted_binary[PATH_MAX]; /* where the program being built is to be kept, if anywhere */
+
+static cl_program load_binary(cl_context context, const char *source)
+{
+    const char *folder = getenv("SHIM_BINARIES");
+    if (!folder)
+        return NULL;
+    unsigned long long hash = 0;
+    for (; *source; source++)
+        hash = hash * 1000003 + (unsigned char)*source;
+    snprintf(wanted_binary, sizeof wanted_binary, "%s/%llx", folder, hash);
+    FILE *file = fopen(wanted_binary, "rb");
+    if (!file)
+        return NULL;
+    wanted_binary[0] = '\0';
+    size_t size;
+    unsigned char *binary;
+    cl_device_id id;
+    if (fread(&size, sizeof size, 1, file) != 1 || (binary = malloc(size)) == NULL ||
+        fread(binary, 1, size, file) != size ||
+        clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(void *), &id, NULL) != CL_SUCCESS)
+        abort();
+    cl_program program = clCreateProgramWithBinary(context, 1, &id, &size,
+                                                   (const unsigned char *[]){binary}, NULL, NULL);
+    free(binary);
+    fclose(file);
+    return program;
+}
+
+static void keep_binary(cl_program program)
+{
+    size_t size;
+    unsigned char *binary;
+    FILE *file = fopen(wanted_binary, "wb");
+    if (!file ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
+            CL_SUCCESS ||
+        (binary = malloc(size)) == NULL ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) !=
+            CL_SUCCESS ||
+        fwrite(&size, sizeof size, 1, file) != 1 || fwrite(binary, 1, size, file) != size ||
+        fclose(file) != 0)
+        abort();
+    free(binary);
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
+                                     const size_t *lengths, cl_int *status)
+{
+    *status = shim_fault("clCreateProgramWithSource", NULL);
+    if (*status)
+        return NULL;
+    cl_program kept = load_binary(context, sources[0]);
+    return kept ? kept : REAL(clCreateProgramWithSource)(context, count, sources, lengths, status);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *ids,
+                      const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
+                      void *user)
+{
+    cl_int status = shim_fault("clBuildProgram", NULL);
+    if (status == CL_SUCCESS)
+        status = REAL(clBuildProgram)(program, count, ids, options, notify, user);
+    if (status == CL_SUCCESS && wanted_binary[0])
+        keep_binary(program);
+    return status;
+}
+
+/* NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */
