@@ -49,7 +49,8 @@ device *device_open(const device_params *params, mote_error *err)
         return NULL;
     dev->profiling = params->profile;
     dev->idle = true;
-    if (!choose(dev, params, err) || !create_queue(dev, err)) {
+    if (!kernel_sources_read(&dev->sources, err) || !choose(dev, params, err) ||
+        !create_queue(dev, err)) {
         device_close(&dev);
         return NULL;
     }
@@ -69,6 +70,7 @@ void device_close(device **handle)
         clReleaseCommandQueue(dev->queue);
     if (dev->context)
         clReleaseContext(dev->context);
+    kernel_sources_free(&dev->sources);
     free(dev->pending);
     free(dev->times);
     free(dev);

@@ -3,6 +3,7 @@
 #define MOTE_DEVICE_INTERNAL_H
 
 #include "device/device.h"
+#include "device/kernel_source.h"
 #include "device/profile.h"
 
 #include <CL/cl.h>
@@ -22,6 +23,7 @@ struct device {
     device_usage usage;
     bool idle;          /* nothing was queued since the last wait */
     mote_error failure; /* the first one */
+    kernel_sources sources;
     struct program *programs;
 
     bool profiling;

@@ -2,12 +2,14 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/system.h"
 
 #include <string.h>
 
 enum {
     MAX_SOURCE_SIZE = 1 << 20,
+    MAX_FOLDER_DEPTH = 3,
     MAX_INCLUDE_DEPTH = 16,
 };
 
@@ -27,68 +29,102 @@ static bool find_folder(file_path *folder, mote_error *err)
     return path_format(folder, err, "%s", chosen ? chosen : KERNEL_INSTALL_DIR);
 }
 
-static bool expand(const char *folder, const char *name, int depth, text_buffer *source,
-                   mote_error *err);
+static bool add_file(kernel_sources *all, const char *file, const char *name, mote_error *err)
+{
+    kernel_file *files = grow_array(all->files, &all->capacity, all->count + 1, sizeof *files, err);
+    TRY(files);
+    all->files = files;
+    kernel_file *added = &files[all->count++];
+    size_t size;
+    added->name = copy_string(name, err);
+    added->text = file_read_all(file, MAX_SOURCE_SIZE, &size, err);
+    return added->name && added->text;
+}
 
-static bool expand_lines(const char *folder, const char *name, char *text, int depth,
-                         text_buffer *source, mote_error *err)
+/* `name` is a file or folder below the kernels' folder, or empty for that itself. */
+static bool add_tree(kernel_sources *all, const char *name, int depth, mote_error *err)
+{
+    file_path file;
+    TRY(path_join(&file, all->folder.text, name, err));
+    if (path_is_file(file.text) && (path_has_ending(name, ".cl") || path_has_ending(name, ".h")))
+        return add_file(all, file.text, name, err);
+    if (!path_is_folder(file.text) || depth > MAX_FOLDER_DEPTH)
+        return true;
+    folder_listing listing;
+    bool ok = folder_list(file.text, &listing, err);
+    for (size_t i = 0; ok && i < listing.count; i++)
+        ok = path_join(&file, name, listing.names[i], err) &&
+             add_tree(all, file.text, depth + 1, err);
+    folder_listing_free(&listing);
+    return ok;
+}
+
+static bool refuse_missing(const kernel_sources *all, const char *name, mote_error *err)
+{
+    return FAIL_DATA(err,
+                     "the kernel source %s/%s is missing; reinstall mote, or set MOTE_KERNEL_DIR "
+                     "to its cl folder",
+                     all->folder.text, name);
+}
+
+bool kernel_sources_read(kernel_sources *all, mote_error *err)
+{
+    static const char landmark[] = "base/prelude.h";
+    file_path file;
+    TRY(find_folder(&all->folder, err) && path_join(&file, all->folder.text, landmark, err));
+    return path_is_file(file.text) ? add_tree(all, "", 0, err) : refuse_missing(all, landmark, err);
+}
+
+void kernel_sources_free(kernel_sources *all)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        free(all->files[i].name);
+        free(all->files[i].text);
+    }
+    free(all->files);
+    *all = (kernel_sources){0};
+}
+
+static const char *find_text(const kernel_sources *all, const char *name)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (strcmp(all->files[i].name, name) == 0)
+            return all->files[i].text;
+    return NULL;
+}
+
+static bool expand(const kernel_sources *all, const char *name, int depth, text_buffer *source,
+                   mote_error *err)
 {
     static const char directive[] = "#include \"";
+    const char *line = find_text(all, name);
+    if (!line)
+        return refuse_missing(all, name, err);
+    if (depth > MAX_INCLUDE_DEPTH)
+        return FAIL_DATA(err, "%s/%s includes itself; reinstall mote", all->folder.text, name);
     text_add(source, "#line 1 \"%s\"\n", name);
-    for (int number = 1; *text; number++) {
-        size_t length = strcspn(text, "\n");
-        char *next = text + length + (text[length] != '\0');
-        if (strncmp(text, directive, strlen(directive)) == 0) {
-            char *included = text + strlen(directive);
-            included[strcspn(included, "\"\n")] = '\0';
-            TRY(expand(folder, included, depth + 1, source, err));
+    for (int number = 1; *line; number++) {
+        size_t length = strcspn(line, "\n");
+        if (strncmp(line, directive, strlen(directive)) == 0) {
+            const char *quoted = line + strlen(directive);
+            file_path included;
+            TRY(path_format(&included, err, "%.*s", (int)strcspn(quoted, "\"\n"), quoted) &&
+                expand(all, included.text, depth + 1, source, err));
             text_add(source, "#line %d \"%s\"\n", number + 1, name);
         } else {
-            text_add(source, "%.*s\n", (int)length, text);
+            text_add(source, "%.*s\n", (int)length, line);
         }
-        text = next;
+        line += length + (line[length] != '\0');
     }
     return true;
 }
 
-static bool expand(const char *folder, const char *name, int depth, text_buffer *source,
-                   mote_error *err)
+bool kernel_sources_join(const kernel_sources *all, const char *name, kernel_family family,
+                         text_buffer *source, mote_error *err)
 {
     file_path file;
-    TRY(path_join(&file, folder, name, err));
-    if (depth > MAX_INCLUDE_DEPTH)
-        return FAIL_DATA(err, "%s includes itself; restore the kernel sources", file.text);
-    if (!path_is_file(file.text))
-        return FAIL_DATA(err,
-                         "the kernel source %s is missing; reinstall mote, or set MOTE_KERNEL_DIR "
-                         "to its cl folder",
-                         file.text);
-    size_t size;
-    char *text = file_read_all(file.text, MAX_SOURCE_SIZE, &size, err);
-    bool ok = text && expand_lines(folder, name, text, depth, source, err);
-    free(text);
-    return ok;
-}
-
-bool kernel_source_expect_installed(mote_error *err)
-{
-    file_path folder;
-    text_buffer source = {0};
-    bool ok = find_folder(&folder, err) && expand(folder.text, "base/prelude.h", 0, &source, err);
-    text_free(&source);
-    return ok;
-}
-
-bool kernel_source_load(const char *name, kernel_family family, text_buffer *source,
-                        mote_error *err)
-{
-    file_path folder;
-    file_path relative;
-    file_path file;
-    TRY(find_folder(&folder, err));
-    TRY(path_format(&relative, err, "%s_%s.cl", name, kernel_family_name(family)));
-    TRY(path_join(&file, folder.text, relative.text, err));
-    if (!path_is_file(file.text))
-        TRY(path_format(&relative, err, "%s.cl", name));
-    return expand(folder.text, relative.text, 0, source, err) && text_check(source, err);
+    TRY(path_format(&file, err, "%s_%s.cl", name, kernel_family_name(family)));
+    if (!find_text(all, file.text))
+        TRY(path_format(&file, err, "%s.cl", name));
+    return expand(all, file.text, 0, source, err) && text_check(source, err);
 }

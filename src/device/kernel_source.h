@@ -2,17 +2,34 @@
 #ifndef MOTE_DEVICE_KERNEL_SOURCE_H
 #define MOTE_DEVICE_KERNEL_SOURCE_H
 
+#include "base/path.h"
 #include "base/text.h"
 #include "device/device_list.h"
+
+typedef struct kernel_file {
+    char *name; /* below the folder: "ops/scan_cpu.cl" */
+    char *text;
+} kernel_file;
+
+/*
+ * All sources, read at once. Kernels are built on first use, which can be hours into a run; by
+ * then an upgrade or a rebuild may have replaced the files.
+ */
+typedef struct kernel_sources {
+    file_path folder;
+    kernel_file *files;
+    size_t count, capacity;
+} kernel_sources;
+
+/* Takes a zeroed one. Free it either way. */
+bool kernel_sources_read(kernel_sources *all, mote_error *err);
+void kernel_sources_free(kernel_sources *all);
 
 /*
  * Appends NAME_FAMILY.cl, or else NAME.cl. Includes are expanded here because drivers disagree on
  * how to quote a search path; #line keeps the true names in their logs.
  */
-bool kernel_source_load(const char *name, kernel_family family, text_buffer *source,
-                        mote_error *err);
-
-/* Kernels are built when first launched; this finds a broken installation before work begins. */
-bool kernel_source_expect_installed(mote_error *err);
+bool kernel_sources_join(const kernel_sources *all, const char *name, kernel_family family,
+                         text_buffer *source, mote_error *err);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "cl/base/lane_count.h"
 #include "device/internal.h"
-#include "device/kernel_source.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -106,7 +105,8 @@ static bool fits_device(program *code)
 static void build(program *code)
 {
     text_buffer source = {0};
-    if (kernel_source_load(code->spec->name, code->family, &source, &code->dev->failure)) {
+    if (kernel_sources_join(&code->dev->sources, code->spec->name, code->family, &source,
+                            &code->dev->failure)) {
         while (compile(code, text_string(&source)) && !fits_device(code) && code->group_size > 1 &&
                !device_has_failed(code->dev)) {
             release_code(code);

@@ -11,7 +11,7 @@
 /* What a method works with. Its owner keeps it alive and up to date. */
 typedef struct method_host {
     device *dev;
-    state registry;
+    state_register registry;
     memory_settings memory;
     memory_costs costs; /* the method's own, plus the owner's reserve */
     const mote_log *log;

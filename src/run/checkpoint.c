@@ -21,7 +21,7 @@ enum {
 static const char *const text_names[TEXT_COUNT] = {"config.ini", "dataset.manifest"};
 
 typedef struct sources {
-    state *registry;
+    state_register *registry;
     const char *texts[TEXT_COUNT];
 } sources;
 
@@ -37,7 +37,7 @@ static bool fetch(void *user, size_t index, uint64_t offset, void *data, size_t 
 
 static bool write_file(const char *file, int64_t step, sources *from, mote_error *err)
 {
-    const state *registry = from->registry;
+    const state_register *registry = from->registry;
     tensor *tensors = allocate(registry->count + TEXT_COUNT, sizeof *tensors, err);
     TRY(tensors);
     for (size_t i = 0; i < registry->count; i++)
@@ -59,8 +59,8 @@ static bool write_file(const char *file, int64_t step, sources *from, mote_error
     return ok;
 }
 
-bool checkpoint_write(const run_folder *run, int64_t step, state *registry, const config *cfg,
-                      const char *manifest, mote_error *err)
+bool checkpoint_write(const run_folder *run, int64_t step, state_register *registry,
+                      const config *cfg, const char *manifest, mote_error *err)
 {
     file_path file;
     text_buffer config_text = {0};

@@ -9,8 +9,8 @@
 /* Raise it when an older mote could misread a new file. Every older version must still load. */
 #define CHECKPOINT_FORMAT_VERSION 1
 
-bool checkpoint_write(const run_folder *run, int64_t step, state *registry, const config *cfg,
-                      const char *manifest, mote_error *err);
+bool checkpoint_write(const run_folder *run, int64_t step, state_register *registry,
+                      const config *cfg, const char *manifest, mote_error *err);
 
 /* A zeroed one is closed. */
 typedef struct checkpoint {

@@ -54,8 +54,7 @@ bool history_merge_file(config *cfg, const char *file, int64_t step, const mote_
     config edited = {0};
     bool ok = ini_read_file(&written, file, err) && config_copy(&edited, cfg, err);
     if (ok && !assignments_find(&written, "record.driver")) {
-        /* That is the last of the base. Taken as an edit, a shorter file would undo every change.
-         */
+        /* That ends the base. Taken as an edit, a shorter file would undo every change. */
         ok = FAIL_DATA(err,
                        "%s is empty or cut short; remove it, and the checkpoint's own settings "
                        "will be used",

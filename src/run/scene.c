@@ -1,7 +1,6 @@
 #include "run/scene.h"
 
 #include "base/alloc.h"
-#include "device/kernel_source.h"
 #include "run/evaluate.h"
 #include "run/run_config.h"
 
@@ -15,10 +14,9 @@ bool scene_open(scene *world, const device_params *where, bool for_training, mot
     world->kind = run_config_method(&world->cfg);
     world->field_of_view = DEFAULT_FIELD_OF_VIEW;
     host->log = where->log;
-    TRY(kernel_source_expect_installed(err));
     host->dev = device_open(where, err);
     TRY(host->dev);
-    host->registry = (state){.dev = host->dev, .for_training = for_training};
+    host->registry = (state_register){.dev = host->dev, .for_training = for_training};
     const state_array arrays[] = {
         {"views_seen", TENSOR_I64, 1, 1, .on_host = &world->views_seen},
         {"viewpoint", TENSOR_F64, 3, 3, .on_host = &world->view},

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool state_add(state *registry, const state_array *arrays, size_t count, mote_error *err)
+bool state_add(state_register *registry, const state_array *arrays, size_t count, mote_error *err)
 {
     state_array *all = grow_array(registry->arrays, &registry->capacity, registry->count + count,
                                   sizeof *all, err);
@@ -16,33 +16,33 @@ bool state_add(state *registry, const state_array *arrays, size_t count, mote_er
     return true;
 }
 
-static void free_buffers(state *registry)
+static void free_buffers(state_register *registry)
 {
     for (size_t i = 0; i < registry->count; i++)
         if (registry->arrays[i].on_device)
             buffer_free(registry->dev, registry->arrays[i].on_device);
 }
 
-void state_free(state *registry)
+void state_free(state_register *registry)
 {
     free_buffers(registry);
     free(registry->arrays);
-    *registry = (state){0};
+    *registry = (state_register){0};
 }
 
-tensor state_tensor(const state *registry, size_t index)
+tensor state_tensor(const state_register *registry, size_t index)
 {
     const state_array *array = &registry->arrays[index];
     uint32_t rows = array->rows == STATE_MODEL_ROWS ? registry->rows : array->rows;
     return (tensor){array->name, array->type, rows, array->width};
 }
 
-static bool is_needed(const state *registry, size_t index)
+static bool is_needed(const state_register *registry, size_t index)
 {
     return registry->for_training || !registry->arrays[index].training_only;
 }
 
-void state_allocate(state *registry, uint32_t rows)
+void state_allocate(state_register *registry, uint32_t rows)
 {
     free_buffers(registry);
     registry->rows = rows;
@@ -60,7 +60,7 @@ static uint32_t model_row_bytes(const state_array *array)
     return array->rows == STATE_MODEL_ROWS ? array->width * tensor_type_size(array->type) : 0;
 }
 
-void state_gather(state *registry, const buffer *sources, uint32_t rows)
+void state_gather(state_register *registry, const buffer *sources, uint32_t rows)
 {
     for (size_t i = 0; i < registry->count; i++) {
         const state_array *array = &registry->arrays[i];
@@ -71,7 +71,7 @@ void state_gather(state *registry, const buffer *sources, uint32_t rows)
     registry->rows = rows;
 }
 
-uint64_t state_row_bytes(const state *registry)
+uint64_t state_row_bytes(const state_register *registry)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < registry->count; i++)
@@ -79,7 +79,7 @@ uint64_t state_row_bytes(const state *registry)
     return bytes;
 }
 
-uint64_t state_widest_row(const state *registry)
+uint64_t state_widest_row(const state_register *registry)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < registry->count; i++)
@@ -108,7 +108,7 @@ static bool all_finite(tensor_type type, const void *data, size_t size)
 bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t size,
                  mote_error *err)
 {
-    const state *registry = user;
+    const state_register *registry = user;
     const state_array *array = &registry->arrays[index];
     if (array->on_host)
         memcpy(data, (const char *)array->on_host + offset, size);
@@ -124,7 +124,7 @@ bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t s
 static bool store_piece(void *user, size_t index, uint64_t offset, void *data, size_t size,
                         mote_error *err)
 {
-    const state *registry = user;
+    const state_register *registry = user;
     const state_array *array = &registry->arrays[index];
     if (array->on_device)
         return buffer_write(registry->dev, array->on_device, offset, data, size, err);
@@ -132,7 +132,7 @@ static bool store_piece(void *user, size_t index, uint64_t offset, void *data, s
     return true;
 }
 
-bool state_load(state *registry, tensor_file *file, uint32_t rows, mote_error *err)
+bool state_load(state_register *registry, tensor_file *file, uint32_t rows, mote_error *err)
 {
     registry->rows = rows;
     for (size_t i = 0; i < registry->count; i++) {

@@ -24,30 +24,30 @@ typedef struct state_array {
     void *on_host; /* a fixed number of rows only */
 } state_array;
 
-typedef struct state {
+typedef struct state_register {
     device *dev;
     bool for_training; /* if not, the training_only arrays take no memory */
     uint32_t rows;
     state_array *arrays;
     size_t count, capacity;
-} state;
+} state_register;
 
-bool state_add(state *registry, const state_array *arrays, size_t count, mote_error *err);
-void state_free(state *registry);
+bool state_add(state_register *registry, const state_array *arrays, size_t count, mote_error *err);
+void state_free(state_register *registry);
 
 /* Gives the device arrays `rows` rows of zeros. */
-void state_allocate(state *registry, uint32_t rows);
+void state_allocate(state_register *registry, uint32_t rows);
 /* Rebuilds every array of model rows from a map; see rows_gather(). */
-void state_gather(state *registry, const buffer *sources, uint32_t rows);
+void state_gather(state_register *registry, const buffer *sources, uint32_t rows);
 
 /* Device bytes in one model row: of all arrays, and of the widest. */
-uint64_t state_row_bytes(const state *registry);
-uint64_t state_widest_row(const state *registry);
+uint64_t state_row_bytes(const state_register *registry);
+uint64_t state_widest_row(const state_register *registry);
 
-tensor state_tensor(const state *registry, size_t index);
+tensor state_tensor(const state_register *registry, size_t index);
 /* A tensor_transfer for saving. It refuses to hand over a float that is not finite. */
 bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t size,
                  mote_error *err);
-bool state_load(state *registry, tensor_file *file, uint32_t rows, mote_error *err);
+bool state_load(state_register *registry, tensor_file *file, uint32_t rows, mote_error *err);
 
 #endif

@@ -103,6 +103,20 @@ lost_model_is_rewritten() {
     same_metrics run "$straight"
 }
 
+# The first refinement, whose kernels are built only then, comes after the sources are gone.
+outlives_its_installation() {
+    cp -R "$MOTE_KERNEL_DIR" kernels
+    export MOTE_KERNEL_DIR="$PWD/kernels"
+    start train "$scene" -o run -c "$small" --steps 999999999 -s splat.warmup_length=300 \
+        -s splat.stop_split_at=320 -s train.log_every=10
+    await test -f run/config.ini
+    rm -r kernels
+    await has_passed 330
+    kill -s TERM "$pid"
+    reap
+    metrics_are run 'first.size != last.size'
+}
+
 start_quickly
 make_straight_run
 check 'SIGINT checkpoints, then kills' signal_pauses INT 130
@@ -113,3 +127,4 @@ check '--continue starts, resumes or does nothing' continue_does_what_is_needed
 check '--continue does not undo a later change' continue_keeps_later_changes
 check '--max-time pauses, and is not replayed' time_limit_pauses
 check 'resuming a finished run restores its model' lost_model_is_rewritten
+check 'a run outlives the kernel sources it started with' outlives_its_installation

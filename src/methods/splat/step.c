@@ -27,7 +27,7 @@ void splat_free_scratch(splat_model *model)
 
 memory_costs splat_costs(const void *self, kernel_family family, uint32_t width, uint32_t height)
 {
-    const state *registry = &((const splat_model *)self)->host->registry;
+    const state_register *registry = &((const splat_model *)self)->host->registry;
     raster_costs drawing = raster_costs_for(family, width, height);
     uint64_t in_step = drawing.per_splat + (3 + 1 + 3) * sizeof(float);
     /* Refinement starts by freeing the step's memory, and copies one array at a time. */
