@@ -110,7 +110,7 @@ KERNEL blend_forward(global const footprint *restrict footprints,
                     continue;
                 float weight = alpha_of(power) * light[own];
                 if (light[own] - weight > MIN_TRANSMITTANCE) {
-                    colour[own] = fma(weight, batch[i].colour, colour[own]);
+                    colour[own] = fma((float4)weight, batch[i].colour, colour[own]);
                     light[own] -= weight;
                 } else {
                     light[own] = -light[own];

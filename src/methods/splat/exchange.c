@@ -135,11 +135,13 @@ static viewpoint frame_subject(const splat_cloud *cloud)
     }
     for (size_t i = 0; i < count; i++)
         values[i] = vec3_length(vec3_sub(samples[i], view.focus));
-    double spread = quantile(values, count, 0.6);
-    double distance = spread > 0 ? 3.5 * spread : 1;
+    /* The first suits a lone object; the second, a dense subject in wide surroundings. */
+    double whole = 3.5 * quantile(values, count, 0.6);
+    double core = 5 * quantile(values, count, 0.15);
+    double distance = core > 0 ? MIN(whole, core) : 1;
     vec3 level = vec3_unit(vec3_cross(view.up, axes[fabs(view.up.x) > 0.9]));
     view.eye = vec3_add(view.focus,
-                        vec3_scale(vec3_unit(vec3_add(level, vec3_scale(view.up, 0.4))), distance));
+                        vec3_scale(vec3_unit(vec3_add(level, vec3_scale(view.up, 0.6))), distance));
     return view;
 }
 
