@@ -50,6 +50,18 @@ const assignment *assignments_find(const assignment_list *list, const char *name
     return NULL;
 }
 
+void assignments_remove_changes(assignment_list *list, const char *name)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].step != BASE_STEP && strcmp(list->items[i].name, name) == 0)
+            free_assignment(&list->items[i]);
+        else
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+}
+
 void assignments_free(assignment_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -16,6 +16,11 @@ typedef struct assignment {
     char *origin; /* for messages: "FILE:LINE", or empty */
 } assignment;
 
+static inline bool assignment_is_from_file(const assignment *item)
+{
+    return item->origin[0];
+}
+
 /* A zeroed list is empty. */
 typedef struct assignment_list {
     assignment *items;
@@ -28,6 +33,8 @@ bool assignments_add(assignment_list *list, int64_t step, const char *name, cons
 bool assignments_add_pair(assignment_list *list, const char *pair, mote_error *err);
 /* The last one that gives this setting a base value, or NULL. */
 const assignment *assignments_find(const assignment_list *list, const char *name);
+/* Removes those for this setting that stand under [at STEP]. */
+void assignments_remove_changes(assignment_list *list, const char *name);
 void assignments_free(assignment_list *list);
 
 #endif

@@ -164,9 +164,15 @@ bool config_set(config *cfg, int64_t step, const char *name, const char *value, 
 
 bool config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err)
 {
+    const config_entry *entry = config_find(cfg, step, item->name);
+    if (entry && entry->setting->flags & SETTING_RECORD && !assignment_is_from_file(item))
+        return FAIL_USAGE(
+            err,
+            "%s is worked out by mote; leave it out, and see \"mote config\" for what can be set",
+            item->name);
     if (config_set(cfg, step, item->name, item->value, err))
         return true;
-    if (item->origin[0])
+    if (assignment_is_from_file(item))
         error_set(err, err->status, "%s: %s", item->origin, err->message);
     return false;
 }

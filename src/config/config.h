@@ -39,7 +39,7 @@ void config_read(const config *cfg, const setting_section *section, int64_t step
  * refused at any step but the base, unless the value is the one it has.
  */
 bool config_set(config *cfg, int64_t step, const char *name, const char *value, mote_error *err);
-/* config_set() at `step`, with the assignment's origin in any message. */
+/* config_set() at `step`, with the origin in any message. Only a file can carry a record. */
 bool config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err);
 /* Assigns each at its own step. */
 bool config_assign_all(config *cfg, const assignment_list *list, mote_error *err);

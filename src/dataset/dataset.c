@@ -25,6 +25,8 @@ static bool make_views(dataset *data, mote_error *err)
         data->views[i] = (dataset_view){.name = frame->name,
                                         .file = frame->file,
                                         .camera = camera_reduced(&full, data->downscale),
+                                        .full_width = full.width,
+                                        .full_height = full.height,
                                         .has_alpha = frame->has_alpha};
         data->has_alpha |= frame->has_alpha;
     }

@@ -7,9 +7,10 @@
 #include "formats/image.h"
 
 typedef struct dataset_view {
-    char *name;    /* as the dataset names it, wherever the dataset lies */
-    char *file;    /* the photo to open */
-    camera camera; /* of the photo as loaded: undistorted and reduced */
+    char *name;                       /* as the dataset names it, wherever the dataset lies */
+    char *file;                       /* the photo to open */
+    camera camera;                    /* of the photo as loaded: undistorted and reduced */
+    uint32_t full_width, full_height; /* before it is reduced */
     bool has_alpha;
     bool held_out;
 } dataset_view;

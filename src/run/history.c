@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "config/ini_text.h"
-#include "run/run_config.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,7 +21,7 @@ static bool adopt_edit(config *cfg, int64_t step, const config_entry *edit, cons
                        const mote_log *log, mote_error *err)
 {
     assignment item = {step, (char *)edit->name, edit->value, (char *)file};
-    if (!run_config_assign(cfg, step, &item, err))
+    if (!config_assign(cfg, step, &item, err))
         return FAIL(err, err->status, "%s, or undo the edit", err->message);
     notice(log, "%s was edited: %s now goes under [at %" PRId64 "]", file, edit->name, step);
     return true;
@@ -36,7 +35,7 @@ static bool merge(config *cfg, const config *edited, const char *file, int64_t s
         const config_entry *entry = &edited->entries[i];
         assignment item = {entry->step, (char *)entry->name, entry->value, (char *)file};
         if (entry->step >= step)
-            TRY(run_config_assign(cfg, entry->step, &item, err));
+            TRY(config_assign(cfg, entry->step, &item, err));
     }
     for (size_t i = 0; i < edited->base_count; i++) {
         const config_entry *entry = &edited->entries[i];
@@ -92,28 +91,43 @@ static bool is_overridden(const assignment_list *given, size_t index)
     return false;
 }
 
-static bool has_value(const config_entry *entry, const char *value)
+static bool ever_has_value(const config *cfg, const config_entry *entry, const char *value)
 {
     text_buffer normal = {0};
-    bool same = setting_normalise(entry->setting, value, &normal) &&
-                strcmp(text_string(&normal), entry->value) == 0;
+    bool found = false;
+    if (setting_normalise(entry->setting, value, &normal))
+        for (size_t i = 0; i < cfg->count; i++)
+            found |= cfg->entries[i].setting == entry->setting &&
+                     strcmp(cfg->entries[i].value, text_string(&normal)) == 0;
     text_free(&normal);
-    return same;
+    return found;
 }
 
 /* A file from "mote config", or from another run, holds lines that ask for nothing. */
-static bool asks_for_nothing(const config *cfg, const assignment *item, bool repeats_start)
+static bool asks_for_nothing(const config_entry *entry, const assignment *item)
 {
-    const config_entry *recorded = config_find(cfg, item->step, item->name);
-    if (!recorded)
-        return false;
-    unsigned flags = recorded->setting->flags;
-    bool is_auto = flags & SETTING_AUTO && strcmp(item->value, SETTING_AUTO_TEXT) == 0;
-    if (flags & SETTING_RECORD || (is_named(recorded, "data.path") && !item->value[0]))
-        return true;
-    if (is_auto)
-        return repeats_start || flags & SETTING_FIXED;
-    return repeats_start && has_value(recorded, item->value);
+    unsigned flags = entry->setting->flags;
+    return (flags & SETTING_RECORD && assignment_is_from_file(item)) ||
+           (is_named(entry, "data.path") && !item->value[0]) ||
+           (flags & SETTING_AUTO && flags & SETTING_FIXED &&
+            strcmp(item->value, SETTING_AUTO_TEXT) == 0);
+}
+
+/* Whatever has changed since a command was first given, giving it again must not undo. */
+static bool was_asked_before(const config *cfg, const config_entry *entry, const assignment *item,
+                             int64_t step)
+{
+    if (item->step != BASE_STEP)
+        return item->step <= step;
+    return (entry->setting->flags & SETTING_AUTO && strcmp(item->value, SETTING_AUTO_TEXT) == 0) ||
+           ever_has_value(cfg, entry, item->value);
+}
+
+static void drop_later_lengths(config *cfg, int64_t step)
+{
+    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
+        if (is_named(&cfg->entries[i], "train.steps"))
+            config_remove_change(cfg, i);
 }
 
 bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool repeats_start,
@@ -121,8 +135,14 @@ bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool
 {
     for (size_t i = 0; i < given->count; i++) {
         const assignment *item = &given->items[i];
-        if (!is_overridden(given, i) && !asks_for_nothing(cfg, item, repeats_start))
-            TRY(run_config_assign(cfg, MAX(item->step, step), item, err));
+        const config_entry *entry = config_find(cfg, BASE_STEP, item->name);
+        if (is_overridden(given, i) ||
+            (entry && (asks_for_nothing(entry, item) ||
+                       (repeats_start && was_asked_before(cfg, entry, item, step)))))
+            continue;
+        TRY(config_assign(cfg, MAX(item->step, step), item, err));
+        if (!assignment_is_from_file(item) && strcmp(item->name, "train.steps") == 0)
+            drop_later_lengths(cfg, step);
     }
     int64_t steps = config_get_integer(cfg, step, "train.steps");
     if (steps < step && steps != config_get_integer(cfg, step - 1, "train.steps"))
@@ -180,10 +200,15 @@ double history_progress(const config *cfg, int64_t step)
     return advance(progress, from, step, length);
 }
 
+bool history_has_same_data(const config *cfg, int64_t step, int64_t other_step)
+{
+    return strcmp(config_get(cfg, step, "data.fingerprint"),
+                  config_get(cfg, other_step, "data.fingerprint")) == 0;
+}
+
 static bool places_data_of(const config *cfg, const config_entry *entry, int64_t step)
 {
-    return is_named(entry, "data.path") && strcmp(config_get(cfg, entry->step, "data.fingerprint"),
-                                                  config_get(cfg, step, "data.fingerprint")) == 0;
+    return is_named(entry, "data.path") && history_has_same_data(cfg, entry->step, step);
 }
 
 const char *history_data_path(const config *cfg, int64_t step)

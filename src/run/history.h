@@ -29,6 +29,7 @@ void history_report(const config *cfg, int64_t step, const mote_log *log);
 /* How far through the run a step is, from 0 to 1. A new length stretches what remains. */
 double history_progress(const config *cfg, int64_t step);
 
+bool history_has_same_data(const config *cfg, int64_t step, int64_t other_step);
 /* The last known place of the dataset that is in use at `step`. */
 const char *history_data_path(const config *cfg, int64_t step);
 /* Records a new place for it, forgetting any later ones. */

@@ -17,7 +17,8 @@ typedef struct launch {
     run_folder source; /* the run to resume; unused for a new one */
     run_folder target; /* the run to write */
     bool is_new, branches;
-    bool has_begun; /* the target has been written to */
+    bool repeats_start; /* the request is the one that made the target */
+    bool has_begun;     /* the target has been written to */
     int64_t retries;
     mote_progress outcome;
     trainer run;
@@ -55,8 +56,7 @@ static bool plan_resumption(launch *job, const assignment_list *given, checkpoin
     int64_t step = job->run.step = saved->is_open ? saved->step : 0;
     if (params->from_step)
         TRY(history_rewind(cfg, step, &params->log, err));
-    TRY(history_apply(cfg, given, step, params->continue_existing, err) &&
-        place_dataset(job, step, err));
+    TRY(history_apply(cfg, given, step, job->repeats_start, err) && place_dataset(job, step, err));
     history_tidy(cfg, step);
     return true;
 }
@@ -222,7 +222,9 @@ static bool attempt_with_retries(launch *job, mote_error *err)
 static bool run_job(launch *job, const char *source, const char *target, mote_error *err)
 {
     TRY(run_folder_name(&job->source, source, err) && run_folder_name(&job->target, target, err));
-    if (job->params.continue_existing && run_folder_holds_run(&job->target)) {
+    job->repeats_start =
+        job->params.continue_existing && job->params.output && run_folder_holds_run(&job->target);
+    if (job->repeats_start) {
         job->source = job->target;
         job->is_new = job->branches = false;
         /* Repeating the command that made a branch must not rewind the branch. */

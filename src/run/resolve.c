@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "run/history.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -48,7 +49,7 @@ static bool resolve_cap_at(scene *world, const run_data *data, int64_t step, mot
     run_data_largest(data, (uint32_t)config_get_integer(&world->cfg, step, "data.downscale"),
                      &width, &height);
     memory_costs costs = scene_costs(world, (kernel_family)kernels.kernels, width, height);
-    uint64_t budget = MIN(memory.budget, info->memory);
+    uint64_t budget = budget_within_device(memory.budget, info);
     uint32_t cap = budget_row_cap(&costs, budget, info);
     if (cap == 0)
         return FAIL_USAGE(
@@ -57,14 +58,21 @@ static bool resolve_cap_at(scene *world, const run_data *data, int64_t step, mot
             "--max-memory, or reduce the photos with --downscale",
             format_size_roughly(budget).text, width, height,
             format_size_roughly(budget_needed(&costs, 1)).text);
-    return config_set(&world->cfg, step, "memory.model_cap", format_integer(cap).text, err);
+    return cap == memory.model_cap ||
+           config_set(&world->cfg, step, "memory.model_cap", format_integer(cap).text, err);
 }
 
-bool resolve_model_cap(scene *world, const run_data *data, mote_error *err)
+bool resolve_model_cap(scene *world, const run_data *data, int64_t from, mote_error *err)
 {
-    for (size_t i = 0; i < world->cfg.count; i++)
-        if (is_unresolved(&world->cfg.entries[i], "memory.model_cap"))
-            TRY(resolve_cap_at(world, data, world->cfg.entries[i].step, err));
+    config *cfg = &world->cfg;
+    /* Where the history turns to other photos, their size is unknown here, so its record stands. */
+    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step >= from;)
+        if (strcmp(cfg->entries[i].name, "memory.model_cap") == 0 &&
+            history_has_same_data(cfg, from, cfg->entries[i].step))
+            config_remove_change(cfg, i);
+    for (int64_t step = from; step != LAST_STEP; step = config_next_change(cfg, step))
+        if (history_has_same_data(cfg, from, step))
+            TRY(resolve_cap_at(world, data, step, err));
     return true;
 }
 

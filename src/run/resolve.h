@@ -9,8 +9,11 @@
 bool resolve_for_device(scene *world, mote_error *err);
 /* The holdout rule and the background for scoring. */
 bool resolve_for_data(scene *world, const dataset *data, mote_error *err);
-/* After those two. Refuses a budget that has no room for a model. */
-bool resolve_model_cap(scene *world, const run_data *data, mote_error *err);
+/*
+ * After those two: derives the cap afresh for every step from `from` on, whatever is recorded.
+ * Refuses a budget that has no room for a model.
+ */
+bool resolve_model_cap(scene *world, const run_data *data, int64_t from, mote_error *err);
 
 /* Records the version, device and driver at a step, with a notice if they are new to the run. */
 bool resolve_record(scene *world, int64_t step, mote_error *err);

@@ -81,55 +81,25 @@ static bool add_pairs(assignment_list *list, const char *const *pairs, mote_erro
     return true;
 }
 
-/* A new budget voids the cap, but not one that is given with it, in whichever order. */
-static void put_caps_last(assignment_list *given, size_t first)
-{
-    size_t end = given->count;
-    for (size_t i = end; i-- > first;) {
-        assignment item = given->items[i];
-        if (strcmp(item.name, "memory.model_cap") != 0)
-            continue;
-        memmove(given->items + i, given->items + i + 1, (--end - i) * sizeof item);
-        given->items[end] = item;
-    }
-}
-
 bool run_config_gather(const mote_train_params *request, assignment_list *given, mote_error *err)
 {
     if (request->config_file)
         TRY(ini_read_file(given, request->config_file, err));
-    put_caps_last(given, 0);
-    size_t from_file = given->count;
     if (request->method)
         TRY(assignments_add(given, BASE_STEP, "train.method", request->method, "", err));
     if (request->preset)
         TRY(assignments_add(given, BASE_STEP, "train.preset", request->preset, "", err));
     TRY(add_pairs(given, request->settings, err));
-    put_caps_last(given, from_file);
+    /* A length that is asked for is where the run ends, however often the file's run was extended.
+     */
+    const assignment *length = assignments_find(given, "train.steps");
+    if (length && !assignment_is_from_file(length))
+        assignments_remove_changes(given, "train.steps");
     return true;
-}
-
-static bool shapes_model_cap(const char *name)
-{
-    return strcmp(name, "memory.budget") == 0 || strcmp(name, "data.downscale") == 0 ||
-           strcmp(name, "device.kernels") == 0;
-}
-
-bool run_config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err)
-{
-    if (!shapes_model_cap(item->name))
-        return config_assign(cfg, step, item, err);
-    char *before = copy_string(config_get(cfg, step, item->name), err);
-    bool ok = before && config_assign(cfg, step, item, err) &&
-              (strcmp(before, config_get(cfg, step, item->name)) == 0 ||
-               config_set(cfg, step, "memory.model_cap", SETTING_AUTO_TEXT, err));
-    free(before);
-    return ok;
 }
 
 static bool add_sections(config *cfg, const method *kind, mote_error *err)
 {
-    /* The memory section follows all that shapes its cap, so that a recorded cap is read last. */
     const setting_section *sections[] = {&train_section,      &data_section,  kind->section,
                                          &checkpoint_section, &eval_section,  &device_section,
                                          &memory_section,     &record_section};
@@ -162,7 +132,7 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
     for (int changes = 0; changes < 2; changes++)
         for (size_t i = 0; i < given->count; i++)
             if ((given->items[i].step != BASE_STEP) == changes)
-                TRY(run_config_assign(cfg, given->items[i].step, &given->items[i], err));
+                TRY(config_assign(cfg, given->items[i].step, &given->items[i], err));
     return true;
 }
 

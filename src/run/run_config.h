@@ -34,9 +34,6 @@ bool run_config_gather(const mote_train_params *request, assignment_list *given,
 bool run_config_create(config *cfg, const assignment_list *given, mote_error *err);
 bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err);
 
-/* config_assign(), which also marks what was derived from the setting for deriving afresh. */
-bool run_config_assign(config *cfg, int64_t step, const assignment *item, mote_error *err);
-
 const method *run_config_method(const config *cfg);
 colour run_config_background(const config *cfg, int64_t step);
 

@@ -98,10 +98,8 @@ void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width,
 {
     *width = *height = 1;
     for (size_t i = 0; i < data->set->view_count; i++) {
-        const camera *lens = &data->set->views[i].camera;
-        /* The longest side that would have been reduced to this one. */
-        *width = MAX(*width, ((lens->width + 1) * data->downscale - 1) / downscale);
-        *height = MAX(*height, ((lens->height + 1) * data->downscale - 1) / downscale);
+        *width = MAX(*width, data->set->views[i].full_width / downscale);
+        *height = MAX(*height, data->set->views[i].full_height / downscale);
     }
 }
 

@@ -50,7 +50,7 @@ void scene_configure(scene *world, int64_t step)
     device_settings settings;
     config_read(&world->cfg, &device_section, step, &settings);
     config_read(&world->cfg, &memory_section, step, &host->memory);
-    host->memory.budget = MIN(host->memory.budget, device_facts(host->dev)->memory);
+    host->memory.budget = budget_within_device(host->memory.budget, device_facts(host->dev));
     device_configure(host->dev, &settings);
     device_set_budget(host->dev, host->memory.budget);
     world->kind->configure(world->model, &world->cfg, step);

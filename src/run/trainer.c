@@ -38,8 +38,7 @@ static bool start_model(trainer *run, mote_error *err)
 static bool expect_room(const trainer *run, uint32_t rows, mote_error *err)
 {
     const method_host *host = &run->world.host;
-    /* The run's own cap is trusted, so that a run at its cap resumes whatever rows cost today. */
-    if (rows <= host->memory.model_cap || budget_needed(&host->costs, rows) <= host->memory.budget)
+    if (budget_needed(&host->costs, rows) <= host->memory.budget)
         return true;
     return FAIL_USAGE(err,
                       "the model's %u %s need a memory budget of %s, not %s; raise --max-memory, "
@@ -87,7 +86,7 @@ bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err
         run_data_verify(&run->data, &world->cfg, &check, err));
     TRY(scene_open(world, &where, true, err));
     TRY(resolve_for_device(world, err) && resolve_for_data(world, run->data.set, err) &&
-        resolve_model_cap(world, &run->data, err) &&
+        resolve_model_cap(world, &run->data, origin->record_step, err) &&
         resolve_record(world, origin->record_step, err));
     history_tidy(&world->cfg, run->step);
     configure(run);

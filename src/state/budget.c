@@ -19,10 +19,10 @@ static const setting settings_table[] = {
      .help = "The most device memory that buffers may take (--max-memory). With auto, a GPU's own "
              "memory less a tenth or 600 MiB, whichever is more; or half of memory that is shared "
              "with the host."},
-    {SETTING(memory_settings, model_cap, INTEGER, "auto"), RANGE(1, STATE_MAX_ROWS),
-     .flags = SETTING_AUTO | SETTING_LOCAL,
-     .help = "The model size at which growth stops, so that the budget holds. It is derived afresh "
-             "when the budget, the downscale or the kernel family changes."},
+    {SETTING(memory_settings, model_cap, INTEGER, "0"), RANGE(0, STATE_MAX_ROWS),
+     .flags = SETTING_RECORD | SETTING_LOCAL,
+     .help = "The model size at which growth stops, so that the budget holds. It follows from the "
+             "budget, the size of the photos and the kernel family."},
     {SETTING(memory_settings, max_pairs, INTEGER, "268435456"), RANGE(1, 1 << 30),
      .flags = SETTING_LOCAL,
      .help = "The most splat-tile pairs held at once, if the budget allows as many. A view with "
@@ -37,6 +37,11 @@ uint64_t budget_for_device(const device_info *info)
     uint64_t half = info->memory / 2;
     uint64_t headroom = info->shares_host_memory ? half : MAX(info->memory / 10, 600 * MIB);
     return (info->memory - MIN(headroom, half)) / MIB * MIB;
+}
+
+uint64_t budget_within_device(uint64_t budget, const device_info *info)
+{
+    return budget <= info->memory ? budget : budget_for_device(info);
 }
 
 static uint64_t bytes_for(const memory_costs *costs, uint64_t rows, uint64_t pairs_per_row)

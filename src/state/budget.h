@@ -23,6 +23,8 @@ typedef struct memory_costs {
 
 /* Leaves room for the driver and the desktop or, in shared memory, for the host. */
 uint64_t budget_for_device(const device_info *info);
+/* A budget that the device cannot honour, as after a move to a smaller one, gives way to that. */
+uint64_t budget_within_device(uint64_t budget, const device_info *info);
 
 /* The least budget that trains a model of this size. */
 uint64_t budget_needed(const memory_costs *costs, uint64_t rows);

@@ -29,7 +29,7 @@ budget_changes_on_resume() {
     budget=$(($(peak_of "$work/free") / 2))
     grow run --max-memory "$budget" --stop-at 22
     mote resume run --max-memory 1G
-    says 'step 22: memory.model_cap changes'
+    info_is run 'any(.history[]; .setting == "memory.model_cap" and .step == 22)'
     metrics_are run "last.peak_memory > $budget"
     mote train -c run/config.ini -o replay
     same_model replay run
@@ -49,11 +49,38 @@ scheduled_budget_is_too_small() {
     same_model run "$work/free"
 }
 
-given_cap_wins() {
-    grow run -s memory.model_cap=150 --max-memory 1G
-    reaches_cap run 150
-    mote train -c run/config.ini --max-memory 2G -o other --stop-at 0
-    not grep -x 'model_cap = 150' other/config.ini
+# Its config.ini records the cap of a far larger budget.
+recorded_cap_gives_way() {
+    budget=$(($(peak_of "$work/free") / 2))
+    set -- train -c "$work/free/config.ini" --max-memory "$budget" --continue -o
+    mote "$@" whole
+    says 'growth stops'
+    mote "$@" parts --stop-at 5
+    mote "$@" parts
+    same_model parts whole
+    sed "s/^budget = .*/budget = $budget/" "$work/free/config.ini" >edited.ini
+    mote train -c edited.ini -o edited
+    same_model edited whole
+    refuses 2 'memory.model_cap is worked out by mote' resume whole -s memory.model_cap=150
+}
+
+later_caps_follow_the_budget() {
+    budget=$(($(peak_of "$work/free") / 2))
+    printf '[at 8]\ndata.downscale = 1\n' >schedule.ini
+    grow run --downscale 5 --stop-at 1
+    mote resume run -c schedule.ini --stop-at 4
+    mote resume run --max-memory "$budget"
+    says 'growth stops'
+    mote train -c run/config.ini -o replay
+    same_model replay run
+    cmp replay/config.ini run/config.ini
+}
+
+smaller_device_lowers_cap() {
+    train run --stop-at 3
+    export POCL_MEMORY_LIMIT=1
+    mote resume run
+    says 'the budget of 512 MiB holds [0-9]{6}$'
 }
 
 small_device_sets_budget() {
@@ -81,7 +108,9 @@ check 'at 60% of the peak, growth stops, the budget holds and the run replays' b
 check 'likewise at 20%' budget_holds 20
 check 'a budget can be raised on resuming, but not put below the model' budget_changes_on_resume
 check 'a scheduled budget below the model stops the run, saved' scheduled_budget_is_too_small
-check 'a cap that is given with a budget is kept' given_cap_wins
+check 'a recorded cap gives way to a new budget' recorded_cap_gives_way
+check 'so do the caps of later steps' later_caps_follow_the_budget
+check_on_pocl 'and a move to a smaller device lowers it' smaller_device_lowers_cap
 check 'a budget too small for the photos is refused' \
     refuses 2 'budget of .* is too small.*--downscale' train "$scene" -o run --max-memory 50K
 check_on_pocl 'a small device sets the budget and the cap' small_device_sets_budget

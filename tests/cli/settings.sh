@@ -51,9 +51,7 @@ spellings_are_read() {
     reads_as '[train]\nsteps = 70.0' 'steps = 70'
     reads_as '[splat]\nuse_absgrad = No' 'use_absgrad = false'
     reads_as '[memory]\nbudget = 1.5 GB' 'budget = 1536MiB'
-    reads_as '[memory]\nmodel_cap = 7\nbudget = 1G' 'model_cap = 7'
     reads_as '[AT 5] # later\nsplat.quats_lr = 1' '[at 5]'
-    reads_as '[at 5]\nmemory.model_cap = 7\nmemory.budget = 1G' 'memory.model_cap = 7'
     reads_as '' 'seed = 0'
 }
 

@@ -86,6 +86,43 @@ continue_keeps_later_changes() {
     info_is run '.step == 40 and [.history[].new] == ["0.02"]'
 }
 
+continue_on_a_branch() {
+    train run --stop-at 5
+    mote resume run -s splat.scales_lr=0.05 --stop-at 10
+    set -- resume run --from 10 -o branch -s splat.scales_lr=0.005 -s splat.quats_lr=0.01 --continue
+    mote "$@" --stop-at 12
+    recorded branch 10 'splat.scales_lr = 0.005'
+    mote resume branch -s splat.quats_lr=0.1 --stop-at 14
+    mote "$@"
+    info_is branch '.step == 40 and .history[-1].new == "0.1"'
+    mote resume run --from 5 --continue --stop-at 6
+    info_is run '.step == 6'
+}
+
+asked_length_wins() {
+    train run --steps 10
+    mote resume run --steps 14
+    mote train -c run/config.ini -o longer --steps 20
+    info_is longer '.step == 20'
+    mote train -c run/config.ini -o paused --stop-at 5
+    mote resume paused --steps 20
+    info_is paused '.step == 20'
+}
+
+# As when Ctrl-C reaches both sides of "mote train | tee".
+signal_outranks_closed_pipe() {
+    mkfifo pipe
+    train_endless exec "$program" train "$scene" -o run >pipe &
+    pid=$!
+    trap 'kill -s KILL "$pid"' EXIT
+    : <pipe
+    await has_passed 20
+    kill -s TERM "$pid"
+    reap
+    [ "$status" -eq 143 ]
+    info_is run '.state == "paused"'
+}
+
 time_limit_pauses() {
     train_endless mote train "$scene" -o endless --max-time 1
     info_is endless '.state == "paused"'
@@ -128,3 +165,6 @@ check '--continue does not undo a later change' continue_keeps_later_changes
 check '--max-time pauses, and is not replayed' time_limit_pauses
 check 'resuming a finished run restores its model' lost_model_is_rewritten
 check 'a run outlives the kernel sources it started with' outlives_its_installation
+check '--continue applies to a new branch, and once only' continue_on_a_branch
+check '--steps outranks lengths recorded for later' asked_length_wins
+check 'a signal kills even when the output has no reader' signal_outranks_closed_pipe

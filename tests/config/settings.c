@@ -112,15 +112,6 @@ static void any_text_survives(void **unused)
     config_free(&cfg);
 }
 
-static void a_new_budget_frees_the_recorded_cap(void **unused)
-{
-    (void)unused;
-    config cfg = parse("[memory]\nbudget = 1G\nmodel_cap = 500\n[at 10]\nmemory.budget = 2G");
-    assert_string_equal(config_get(&cfg, 9, "memory.model_cap"), "500");
-    assert_string_equal(config_get(&cfg, 10, "memory.model_cap"), "auto");
-    config_free(&cfg);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,7 +120,6 @@ int main(void)
         cmocka_unit_test(files_as_people_write_them),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(any_text_survives),
-        cmocka_unit_test(a_new_budget_frees_the_recorded_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
