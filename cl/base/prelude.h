@@ -21,7 +21,7 @@
     for (uint lane = get_local_id(0); lane < (count); lane += GROUP_SIZE)
 
 /* Eight floats at any address. PoCL's vload8() and vstore8() move them two at a time. */
-typedef struct __attribute__((packed)) {
+typedef struct __attribute__((packed, aligned(4))) {
     float8 lanes;
 } loose_float8;
 

@@ -109,12 +109,13 @@ int main(int argc, char **argv)
     sigprocmask(SIG_BLOCK, &blocked, NULL);
 
     mote_error err = {0};
-    bool ok = dispatch(argc, argv, &err) && output_flush(&err);
+    bool is_done = dispatch(argc, argv, &err);
+    bool ok = is_done && output_flush(&err);
     output_clear_status_line();
-    if (!ok) {
+    /* Ctrl-C also ends the reader of a pipe. With the run safe, that is no failure. */
+    if (is_done)
+        signals_finish();
+    if (!ok)
         output_message(err.message);
-        return exit_statuses[err.status];
-    }
-    signals_finish();
-    return 0;
+    return ok ? 0 : exit_statuses[err.status];
 }

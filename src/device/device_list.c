@@ -12,6 +12,7 @@
 enum {
     MAX_PLATFORMS = 32,
     MAX_DEVICES_PER_PLATFORM = 64,
+    LEAST_LOCAL_MEMORY = 24 << 10,
     PLATFORM_NOT_FOUND = -1001, /* the loader's answer when no driver is installed */
 };
 
@@ -43,8 +44,9 @@ static bool query_text(cl_device_id id, cl_device_info what, char *out, size_t s
     return true;
 }
 
-static const char *find_problem(cl_device_id id)
+static const char *find_problem(const device_info *info)
 {
+    cl_device_id id = info->id;
     cl_bool available;
     cl_bool has_compiler;
     cl_bool little_endian;
@@ -62,6 +64,10 @@ static const char *find_problem(cl_device_id id)
         return "it is big-endian";
     if (strstr(language, "C 1.0") || strstr(language, "C 1.1"))
         return "its driver is older than OpenCL C 1.2";
+    if (strstr(info->name, "llvmpipe"))
+        return "it silently cuts long loops short, which spoils results (PoCL does not)";
+    if (info->local_memory < LEAST_LOCAL_MEMORY)
+        return "it has less than 24 KiB of local memory";
     return NULL;
 }
 
@@ -83,7 +89,7 @@ static void describe(cl_device_id id, const char *platform, device_info *info)
                     query(id, CL_DEVICE_GLOBAL_MEM_SIZE, &info->memory, sizeof(cl_ulong)) &&
                     query(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &info->max_buffer, sizeof(cl_ulong)) &&
                     query(id, CL_DEVICE_LOCAL_MEM_SIZE, &info->local_memory, sizeof(cl_ulong));
-    info->problem = answered ? find_problem(id) : "its driver does not answer";
+    info->problem = answered ? find_problem(info) : "its driver does not answer";
     info->type = type & CL_DEVICE_TYPE_GPU   ? "gpu"
                  : type & CL_DEVICE_TYPE_CPU ? "cpu"
                                              : "accelerator";

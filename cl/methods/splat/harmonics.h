@@ -62,7 +62,7 @@ INLINE float16 load_channel(global const float *sh, size_t splat, uint channel)
 {
     global const float *first = sh + (3 * splat + channel) * COEFFICIENTS;
 #if COEFFICIENTS == 16
-    return (float16)(GLOBAL8(first), GLOBAL8(first + 8));
+    return *(global const float16 *)first; /* aligned, so a GPU fetches it in wide loads */
 #elif COEFFICIENTS == 9
     return (float16)(GLOBAL8(first), first[8], (float3)0.0f, (float4)0.0f);
 #elif COEFFICIENTS == 4

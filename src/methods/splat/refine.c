@@ -64,7 +64,7 @@ static void report_cap(splat_model *model, int64_t step)
     bool by_budget = splat_cap(model) == model->host->memory.model_cap;
     if (!model->has_reported_cap)
         notice(model->host->log,
-               "step %" PRId64 ": growth stops at %u splats, %s; training goes on", step,
+               "step %" PRId64 ": growth stops at the cap of %u splats, %s; training goes on", step,
                splat_cap(model),
                by_budget ? "the most that the memory budget holds (memory.model_cap)"
                          : "as splat.max_gs_num asks");
