@@ -30,6 +30,7 @@ typedef struct __attribute__((packed, aligned(4))) {
 
 /* A hint, harmless at any address. OpenCL's own prefetch() does nothing on PoCL. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): only an integer can leave an address space */
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
 #else
 #define PREFETCH(pointer) ((void)0)

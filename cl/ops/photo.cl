@@ -31,9 +31,10 @@ KERNEL photo_to_planes(global const int *restrict photo, uint photo_width, uint 
         }
     }
     float behind[3] = {background.x, background.y, background.z};
+    global float *out = planes + at;
     UNROLL
     for (int channel = 0; channel < 3; channel++)
-        GLOBAL_LANES(planes + (size_t)channel * stride * height + at) =
+        GLOBAL_LANES(out + (size_t)channel * stride * height) =
             fused(clearness, 255 * behind[channel], sums[channel]) /
             (255.0f * 255 * factor * factor);
 }

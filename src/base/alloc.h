@@ -13,7 +13,8 @@
 /* These saturate at UINT64_MAX, which no allocation, file or limit accepts. */
 static inline uint64_t size_mul(uint64_t a, uint64_t b)
 {
-    return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 static inline uint64_t size_add(uint64_t a, uint64_t b)
