@@ -240,8 +240,11 @@ void ini_write(const config *cfg, const ini_options *options, text_buffer *out)
             continue;
         bool is_base = entry->step == BASE_STEP;
         const char *gap = previous ? "\n" : "";
-        if (is_base && (!previous || previous->section != entry->section))
+        if (is_base && (!previous || previous->section != entry->section)) {
             text_add(out, "%s[%s]\n", gap, entry->section->name);
+            if (options->comments)
+                write_comment(entry->section->help, out);
+        }
         if (!is_base && (!previous || previous->step != entry->step))
             text_add(out, "%s[at %" PRId64 "]\n", gap, entry->step);
         if (is_base && options->comments)

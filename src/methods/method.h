@@ -33,7 +33,6 @@ typedef struct viewpoint {
 
 typedef struct method_preset {
     const char *name;
-    const char *summary;
     const char *const *settings; /* "section.key=value", ended by NULL */
 } method_preset;
 

@@ -96,9 +96,9 @@ const setting_section splat_section = {
     "Gaussian splats. A scene radius is how far the training cameras spread from their middle.",
     settings_table, COUNT_OF(settings_table)};
 
+/* The defaults above are splatfacto's, but for being scaled to the run's length. */
 const method_preset splat_presets[] = {
-    {"default", "splatfacto's recipe, scaled to the run's length", (const char *const[]){NULL}},
-    {"splatfacto", "nerfstudio's default recipe, with its schedules fixed in steps",
-     (const char *const[]){"splat.scale_schedule=false", NULL}},
-    {NULL, NULL, NULL},
+    {"default", (const char *const[]){NULL}},
+    {"splatfacto", (const char *const[]){"splat.scale_schedule=false", NULL}},
+    {NULL, NULL},
 };
