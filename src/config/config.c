@@ -205,3 +205,10 @@ void config_drop_changes_after(config *cfg, int64_t step)
     while (cfg->count > cfg->base_count && cfg->entries[cfg->count - 1].step > step)
         config_remove_change(cfg, cfg->count - 1);
 }
+
+void config_drop_setting_after(config *cfg, int64_t step, const char *name)
+{
+    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
+        if (strcmp(cfg->entries[i].name, name) == 0)
+            config_remove_change(cfg, i);
+}

@@ -48,5 +48,7 @@ bool config_assign_all(config *cfg, const assignment_list *list, mote_error *err
 int64_t config_next_change(const config *cfg, int64_t step);
 void config_remove_change(config *cfg, size_t index);
 void config_drop_changes_after(config *cfg, int64_t step);
+/* The same, for one setting. */
+void config_drop_setting_after(config *cfg, int64_t step, const char *name);
 
 #endif

@@ -123,13 +123,6 @@ static bool was_asked_before(const config *cfg, const config_entry *entry, const
            ever_has_value(cfg, entry, item->value);
 }
 
-static void drop_later_lengths(config *cfg, int64_t step)
-{
-    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
-        if (is_named(&cfg->entries[i], "train.steps"))
-            config_remove_change(cfg, i);
-}
-
 bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool repeats_start,
                    mote_error *err)
 {
@@ -142,7 +135,7 @@ bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool
             continue;
         TRY(config_assign(cfg, MAX(item->step, step), item, err));
         if (!assignment_is_from_file(item) && strcmp(item->name, "train.steps") == 0)
-            drop_later_lengths(cfg, step);
+            config_drop_setting_after(cfg, step, item->name);
     }
     int64_t steps = config_get_integer(cfg, step, "train.steps");
     if (steps < step && steps != config_get_integer(cfg, step - 1, "train.steps"))

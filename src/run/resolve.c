@@ -83,9 +83,7 @@ static bool record_fact(scene *world, int64_t step, const char *what, const char
     char name[32];
     snprintf(name, sizeof name, "record.%s", what);
     /* Whatever made the steps after this one is about to be replaced. */
-    for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step > step;)
-        if (strcmp(cfg->entries[i].name, name) == 0)
-            config_remove_change(cfg, i);
+    config_drop_setting_after(cfg, step, name);
     const char *before = config_get(cfg, step, name);
     if (before[0] && strcmp(before, value) != 0)
         notice(world->host.log,
