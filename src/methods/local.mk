@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	%D%/correction_settings.h \
+	%D%/corrections.c %D%/corrections.h \
 	%D%/method.c %D%/method.h \
 	%D%/splat/exchange.c \
 	%D%/splat/neighbours.c %D%/splat/neighbours.h \

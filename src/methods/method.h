@@ -22,6 +22,8 @@ typedef struct training_step {
     double progress; /* through the run, from 0 to 1 */
     uint64_t seed, views_seen;
     size_t training_views;
+    uint32_t view; /* the photo's place among them */
+    double scene_radius;
     const camera *lens;
     const image *photo;
 } training_step;

@@ -103,7 +103,7 @@ void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width,
     }
 }
 
-static size_t view_at(run_data *data, uint64_t seed, uint64_t views_seen)
+static uint32_t place_at(run_data *data, uint64_t seed, uint64_t views_seen)
 {
     uint64_t place = views_seen % data->training_count;
     uint64_t key = random_key(seed, views_seen - place, "view order");
@@ -112,12 +112,13 @@ static size_t view_at(run_data *data, uint64_t seed, uint64_t views_seen)
         epoch->key = key;
         random_permutation(key, epoch->places, data->training_count);
     }
-    return data->training_views[epoch->places[place]];
+    return epoch->places[place];
 }
 
-size_t run_data_next_view(run_data *data, uint64_t seed, uint64_t views_seen)
+uint32_t run_data_next_place(run_data *data, uint64_t seed, uint64_t views_seen)
 {
     for (uint64_t ahead = 1; ahead <= PHOTOS_AHEAD; ahead++)
-        photo_cache_prefetch(data->photos, view_at(data, seed, views_seen + ahead));
-    return view_at(data, seed, views_seen);
+        photo_cache_prefetch(data->photos,
+                             data->training_views[place_at(data, seed, views_seen + ahead)]);
+    return place_at(data, seed, views_seen);
 }

@@ -40,7 +40,7 @@ bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_
 /* The photos' greatest width and height, at any downscale. */
 void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height);
 
-/* The view to train on next. Those after it start decoding. */
-size_t run_data_next_view(run_data *data, uint64_t seed, uint64_t views_seen);
+/* The place in training_views to train on next. The photos after it start decoding. */
+uint32_t run_data_next_place(run_data *data, uint64_t seed, uint64_t views_seen);
 
 #endif

@@ -230,8 +230,10 @@ bool trainer_step(trainer *run, mote_error *err)
                           .progress = history_progress(&world->cfg, run->step),
                           .seed = (uint64_t)run->train.seed,
                           .views_seen = (uint64_t)world->views_seen,
-                          .training_views = run->data.training_count};
-    size_t view = run_data_next_view(&run->data, step.seed, step.views_seen);
+                          .training_views = run->data.training_count,
+                          .scene_radius = run->data.set->frame.radius};
+    step.view = run_data_next_place(&run->data, step.seed, step.views_seen);
+    size_t view = run->data.training_views[step.view];
     step.lens = &run->data.set->views[view].camera;
     step.photo = photo_cache_acquire(run->data.photos, view, err);
     if (!step.photo)

@@ -89,6 +89,8 @@ static const setting settings_table[] = {
     {SPLAT(adam_beta2, REAL, "0.999"), RANGE(0, 0.99999),
      .help = "The decay of Adam's second moments."},
     {SPLAT(adam_eps, REAL, "1e-15"), RANGE(1e-15, 1), .help = "What Adam adds to its denominator."},
+
+    CORRECTION_SETTINGS(splat_settings),
 };
 
 const setting_section splat_section = {

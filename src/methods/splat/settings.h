@@ -3,6 +3,7 @@
 #ifndef MOTE_METHODS_SPLAT_SETTINGS_H
 #define MOTE_METHODS_SPLAT_SETTINGS_H
 
+#include "methods/correction_settings.h"
 #include "methods/method.h"
 
 enum background_choice {
@@ -40,6 +41,8 @@ typedef struct splat_settings {
     double features_dc_lr, features_rest_lr;
     double opacities_lr, scales_lr, quats_lr;
     double adam_beta1, adam_beta2, adam_eps;
+
+    correction_settings corrections;
 } splat_settings;
 
 extern const setting_section splat_section;

@@ -32,7 +32,9 @@ static bool register_state(splat_model *model, mote_error *err)
         TRAINED("sh", model->sh, 3 * splat_coefficients(model)),
         per_splat("growth", &model->growth, GROWTH_WIDTH, true),
     };
-    return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err);
+    return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err) &&
+           corrections_register(&model->corrections, model->host, &model->settings.corrections,
+                                err);
 }
 
 static void configure(void *self, const config *cfg, int64_t step)

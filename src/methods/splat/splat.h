@@ -3,6 +3,7 @@
 #define MOTE_METHODS_SPLAT_SPLAT_H
 
 #include "formats/splat_file.h"
+#include "methods/corrections.h"
 #include "methods/splat/schedule.h"
 #include "raster/raster.h"
 
@@ -25,6 +26,7 @@ typedef struct splat_model {
     double scene_radius;
     vec3 up;
     float near_plane;
+    corrections corrections;
 
     /* Made anew for each view. */
     buffer active_scales, active_opacities, colours;

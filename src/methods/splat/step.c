@@ -23,18 +23,24 @@ void splat_free_scratch(splat_model *model)
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buffer_free(model->host->dev, all[i]);
     raster_free(model->host->dev, &model->view);
+    corrections_free_scratch(&model->corrections);
 }
 
 memory_costs splat_costs(const void *self, kernel_family family, uint32_t width, uint32_t height)
 {
-    const state_register *registry = &((const splat_model *)self)->host->registry;
+    const splat_model *model = self;
+    const state_register *registry = &model->host->registry;
     raster_costs drawing = raster_costs_for(family, width, height);
     uint64_t in_step = drawing.per_splat + (3 + 1 + 3) * sizeof(float);
+    /* The camera's gradient: a row for each splat, and room to add them up. */
+    if (corrections_move_cameras(&model->corrections))
+        in_step += (CAMERA_GRADIENT_WIDTH + 1) * sizeof(float);
     /* Refinement starts by freeing the step's memory, and copies one array at a time. */
     uint64_t in_refinement = SPLAT_REFINE_BYTES_PER_ROW + state_widest_row(registry);
     uint32_t picture_planes = 1 + 3 + 3 + LOSS_SCRATCH_PLANES; /* photo, target, gradient, SSIM */
     return (memory_costs){
-        .fixed = drawing.fixed + planes_bytes(width, height, picture_planes),
+        .fixed = drawing.fixed + planes_bytes(width, height, picture_planes) +
+                 corrections_bytes(&model->corrections, width, height),
         .per_row = state_row_bytes(registry) + MAX(in_step, in_refinement),
         .per_pair = drawing.per_pair,
         .widest_row = MAX(state_widest_row(registry), drawing.widest_splat_row),
@@ -112,16 +118,20 @@ bool splat_gradients(void *self, const training_step *step, mote_error *err)
     /* Coefficients that have been trained stay in the picture, whatever the schedule now says. */
     model->sh_degree_in_use = MAX(model->sh_degree_in_use, plan.sh_degree);
     uint32_t factor = camera_usable_factor(step->lens, plan.downscale);
-    camera lens = camera_reduced(step->lens, factor);
+    corrections *fixes = &model->corrections;
+    camera posed = corrections_camera(fixes, step);
+    camera lens = camera_reduced(&posed, factor);
 
     planes_from_photo(dev, &model->target, step->photo, factor, plan.background,
                       &model->photo_bytes);
     const planes *picture = splat_render(model, &lens, plan.background, err);
     TRY(picture);
-    loss_with_gradient(dev, picture, &model->target, model->settings.ssim_lambda,
-                       &model->loss_totals, &model->d_picture, &model->loss_scratch);
+    loss_with_gradient(dev, corrections_picture(fixes, step, picture), &model->target,
+                       model->settings.ssim_lambda, &model->loss_totals, &model->d_picture,
+                       &model->loss_scratch);
     model->loss_steps++;
-    raster_backward(dev, &model->view, &model->d_picture, false);
+    corrections_backward(fixes, step, picture, &model->d_picture);
+    raster_backward(dev, &model->view, &model->d_picture, corrections_move_cameras(fixes));
     finish_gradients(model, plan.gathers_statistics);
     return device_check(dev, err);
 }
@@ -158,6 +168,9 @@ void splat_apply(void *self, const training_step *step)
     update(dev, &model->scales, &gradients->scales, 3 * count, settings->scales_lr, &rates);
     update(dev, &model->rotations, &gradients->rotations, 4 * count, settings->quats_lr, &rates);
     update(dev, &model->opacities, &gradients->opacities, count, settings->opacities_lr, &rates);
+
+    correction_schedule schedule = {settings->schedule_steps, settings->scale_schedule};
+    corrections_apply(&model->corrections, step, schedule, &gradients->camera);
 }
 
 bool splat_read_loss(void *self, bool restart, double *loss, mote_error *err)
