@@ -19,7 +19,7 @@ include tests/cli/local.mk
 include tests/interface/local.mk
 
 test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
-	MOTE_KERNEL_DIR="$(abs_srcdir)/cl"
+	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" XDG_CACHE_HOME="$(abs_builddir)/tests/cache"
 
 # "make check ONLY=sort" runs the programs whose names hold that word.
 check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
@@ -28,3 +28,7 @@ check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)
 	    if test -f ./$$test; then programs="$$programs ./$$test"; \
 	    else programs="$$programs $(srcdir)/$$test"; fi; \
 	done; $(test_environment) $(srcdir)/tests/run $$programs
+
+# Tests keep compiled kernels here, apart from the user's own cache.
+clean-local:
+	rm -rf tests/cache

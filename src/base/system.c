@@ -28,3 +28,15 @@ bool system_program_path(file_path *out)
     mote_error ignored;
     return path_absolute(out, "/proc/self/exe", &ignored);
 }
+
+bool system_cache_folder(file_path *out, mote_error *err)
+{
+    const char *chosen = system_variable("XDG_CACHE_HOME");
+    const char *home = system_variable("HOME");
+    /* The XDG specification has a relative path ignored. */
+    if (chosen && chosen[0] == '/')
+        return path_format(out, err, "%s", chosen);
+    if (!home)
+        return FAIL_DATA(err, "there is no folder for a cache; set XDG_CACHE_HOME or HOME");
+    return path_join(out, home, ".cache", err);
+}

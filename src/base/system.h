@@ -11,5 +11,7 @@ unsigned system_processor_count(void);
 const char *system_variable(const char *name);
 /* The running program's own file, where the system tells. */
 bool system_program_path(file_path *out);
+/* $XDG_CACHE_HOME, or else ~/.cache. It need not exist. */
+bool system_cache_folder(file_path *out, mote_error *err);
 
 #endif

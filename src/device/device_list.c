@@ -13,6 +13,7 @@ enum {
     MAX_PLATFORMS = 32,
     MAX_DEVICES_PER_PLATFORM = 64,
     LEAST_LOCAL_MEMORY = 24 << 10,
+    LLVMPIPE_LOOP_LIMIT = 65535,
     PLATFORM_NOT_FOUND = -1001, /* the loader's answer when no driver is installed */
 };
 
@@ -64,14 +65,12 @@ static const char *find_problem(const device_info *info)
         return "it is big-endian";
     if (strstr(language, "C 1.0") || strstr(language, "C 1.1"))
         return "its driver is older than OpenCL C 1.2";
-    if (strstr(info->name, "llvmpipe"))
-        return "it silently cuts long loops short, which spoils results (PoCL does not)";
     if (info->local_memory < LEAST_LOCAL_MEMORY)
         return "it has less than 24 KiB of local memory";
     return NULL;
 }
 
-static void describe(cl_device_id id, const char *platform, device_info *info)
+static void describe(cl_device_id id, const char *platform, const char *version, device_info *info)
 {
     cl_device_type type = 0;
     cl_bool unified = CL_FALSE;
@@ -79,6 +78,7 @@ static void describe(cl_device_id id, const char *platform, device_info *info)
     size_t item_sizes[8] = {0};
     *info = (device_info){.id = id};
     copy_trimmed(info->platform, sizeof info->platform, platform);
+    copy_trimmed(info->platform_version, sizeof info->platform_version, version);
     bool answered = query_text(id, CL_DEVICE_NAME, info->name, sizeof info->name) &&
                     query_text(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver) &&
                     query(id, CL_DEVICE_TYPE, &type, sizeof type) &&
@@ -94,6 +94,7 @@ static void describe(cl_device_id id, const char *platform, device_info *info)
                  : type & CL_DEVICE_TYPE_CPU ? "cpu"
                                              : "accelerator";
     info->family = strcmp(info->type, "cpu") == 0 ? FAMILY_CPU : FAMILY_GPU;
+    info->loop_limit = strstr(info->name, "llvmpipe") ? LLVMPIPE_LOOP_LIMIT : 0;
     info->shares_host_memory = unified;
     info->max_group_size = (uint32_t)MIN(group_size, item_sizes[0]);
 }
@@ -102,13 +103,16 @@ static void describe(cl_device_id id, const char *platform, device_info *info)
 static void add_platform(device_list *list, cl_platform_id platform)
 {
     char name[1024] = "";
+    char version[1024] = "";
     cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
     cl_uint count;
     if (clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS ||
+        clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL) !=
+            CL_SUCCESS ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &count) != CL_SUCCESS)
         return;
     for (size_t i = 0; i < MIN(count, COUNT_OF(ids)); i++)
-        describe(ids[i], name, &list->devices[list->count++]);
+        describe(ids[i], name, version, &list->devices[list->count++]);
 }
 
 bool device_list_read(device_list *list, mote_error *err)
@@ -150,13 +154,13 @@ static bool is_selected(const device_list *list, size_t index, const char *selec
     const device_info *info = &list->devices[index];
     int64_t number;
     if (!selector)
-        return true;
+        return !info->loop_limit;
     /* A number past the list may be part of a name, such as 4090. */
     if (parse_integer(selector, &number) && number < 100)
         return number == (int64_t)index;
     if (strcasecmp(selector, "gpu") == 0 || strcasecmp(selector, "cpu") == 0 ||
         strcasecmp(selector, "accelerator") == 0)
-        return strcasecmp(selector, info->type) == 0;
+        return strcasecmp(selector, info->type) == 0 && !info->loop_limit;
     return strcasestr(info->name, selector) || strcasestr(info->platform, selector);
 }
 
@@ -183,6 +187,12 @@ const device_info *device_list_choose(const device_list *list, const char *selec
     for (size_t i = 0; i < list->count; i++)
         if (is_selected(list, i, selector) && (!best || is_better(&list->devices[i], best)))
             best = &list->devices[i];
+    if (!best && !selector) {
+        error_set(err, MOTE_ERROR_DEVICE,
+                  "the only OpenCL device is %s, which cuts long loops short; install PoCL",
+                  list->devices[0].name);
+        return NULL;
+    }
     if (!best) {
         error_set(err, MOTE_ERROR_DEVICE,
                   "no OpenCL device matches \"%s\"; \"mote devices\" lists those there are",
@@ -195,6 +205,11 @@ const device_info *device_list_choose(const device_list *list, const char *selec
                   best->name, best->problem);
         return NULL;
     }
+    if (best->loop_limit)
+        notice(
+            log,
+            "%s silently cuts loops short after %u iterations, so only small jobs are right on it",
+            best->name, best->loop_limit);
     if (!selector && best->family == FAMILY_CPU)
         announce(log, "no usable GPU was found, so this runs on the CPU");
     return best;

@@ -12,12 +12,13 @@ typedef enum kernel_family {
 const char *kernel_family_name(kernel_family family);
 
 typedef struct device_info {
-    char name[128], platform[128], driver[128];
+    char name[128], platform[128], platform_version[256], driver[128];
     const char *type;     /* "gpu", "cpu" or "accelerator" */
     const char *problem;  /* why mote cannot use it, or NULL */
     kernel_family family; /* the one that suits it */
     bool shares_host_memory;
     uint32_t compute_units, max_group_size;
+    uint32_t loop_limit; /* iterations after which a work-item silently leaves its loops, or 0 */
     uint64_t memory, max_buffer, local_memory;
     void *id;
 } device_info;
@@ -33,7 +34,8 @@ void device_list_free(device_list *list);
 
 /*
  * The selector is an index, a type or part of a name. Without one, MOTE_DEVICE decides; without
- * that, the best GPU is taken, or else a CPU, with a notice.
+ * that, the best GPU is taken, or else a CPU, with a notice. A device with a loop limit is
+ * taken only by its index or name.
  */
 const device_info *device_list_choose(const device_list *list, const char *selector,
                                       const mote_log *log, mote_error *err);

@@ -119,12 +119,40 @@ static bool expand(const kernel_sources *all, const char *name, int depth, text_
     return true;
 }
 
+static bool choose_file(const kernel_sources *all, const char *name, kernel_family family,
+                        file_path *file, mote_error *err)
+{
+    TRY(path_format(file, err, "%s_%s.cl", name, kernel_family_name(family)));
+    return find_text(all, file->text) || path_format(file, err, "%s.cl", name);
+}
+
+bool kernel_sources_list(const kernel_sources *all, kernel_family family, folder_listing *programs,
+                         mote_error *err)
+{
+    *programs = (folder_listing){allocate(all->count, sizeof(char *), err), 0};
+    TRY(programs->names);
+    for (size_t i = 0; i < all->count; i++) {
+        const char *file = all->files[i].name;
+        if (!path_has_ending(file, ".cl"))
+            continue;
+        bool has_family = path_has_ending(file, "_gpu.cl") || path_has_ending(file, "_cpu.cl");
+        size_t length = strlen(file) - strlen(has_family ? "_gpu.cl" : ".cl");
+        file_path name;
+        file_path chosen;
+        TRY(path_format(&name, err, "%.*s", (int)length, file) &&
+            choose_file(all, name.text, family, &chosen, err));
+        if (strcmp(chosen.text, file) != 0)
+            continue;
+        programs->names[programs->count] = copy_string(name.text, err);
+        TRY(programs->names[programs->count++]);
+    }
+    return true;
+}
+
 bool kernel_sources_join(const kernel_sources *all, const char *name, kernel_family family,
                          text_buffer *source, mote_error *err)
 {
     file_path file;
-    TRY(path_format(&file, err, "%s_%s.cl", name, kernel_family_name(family)));
-    if (!find_text(all, file.text))
-        TRY(path_format(&file, err, "%s.cl", name));
-    return expand(all, file.text, 0, source, err) && text_check(source, err);
+    return choose_file(all, name, family, &file, err) && expand(all, file.text, 0, source, err) &&
+           text_check(source, err);
 }

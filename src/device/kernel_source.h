@@ -2,6 +2,7 @@
 #ifndef MOTE_DEVICE_KERNEL_SOURCE_H
 #define MOTE_DEVICE_KERNEL_SOURCE_H
 
+#include "base/folder.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "device/device_list.h"
@@ -24,6 +25,10 @@ typedef struct kernel_sources {
 /* Takes a zeroed one. Free it either way. */
 bool kernel_sources_read(kernel_sources *all, mote_error *err);
 void kernel_sources_free(kernel_sources *all);
+
+/* The programs that a family has, as "ops/scan". Free the listing either way. */
+bool kernel_sources_list(const kernel_sources *all, kernel_family family, folder_listing *programs,
+                         mote_error *err);
 
 /*
  * Appends NAME_FAMILY.cl, or else NAME.cl. Includes are expanded here because drivers disagree on

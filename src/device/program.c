@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MAX_KERNELS = 16,
+    MAX_KERNELS = 32,
     MAX_KERNEL_NAME = 64,
 };
 
@@ -22,6 +22,7 @@ struct program {
     cl_uint kernel_count;
     cl_kernel kernels[MAX_KERNELS];
     char names[MAX_KERNELS][MAX_KERNEL_NAME];
+    bool launched[MAX_KERNELS];
     program *next;
 };
 
@@ -148,16 +149,51 @@ uint32_t program_group_size(const program *code)
     return code ? code->group_size : 1;
 }
 
+bool program_list(const device *dev, folder_listing *names, mote_error *err)
+{
+    return kernel_sources_list(&dev->sources, dev->family, names, err);
+}
+
+static bool is_named(const program *code, const char *name, kernel_family family)
+{
+    return code->family == family && strcmp(code->spec->name, name) == 0;
+}
+
+const program *program_find(const device *dev, const char *name)
+{
+    const program *code = dev->programs;
+    while (code && !is_named(code, name, dev->family))
+        code = code->next;
+    return code;
+}
+
+const char *program_kernel_name(const program *code, size_t index)
+{
+    return code && index < code->kernel_count ? code->names[index] : NULL;
+}
+
+bool program_has_launched(const program *code, const char *kernel)
+{
+    for (const program *other = code->dev->programs; other; other = other->next)
+        for (cl_uint i = 0; i < other->kernel_count; i++)
+            if (other->launched[i] && strcmp(other->names[i], kernel) == 0 &&
+                is_named(other, code->spec->name, code->family))
+                return true;
+    return false;
+}
+
 uint64_t lane_items(const device *dev, uint64_t count)
 {
     return divide_up(count, dev->family == FAMILY_CPU ? CPU_LANES : 1);
 }
 
-static cl_kernel find_kernel(program *code, const char *name)
+static cl_kernel take_kernel(program *code, const char *name)
 {
     for (cl_uint i = 0; i < code->kernel_count; i++)
-        if (strcmp(code->names[i], name) == 0)
+        if (strcmp(code->names[i], name) == 0) {
+            code->launched[i] = true;
             return code->kernels[i];
+        }
     error_set(&code->dev->failure, MOTE_ERROR_DATA,
               "the kernel source %s lacks %s, so it is from another version of mote; reinstall, or "
               "correct MOTE_KERNEL_DIR",
@@ -170,7 +206,7 @@ void program_launch(program *code, const char *name, uint64_t items, const kerne
     if (!code || device_has_failed(code->dev) || items == 0)
         return;
     device *dev = code->dev;
-    cl_kernel kernel = find_kernel(code, name);
+    cl_kernel kernel = take_kernel(code, name);
     if (!kernel)
         return;
     for (cl_uint i = 0; args[i].size; i++)

@@ -2,6 +2,7 @@
 #ifndef MOTE_DEVICE_PROGRAM_H
 #define MOTE_DEVICE_PROGRAM_H
 
+#include "base/folder.h"
 #include "device/buffer.h"
 
 /* Declared statically beside the code that launches it. */
@@ -23,6 +24,15 @@ static inline program *program_get(device *dev, const program_spec *spec)
 }
 
 uint32_t program_group_size(const program *code);
+
+/* The names of all programs of the device's present family. Free the listing either way. */
+bool program_list(const device *dev, folder_listing *names, mote_error *err);
+/* The latest built of that name in the present family, of any variant and size, or NULL. */
+const program *program_find(const device *dev, const char *name);
+/* NULL past the last kernel. */
+const char *program_kernel_name(const program *code, size_t index);
+/* Whether the kernel has been queued, from this or another variant or size in its family. */
+bool program_has_launched(const program *code, const char *kernel);
 
 /* The work-items that cover `count` things in a kernel written with cl/base/lanes.h. */
 uint64_t lane_items(const device *dev, uint64_t count);

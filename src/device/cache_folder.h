@@ -1,0 +1,17 @@
+/* Where mote keeps what it has learnt about one device and driver. All of it can be made again. */
+#ifndef MOTE_DEVICE_CACHE_FOLDER_H
+#define MOTE_DEVICE_CACHE_FOLDER_H
+
+#include "base/path.h"
+#include "device/device_list.h"
+
+/*
+ * The path of `name` in $XDG_CACHE_HOME/mote/DEVICE-HASH, or of that folder if `name` is empty.
+ * Nothing is created. It fails when the user has no home.
+ */
+bool cache_folder_path(const device_info *info, const char *name, file_path *out, mote_error *err);
+/* Writes a file there, whole or not at all, creating the folders above it. */
+bool cache_folder_write(const device_info *info, const char *name, const void *data, size_t size,
+                        mote_error *err);
+
+#endif
