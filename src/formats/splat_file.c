@@ -114,15 +114,29 @@ void splat_cloud_free(splat_cloud *cloud)
     memset(cloud, 0, sizeof *cloud);
 }
 
-/* Whether a comment starts with the label and has `count` finite numbers after it. */
-static bool comment_numbers(const ply_file *ply, const char *label, double *values, size_t count)
+/* What follows the label in the first comment that starts with it, or NULL. */
+static const char *comment_after(const ply_file *ply, const char *label)
 {
     const char *line = text_string(&ply->comments);
     while (*line && strncasecmp(line, label, strlen(label)) != 0)
         line += strcspn(line, "\n") + 1;
-    TRY(*line);
+    return *line ? line + strlen(label) : NULL;
+}
+
+static bool comment_has_word(const ply_file *ply, const char *label, const char *word)
+{
+    const char *line = comment_after(ply, label);
+    TRY(line);
+    line += strspn(line, " \t");
+    return strcspn(line, " \t\r\n") == strlen(word) && strncasecmp(line, word, strlen(word)) == 0;
+}
+
+/* Whether a comment starts with the label and has `count` finite numbers after it. */
+static bool comment_numbers(const ply_file *ply, const char *label, double *values, size_t count)
+{
+    const char *line = comment_after(ply, label);
+    TRY(line);
     const char *line_end = line + strcspn(line, "\n");
-    line += strlen(label);
     for (size_t i = 0; i < count; i++) {
         char *end;
         values[i] = scan_real(line, &end);
@@ -145,6 +159,7 @@ static void read_comments(const ply_file *ply, splat_header *header)
     }
     if (comment_numbers(ply, "Near plane:", v, 1) && v[0] > 0)
         header->near_plane = (float)v[0];
+    header->is_antialiased = comment_has_word(ply, "SplatRenderMode:", "mip");
 }
 
 static bool find_degree(const ply_file *ply, uint32_t *degree, mote_error *err)
@@ -235,6 +250,8 @@ static bool write_header(output_file *output, const splat_header *header, const 
                  format_float((float)up.y).text, format_float((float)up.z).text);
     if (header->near_plane > 0)
         text_add(&text, "comment Near plane: %s\n", format_float(header->near_plane).text);
+    if (header->is_antialiased)
+        text_add(&text, "comment SplatRenderMode: mip\n");
     text_add(&text, "element vertex %u\n", header->count);
     for (size_t i = 0; i < list->count; i++)
         text_add(&text, "property float %s\n", list->fields[i].name);

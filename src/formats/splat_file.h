@@ -18,8 +18,9 @@ static inline uint32_t sh_coefficient_count(uint32_t degree)
 typedef struct splat_header {
     uint32_t count;
     uint32_t sh_degree;
-    vec3 up;          /* a unit vector, or zero when unknown */
-    float near_plane; /* the depth below which training drew nothing, or zero when unknown */
+    vec3 up;             /* a unit vector, or zero when unknown */
+    float near_plane;    /* the depth below which training drew nothing, or zero when unknown */
+    bool is_antialiased; /* splats fade as much as the screen filter widens them */
 } splat_header;
 
 typedef struct splat_cloud {
