@@ -1,9 +1,9 @@
 /*
- * L1 and SSIM between a render x, clamped to [0, 1], and a target y.
+ * L1, squared error and SSIM between a render x, clamped to [0, 1], and a target y.
  *
- * SSIM takes only windows that lie wholly in the picture, each named by its top left pixel. It
- * needs the variances only as a sum, so four maps are blurred, not five. The first kernel stores
- * each window's derivatives; the second blurs them back onto the pixels.
+ * SSIM takes the windows that lie wholly in the padded picture, each named by its top left pixel
+ * there. It needs the variances only as a sum, so four maps are blurred, not five. The first kernel
+ * stores each window's derivatives; the second blurs them back onto the pixels.
  */
 #ifndef MOTE_CL_OPS_LOSS_H
 #define MOTE_CL_OPS_LOSS_H
@@ -42,6 +42,17 @@ INLINE loss_block block_of_group(loss_shape shape, uint width, uint height)
     return block;
 }
 
+INLINE bool has_ssim(loss_shape shape)
+{
+    return shape.per_window > 0;
+}
+
+/* Along a side of that many pixels. */
+INLINE int window_count(loss_shape shape, uint pixels)
+{
+    return (int)pixels + 2 * shape.padding - HALO;
+}
+
 INLINE vfloat clamp_colour(vfloat x)
 {
     return within(x, 0.0f, 1.0f);
@@ -68,13 +79,16 @@ INLINE vfloat window_ssim(const vfloat blurred[4], vfloat derivatives[SSIM_MAPS]
     return ssim;
 }
 
-/* The weights include the division by the counts of samples and windows. */
-INLINE vfloat pixel_gradient(vfloat x, vfloat y, const vfloat blurred[SSIM_MAPS], float l1_weight,
-                             float ssim_weight)
+INLINE vfloat pixel_gradient(vfloat x, vfloat y, const vfloat blurred[SSIM_MAPS],
+                             loss_weights weights)
 {
     vfloat ssim = fused(2 * x, blurred[1], fused(y, blurred[2], blurred[0]));
-    vfloat l1 = x > y ? (vfloat)l1_weight : x < y ? (vfloat)-l1_weight : (vfloat)0.0f;
-    return x >= 0.0f && x <= 1.0f ? fused(ssim, -ssim_weight, l1) : (vfloat)0.0f;
+    vfloat rise = weights.absolute_error;
+    vfloat errors = fused(x - y, 2 * weights.squared_error,
+                          x > y   ? rise
+                          : x < y ? -rise
+                                  : (vfloat)0.0f);
+    return x >= 0.0f && x <= 1.0f ? fused(ssim, -weights.dissimilarity, errors) : (vfloat)0.0f;
 }
 
 INLINE void add_to_total(global uint *totals, uint which, float sum, loss_shape shape)

@@ -41,6 +41,12 @@ INLINE void blur_row(const float *row, float8 *blurred, int vectors)
         blurred[v] = BLUR(ALONG);
 }
 
+/* The padding, in whole vectors. */
+INLINE int padding_vectors(loss_shape shape)
+{
+    return divide_up(shape.padding, LANES);
+}
+
 #define DOWN(tap) ring[(row - HALO + (tap)) % RING][map][v]
 
 /* Pass a null `maps` when only the totals are wanted. */
@@ -52,30 +58,38 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
     int vectors = min((uint)VECTORS, divide_up(shape.width - block.x, LANES));
     float8 ring[RING][4][VECTORS];
     float8 absolute = 0, squared = 0, dissimilarity = 0;
+    int lead = padding_vectors(shape);
 
     for (uint row = 0; row < rows + HALO; row++) {
+        int line = block.y + (int)row - shape.padding;
+        bool is_own_row = line >= block.y && line < block.y + (int)rows;
+        if (!is_own_row && !has_ssim(shape))
+            continue;
         float8 staged[4][(WIDTH + MARGIN) / LANES];
         for (int v = 0; v < vectors + MARGIN / LANES; v++) {
-            int left = block.x + v * LANES;
-            float8 x =
-                clamp_colour(load_pixels(render + block.channel, shape, left, block.y + row));
-            float8 y = load_pixels(target + block.channel, shape, left, block.y + row);
+            int left = block.x + (v - lead) * LANES;
+            float8 x = clamp_colour(load_pixels(render + block.channel, shape, left, line));
+            float8 y = load_pixels(target + block.channel, shape, left, line);
             staged[0][v] = x;
             staged[1][v] = y;
             staged[2][v] = fused(x, x, y * y);
             staged[3][v] = x * y;
-            if (row < rows && v < vectors) {
+            if (is_own_row && v >= lead && v < lead + vectors) {
                 absolute += magnitude(x - y);
                 squared = fused(x - y, x - y, squared);
             }
         }
+        if (!has_ssim(shape))
+            continue;
         for (int map = 0; map < 4; map++)
-            blur_row((const float *)staged[map], ring[row % RING][map], vectors);
+            blur_row((const float *)staged[map] + lead * LANES - shape.padding,
+                     ring[row % RING][map], vectors);
         if (row < HALO)
             continue;
 
         uint top = block.y + row - HALO;
-        int window_columns = top + HALO < shape.height ? (int)shape.width - HALO : 0;
+        int window_columns =
+            (int)top < window_count(shape, shape.height) ? window_count(shape, shape.width) : 0;
         for (int v = 0; v < vectors; v++) {
             float8 blurred[4], derivatives[SSIM_MAPS];
             UNROLL
@@ -100,23 +114,27 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
 }
 
 KERNEL loss_gradient(global const float *restrict render, global const float *restrict target,
-                     loss_shape shape, global const float *restrict maps, float l1_weight,
-                     float ssim_weight, global float *restrict gradient)
+                     loss_shape shape, global const float *restrict maps, loss_weights weights,
+                     global float *restrict gradient)
 {
     loss_block block = block_of_group(shape, WIDTH, HEIGHT);
     uint rows = min((uint)HEIGHT, shape.height - block.y);
     int vectors = min((uint)VECTORS, divide_up(shape.width - block.x, LANES));
     float8 ring[RING][SSIM_MAPS][VECTORS];
+    int lead = MARGIN / LANES - padding_vectors(shape);
 
-    for (uint row = 0; row < rows + HALO; row++) {
+    for (uint row = has_ssim(shape) ? 0 : HALO; row < rows + HALO; row++) {
         int y = block.y + (int)row - HALO;
         float8 staged[SSIM_MAPS][(WIDTH + MARGIN) / LANES];
-        for (int map = 0; map < SSIM_MAPS; map++)
+        int map_count = has_ssim(shape) ? SSIM_MAPS : 0;
+        for (int map = 0; map < map_count; map++)
             for (int v = 0; v < vectors + MARGIN / LANES; v++)
-                staged[map][v] = load_pixels(maps + SSIM_MAPS * block.channel + map * block.plane,
-                                             shape, block.x - MARGIN + v * LANES, y);
-        for (int map = 0; map < SSIM_MAPS; map++)
-            blur_row((const float *)staged[map] + MARGIN - HALO, ring[row % RING][map], vectors);
+                staged[map][v] =
+                    load_pixels(maps + SSIM_MAPS * block.channel + map * block.plane, shape,
+                                block.x + (v - lead) * LANES, y + shape.padding);
+        for (int map = 0; map < map_count; map++)
+            blur_row((const float *)staged[map] + lead * LANES + shape.padding - HALO,
+                     ring[row % RING][map], vectors);
         if (row < HALO)
             continue;
 
@@ -126,12 +144,14 @@ KERNEL loss_gradient(global const float *restrict render, global const float *re
             PREFETCH(render + ahead);
             PREFETCH(target + ahead);
             PREFETCH(gradient + ahead);
-            float8 blurred[SSIM_MAPS];
-            UNROLL
-            for (int map = 0; map < SSIM_MAPS; map++)
-                blurred[map] = BLUR(DOWN);
-            GLOBAL8(gradient + at) = pixel_gradient(GLOBAL8(render + at), GLOBAL8(target + at),
-                                                    blurred, l1_weight, ssim_weight);
+            float8 blurred[SSIM_MAPS] = {0};
+            if (has_ssim(shape)) {
+                UNROLL
+                for (int map = 0; map < SSIM_MAPS; map++)
+                    blurred[map] = BLUR(DOWN);
+            }
+            GLOBAL8(gradient + at) =
+                pixel_gradient(GLOBAL8(render + at), GLOBAL8(target + at), blurred, weights);
         }
     }
 }

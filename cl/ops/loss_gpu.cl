@@ -19,6 +19,7 @@ INLINE float load_pixel(global const float *plane, loss_shape shape, int x, int 
 }
 
 #define DOWN(tap) row_blurred[map][row + (tap)][column]
+#define OWN(map) staged[map][row + shape.padding][column + shape.padding]
 
 /* Pass a null `maps` when only the totals are wanted. */
 KERNEL loss_compare(global const float *restrict render, global const float *restrict target,
@@ -30,13 +31,13 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
 
     FOR_EACH_LANE (lane, STAGED_HEIGHT * STAGED_WIDTH) {
         int row = lane / STAGED_WIDTH, column = lane % STAGED_WIDTH;
-        int x = block.x + column, y = block.y + row;
+        int x = block.x + column - shape.padding, y = block.y + row - shape.padding;
         staged[0][row][column] = clamp_colour(load_pixel(render + block.channel, shape, x, y));
         staged[1][row][column] = load_pixel(target + block.channel, shape, x, y);
     }
     local_barrier();
 
-    FOR_EACH_LANE (lane, STAGED_HEIGHT * WIDTH) {
+    FOR_EACH_LANE (lane, has_ssim(shape) ? STAGED_HEIGHT * WIDTH : 0) {
         int row = lane / WIDTH, column = lane % WIDTH;
 #define X(tap) staged[0][row][column + (tap)]
 #define Y(tap) staged[1][row][column + (tap)]
@@ -53,14 +54,17 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
     FOR_EACH_LANE (lane, HEIGHT * WIDTH) {
         int row = lane / WIDTH, column = lane % WIDTH;
         int x = block.x + column, y = block.y + row;
+        OWN(0) -= OWN(1);
+        OWN(1) = 0.0f;
+        if (!has_ssim(shape))
+            continue;
         float blurred[4], derivatives[SSIM_MAPS];
         UNROLL
         for (int map = 0; map < 4; map++)
             blurred[map] = BLUR(DOWN);
         float ssim = window_ssim(blurred, derivatives);
-        bool fits = is_inside(shape, x + HALO, y + HALO);
-        staged[0][row][column] -= staged[1][row][column];
-        staged[1][row][column] = fits ? 1.0f - ssim : 0.0f;
+        bool fits = x < window_count(shape, shape.width) && y < window_count(shape, shape.height);
+        OWN(1) = fits ? 1.0f - ssim : 0.0f;
         if (maps && is_inside(shape, x, y)) {
             global float *out = maps + SSIM_MAPS * block.channel + y * shape.stride + x;
             UNROLL
@@ -74,10 +78,10 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
     FOR_EACH_LANE (column, WIDTH) {
         float absolute = 0, squared = 0, dissimilarity = 0;
         for (int row = 0; row < HEIGHT; row++) {
-            float error = staged[0][row][column];
+            float error = OWN(0);
             absolute += magnitude(error);
             squared = fused(error, error, squared);
-            dissimilarity += staged[1][row][column];
+            dissimilarity += OWN(1);
         }
         row_blurred[LOSS_ABSOLUTE_ERROR][0][column] = absolute;
         row_blurred[LOSS_SQUARED_ERROR][0][column] = squared;
@@ -93,24 +97,24 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
 }
 
 KERNEL loss_gradient(global const float *restrict render, global const float *restrict target,
-                     loss_shape shape, global const float *restrict maps, float l1_weight,
-                     float ssim_weight, global float *restrict gradient)
+                     loss_shape shape, global const float *restrict maps, loss_weights weights,
+                     global float *restrict gradient)
 {
     local float staged[SSIM_MAPS][STAGED_HEIGHT][STAGED_WIDTH];
     local float row_blurred[SSIM_MAPS][STAGED_HEIGHT][WIDTH];
     loss_block block = block_of_group(shape, WIDTH, HEIGHT);
 
-    FOR_EACH_LANE (lane, STAGED_HEIGHT * STAGED_WIDTH) {
+    FOR_EACH_LANE (lane, has_ssim(shape) ? STAGED_HEIGHT * STAGED_WIDTH : 0) {
         int row = lane / STAGED_WIDTH, column = lane % STAGED_WIDTH;
         UNROLL
         for (int map = 0; map < SSIM_MAPS; map++)
-            staged[map][row][column] =
-                load_pixel(maps + SSIM_MAPS * block.channel + map * block.plane, shape,
-                           block.x + column - HALO, block.y + row - HALO);
+            staged[map][row][column] = load_pixel(
+                maps + SSIM_MAPS * block.channel + map * block.plane, shape,
+                block.x + column + shape.padding - HALO, block.y + row + shape.padding - HALO);
     }
     local_barrier();
 
-    FOR_EACH_LANE (lane, STAGED_HEIGHT * WIDTH) {
+    FOR_EACH_LANE (lane, has_ssim(shape) ? STAGED_HEIGHT * WIDTH : 0) {
         int row = lane / WIDTH, column = lane % WIDTH;
 #define ALONG(tap) staged[map][row][column + (tap)]
         UNROLL
@@ -124,11 +128,13 @@ KERNEL loss_gradient(global const float *restrict render, global const float *re
         int x = block.x + column, y = block.y + row;
         if (!is_inside(shape, x, y))
             continue;
-        float blurred[SSIM_MAPS];
-        UNROLL
-        for (int map = 0; map < SSIM_MAPS; map++)
-            blurred[map] = BLUR(DOWN);
+        float blurred[SSIM_MAPS] = {0};
+        if (has_ssim(shape)) {
+            UNROLL
+            for (int map = 0; map < SSIM_MAPS; map++)
+                blurred[map] = BLUR(DOWN);
+        }
         size_t at = block.channel + y * shape.stride + x;
-        gradient[at] = pixel_gradient(render[at], target[at], blurred, l1_weight, ssim_weight);
+        gradient[at] = pixel_gradient(render[at], target[at], blurred, weights);
     }
 }

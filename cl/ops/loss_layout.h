@@ -17,7 +17,13 @@
 
 typedef struct loss_shape {
     unsigned int width, height, stride;
-    float per_sample, per_window; /* one over their counts; zero when no window fits */
+    int padding;                  /* zeros around the picture: none, or half a window */
+    float per_sample, per_window; /* one over their counts; zero when SSIM is not taken */
 } loss_shape;
+
+/* Each includes the division by the count of samples or windows. */
+typedef struct loss_weights {
+    float absolute_error, squared_error, dissimilarity;
+} loss_weights;
 
 #endif

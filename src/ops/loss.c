@@ -6,17 +6,21 @@
 
 static const program_spec loss_program = {"ops/loss", .gpu_group_size = 256, .cpu_group_size = 1};
 
-static loss_shape shape_of(const planes *picture)
+static loss_shape shape_of(const planes *picture, ssim_padding padding)
 {
     double width = picture->width;
     double height = picture->height;
-    double windows = 3 * (width - (SSIM_TAPS - 1)) * (height - (SSIM_TAPS - 1));
+    int zeros = padding == SSIM_ZERO_PADDED ? SSIM_TAPS / 2 : 0;
+    int lost = SSIM_TAPS - 1 - 2 * zeros;
+    double windows = 3 * (width - lost) * (height - lost);
     return (loss_shape){
         .width = picture->width,
         .height = picture->height,
         .stride = picture->stride,
+        .padding = zeros,
         .per_sample = (float)(1 / (3 * width * height)),
-        .per_window = loss_has_ssim(picture->width, picture->height) ? (float)(1 / windows) : 0,
+        .per_window =
+            loss_has_ssim(picture->width, picture->height, padding) ? (float)(1 / windows) : 0,
     };
 }
 
@@ -27,33 +31,50 @@ static uint64_t block_count(const device *dev, const planes *picture)
            divide_up(picture->height, cpu ? CPU_LOSS_BLOCK_HEIGHT : GPU_LOSS_BLOCK_HEIGHT);
 }
 
-static void compare(device *dev, const planes *render, const planes *target, const buffer *maps,
-                    buffer *totals)
+static void compare(device *dev, const planes *render, const planes *target,
+                    const loss_shape *shape, const buffer *maps, buffer *totals)
 {
-    loss_shape shape = shape_of(render);
     program *code = program_get(dev, &loss_program);
     LAUNCH_GROUPS(code, "loss_compare", block_count(dev, render), ARG_BUFFER(&render->data),
-                  ARG_BUFFER(&target->data), ARG_STRUCT(&shape), ARG_BUFFER(maps),
+                  ARG_BUFFER(&target->data), ARG_STRUCT(shape), ARG_BUFFER(maps),
                   ARG_BUFFER(totals));
 }
 
-void loss_measure(device *dev, const planes *render, const planes *target, buffer *totals)
+void loss_measure(device *dev, const planes *render, const planes *target, ssim_padding padding,
+                  buffer *totals)
 {
-    compare(dev, render, target, &(buffer){0}, totals);
+    loss_shape shape = shape_of(render, padding);
+    compare(dev, render, target, &shape, &(buffer){0}, totals);
+}
+
+void loss_differentiate(device *dev, const planes *render, const planes *target,
+                        const loss_recipe *recipe, buffer *totals, planes *gradient,
+                        buffer *scratch)
+{
+    loss_shape shape = shape_of(render, recipe->padding);
+    if (recipe->ssim_weight == 0)
+        shape.per_window = 0;
+    else
+        buffer_reserve(dev, scratch,
+                       planes_bytes(render->width, render->height, LOSS_SCRATCH_PLANES));
+    planes_resize(dev, gradient, render->width, render->height, 3);
+    compare(dev, render, target, &shape, scratch, totals);
+    loss_weights weights = {
+        .absolute_error = (float)(recipe->l1_weight * shape.per_sample),
+        .squared_error = (float)(recipe->squared_weight * shape.per_sample),
+        .dissimilarity = (float)(recipe->ssim_weight * shape.per_window),
+    };
+    program *code = program_get(dev, &loss_program);
+    LAUNCH_GROUPS(code, "loss_gradient", block_count(dev, render), ARG_BUFFER(&render->data),
+                  ARG_BUFFER(&target->data), ARG_STRUCT(&shape), ARG_BUFFER(scratch),
+                  ARG_STRUCT(&weights), ARG_BUFFER(&gradient->data));
 }
 
 void loss_with_gradient(device *dev, const planes *render, const planes *target, double ssim_weight,
                         buffer *totals, planes *gradient, buffer *scratch)
 {
-    buffer_reserve(dev, scratch, planes_bytes(render->width, render->height, LOSS_SCRATCH_PLANES));
-    planes_resize(dev, gradient, render->width, render->height, 3);
-    compare(dev, render, target, scratch, totals);
-    loss_shape shape = shape_of(render);
-    program *code = program_get(dev, &loss_program);
-    LAUNCH_GROUPS(code, "loss_gradient", block_count(dev, render), ARG_BUFFER(&render->data),
-                  ARG_BUFFER(&target->data), ARG_STRUCT(&shape), ARG_BUFFER(scratch),
-                  ARG_FLOAT((1 - ssim_weight) * shape.per_sample),
-                  ARG_FLOAT(ssim_weight * shape.per_window), ARG_BUFFER(&gradient->data));
+    loss_recipe recipe = {.l1_weight = 1 - ssim_weight, .ssim_weight = ssim_weight};
+    loss_differentiate(dev, render, target, &recipe, totals, gradient, scratch);
 }
 
 bool loss_read(device *dev, const buffer *totals, loss_sums *sums, mote_error *err)

@@ -61,7 +61,7 @@ static bool score_view(scorer *judge, const dataset_view *view, const image *pho
     loss_sums sums;
     buffer_clear(dev, &judge->totals, LOSS_TOTALS_BYTES);
     planes_from_photo(dev, &judge->target, photo, 1, judge->background, &judge->photo_bytes);
-    loss_measure(dev, render, &judge->target, &judge->totals);
+    loss_measure(dev, render, &judge->target, SSIM_UNPADDED, &judge->totals);
     TRY(loss_read(dev, &judge->totals, &sums, err));
     judge->has_diverged = !sums.is_finite;
     if (judge->has_diverged)
@@ -69,9 +69,9 @@ static bool score_view(scorer *judge, const dataset_view *view, const image *pho
                          "the render of %s is not finite, so the model holds bad values; use an "
                          "earlier checkpoint, or export the model again",
                          view->name);
-    *score =
-        (view_score){view->name, -10 * log10(MAX(sums.squared_error, LEAST_SQUARED_ERROR)),
-                     loss_has_ssim(photo->width, photo->height) ? 1 - sums.dissimilarity : NAN};
+    *score = (view_score){
+        view->name, -10 * log10(MAX(sums.squared_error, LEAST_SQUARED_ERROR)),
+        loss_has_ssim(photo->width, photo->height, SSIM_UNPADDED) ? 1 - sums.dissimilarity : NAN};
     return !judge->picture_folder || write_picture(judge, render, view->name, err);
 }
 

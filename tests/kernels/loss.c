@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+static const loss_recipe plain = {.l1_weight = 0.8, .ssim_weight = 0.2};
+static const loss_recipe padded = {0.7, 3, 0.3, SSIM_ZERO_PADDED};
+
 /* Waves with some grain, and a render that strays from them by up to `noise`. */
 static picture_pair draw_pair(size_t width, size_t height, double noise)
 {
@@ -34,21 +37,22 @@ static loss_sums read_sums(const buffer *totals)
     return sums;
 }
 
-static loss_sums measure_into(const picture_pair *pair, buffer *totals)
+static loss_sums measure_into(const picture_pair *pair, ssim_padding padding, buffer *totals)
 {
     planes render = upload(pair, pair->render);
     planes target = upload(pair, pair->target);
-    loss_measure(test_device, &render, &target, totals);
+    loss_measure(test_device, &render, &target, padding, totals);
     return read_sums(totals);
 }
 
 static loss_sums measure(const picture_pair *pair)
 {
-    return measure_into(pair, test_buffer(NULL, LOSS_TOTALS_BYTES));
+    return measure_into(pair, SSIM_UNPADDED, test_buffer(NULL, LOSS_TOTALS_BYTES));
 }
 
 /* Scratch and gradient start full of NaN: what an earlier picture left there must not count. */
-static const float *differentiate(const picture_pair *pair, double ssim_weight, loss_sums *sums)
+static const float *differentiate(const picture_pair *pair, const loss_recipe *recipe,
+                                  loss_sums *sums)
 {
     planes render = upload(pair, pair->render);
     planes target = upload(pair, pair->target);
@@ -58,7 +62,7 @@ static const float *differentiate(const picture_pair *pair, double ssim_weight, 
         rubbish[i] = NAN;
     buffer *totals = test_buffer(NULL, LOSS_TOTALS_BYTES);
     planes gradient = {.data = *test_buffer(rubbish, count * sizeof *rubbish)};
-    loss_with_gradient(test_device, &render, &target, ssim_weight, totals, &gradient,
+    loss_differentiate(test_device, &render, &target, recipe, totals, &gradient,
                        test_buffer(rubbish, count * sizeof *rubbish));
     *sums = read_sums(totals);
     return read_pixels(&gradient, 3);
@@ -75,20 +79,22 @@ static void check_sums(loss_sums sums, loss_sums expected)
 }
 
 /* Differences are slow, so a large picture has one channel of each pixel checked. */
-static void check_loss(const picture_pair *pair, double ssim_weight)
+static void check_loss(const picture_pair *pair, const loss_recipe *recipe)
 {
-    loss_sums expected = reference_loss_sums(pair);
+    loss_sums expected = reference_loss_sums(pair, recipe->padding);
     loss_sums sums;
-    const float *gradient = differentiate(pair, ssim_weight, &sums);
+    const float *gradient = differentiate(pair, recipe, &sums);
+    check_sums(measure_into(pair, recipe->padding, test_buffer(NULL, LOSS_TOTALS_BYTES)), expected);
+    if (recipe->ssim_weight == 0)
+        expected.dissimilarity = 0;
     check_sums(sums, expected);
-    check_sums(measure(pair), expected);
 
     size_t samples = 3 * pair->width * pair->height;
     assert_finite(gradient, samples);
     for (size_t i = 0; i < samples; i++) {
         if (samples > 3000 && i % 3 != i / 3 % 3)
             continue;
-        double slope = (double)samples * reference_loss_slope(pair, ssim_weight, i);
+        double slope = (double)samples * reference_loss_slope(pair, recipe, i);
         assert_element("gradient, times the samples", i, (double)samples * gradient[i], slope,
                        2e-4 * (1 + fabs(slope)));
     }
@@ -97,23 +103,25 @@ static void check_loss(const picture_pair *pair, double ssim_weight)
 static void check_size(size_t width, size_t height)
 {
     picture_pair pair = draw_pair(width, height, 0.1);
-    check_loss(&pair, 0.2);
+    check_loss(&pair, &plain);
+    check_loss(&pair, &padded);
 }
 
-static void pictures_smaller_than_the_window_have_no_ssim(void)
+static void pictures_smaller_than_the_window_need_padding(void)
 {
     const uint32_t sizes[][2] = {{1, 1}, {10, 11}, {11, 10}, {1, 70}, {70, 3}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         picture_pair pair = draw_pair(sizes[i][0], sizes[i][1], 0.1);
-        assert_false(loss_has_ssim(sizes[i][0], sizes[i][1]));
+        assert_false(loss_has_ssim(sizes[i][0], sizes[i][1], SSIM_UNPADDED));
         assert_close(measure(&pair).dissimilarity, 0, 0);
-        check_loss(&pair, 0.2);
+        check_loss(&pair, &plain);
+        check_loss(&pair, &padded);
     }
 }
 
 static void one_window_and_odd_sizes(void)
 {
-    assert_true(loss_has_ssim(11, 11));
+    assert_true(loss_has_ssim(11, 11, SSIM_UNPADDED));
     check_size(11, 11);
     check_size(12, 11);
     check_size(11, 13);
@@ -136,17 +144,20 @@ static void sizes_around_block_edges(void)
 
 static void each_term_alone(void)
 {
-    picture_pair pair = draw_pair(21, 17, 0.1);
-    check_loss(&pair, 0);
-    check_loss(&pair, 1);
+    picture_pair pair = draw_pair(67, 17, 0.1);
+    for (ssim_padding padding = SSIM_UNPADDED; padding <= SSIM_ZERO_PADDED; padding++) {
+        check_loss(&pair, &(loss_recipe){.l1_weight = 1, .padding = padding});
+        check_loss(&pair, &(loss_recipe){.squared_weight = 1, .padding = padding});
+        check_loss(&pair, &(loss_recipe){.ssim_weight = 1, .padding = padding});
+    }
 }
 
 static void a_clamped_sample_has_no_gradient(void)
 {
     picture_pair pair = draw_pair(25, 19, 0.9);
-    check_loss(&pair, 0.2);
+    check_loss(&pair, &plain);
     loss_sums sums;
-    const float *gradient = differentiate(&pair, 0.2, &sums);
+    const float *gradient = differentiate(&pair, &plain, &sums);
     size_t above = 0;
     size_t below = 0;
     for (size_t i = 0; i < 3 * pair.width * pair.height; i++) {
@@ -160,7 +171,7 @@ static void a_clamped_sample_has_no_gradient(void)
 static void equal_pictures_have_no_loss(void)
 {
     picture_pair pair = draw_pair(37, 21, 0);
-    check_loss(&pair, 0.2);
+    check_loss(&pair, &plain);
     check_sums(measure(&pair), (loss_sums){0});
 }
 
@@ -170,11 +181,11 @@ static void totals_add_up_over_pictures(void)
     loss_sums expected = {0};
     for (size_t i = 0; i < 3; i++) {
         picture_pair pair = draw_pair(15 + 140 * i, 9 + 100 * i, 0.3);
-        loss_sums own = reference_loss_sums(&pair);
+        loss_sums own = reference_loss_sums(&pair, SSIM_UNPADDED);
         expected.absolute_error += own.absolute_error;
         expected.squared_error += own.squared_error;
         expected.dissimilarity += own.dissimilarity;
-        check_sums(measure_into(&pair, totals), expected);
+        check_sums(measure_into(&pair, SSIM_UNPADDED, totals), expected);
     }
 }
 
@@ -188,7 +199,7 @@ static void one_nan_sample_is_reported(void)
             pair.render[last * place / 2] = NAN;
             assert_false(measure(&pair).is_finite);
             loss_sums sums;
-            differentiate(&pair, 0.2, &sums);
+            differentiate(&pair, &plain, &sums);
             assert_false(sums.is_finite);
         }
     }
@@ -199,9 +210,9 @@ static void group_size_changes_no_bit(void)
     picture_pair pair = draw_pair(75, 67, 0.1);
     loss_sums expected;
     loss_sums sums;
-    const float *usual = differentiate(&pair, 0.2, &expected);
+    const float *usual = differentiate(&pair, &plain, &expected);
     limit_group_size(32);
-    assert_same_floats(differentiate(&pair, 0.2, &sums), usual, 3 * pair.width * pair.height);
+    assert_same_floats(differentiate(&pair, &plain, &sums), usual, 3 * pair.width * pair.height);
     assert_close(sums.absolute_error, expected.absolute_error, 0);
     assert_close(sums.squared_error, expected.squared_error, 0);
     assert_close(sums.dissimilarity, expected.dissimilarity, 0);
@@ -210,7 +221,7 @@ static void group_size_changes_no_bit(void)
 int main(void)
 {
     const kernel_test tests[] = {
-        IN_BOTH_FAMILIES(pictures_smaller_than_the_window_have_no_ssim),
+        IN_BOTH_FAMILIES(pictures_smaller_than_the_window_need_padding),
         IN_BOTH_FAMILIES(one_window_and_odd_sizes),
         IN_BOTH_FAMILIES(sizes_around_block_edges),
         IN_BOTH_FAMILIES(each_term_alone),

@@ -1,4 +1,4 @@
-/* L1, squared error and SSIM as pytorch-msssim defines it: whole windows only, per channel. */
+/* L1, squared error and SSIM per channel: unpadded as in pytorch-msssim, or padded as by Inria. */
 #ifndef MOTE_TESTS_KERNELS_REFERENCE_LOSS_H
 #define MOTE_TESTS_KERNELS_REFERENCE_LOSS_H
 
@@ -11,10 +11,10 @@ typedef struct picture_pair {
     const double *target;
 } picture_pair;
 
-loss_sums reference_loss_sums(const picture_pair *pair);
-double reference_loss(const picture_pair *pair, double ssim_weight);
+loss_sums reference_loss_sums(const picture_pair *pair, ssim_padding padding);
+double reference_loss(const picture_pair *pair, const loss_recipe *recipe);
 /* The loss's derivative by one sample of the render, from a central difference. */
-double reference_loss_slope(const picture_pair *pair, double ssim_weight, size_t sample);
+double reference_loss_slope(const picture_pair *pair, const loss_recipe *recipe, size_t sample);
 /* Whether a sample is so near a corner of the loss that rounding could choose the side. */
 bool reference_loss_has_kink(const picture_pair *pair, size_t sample);
 

@@ -8,6 +8,8 @@
 #define BETA1 0.9
 #define STEP 0x1p-20
 
+static const loss_recipe step_loss = {.l1_weight = 1 - SSIM_WEIGHT, .ssim_weight = SSIM_WEIGHT};
+
 enum {
     WIDTH = 25,
     HEIGHT = 19,
@@ -108,7 +110,7 @@ static double loss_now(trial *test)
     reference_activate(&test->stored, test->degree_in_use, &test->scene);
     reference_follow(&test->view);
     paint(test);
-    return reference_loss(&test->pair, SSIM_WEIGHT);
+    return reference_loss(&test->pair, &step_loss);
 }
 
 static double loss_slope(trial *test, double *parameter)
@@ -278,7 +280,7 @@ static void add_growth(trial *test, bool absolute, double (*growth)[GROWTH_WIDTH
     size_t samples = 3 * test->view.pixel_count;
     double *weights = test_memory(samples, sizeof *weights);
     for (size_t i = 0; i < samples; i++)
-        weights[i] = reference_loss_slope(&test->pair, SSIM_WEIGHT, i);
+        weights[i] = reference_loss_slope(&test->pair, &step_loss, i);
     const splat_gradient *gradients = reference_backward(&test->view, weights);
     double width = test->scene.lens.width;
     double height = test->scene.lens.height;
