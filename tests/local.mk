@@ -14,12 +14,15 @@ include tests/base/local.mk
 include tests/config/local.mk
 include tests/formats/local.mk
 include tests/dataset/local.mk
+include tests/device/local.mk
 include tests/kernels/local.mk
 include tests/cli/local.mk
 include tests/interface/local.mk
 
+# Keeping a program makes PoCL compile it twice, so only tests that start often turn that on.
 test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
-	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" XDG_CACHE_HOME="$(abs_builddir)/tests/cache"
+	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" XDG_CACHE_HOME="$(abs_builddir)/tests/cache" \
+	MOTE_KERNEL_CACHE=0 MOTE_SYSROOT=/nowhere
 
 # "make check ONLY=sort" runs the programs whose names hold that word.
 check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)

@@ -14,6 +14,28 @@
 #define UNROLL _Pragma("unroll")
 
 /*
+ * The host may cut a launch into pieces. An offset moves only get_global_id(), so a piece carries
+ * its first group and the number of all groups as the offsets of the two unused dimensions, and
+ * these three are made to describe the whole launch.
+ */
+INLINE size_t whole_launch_group_id(void)
+{
+    return get_global_id(1) + get_group_id(0);
+}
+
+INLINE size_t whole_launch_group_count(void)
+{
+    return get_global_id(2) ? get_global_id(2) : get_num_groups(0);
+}
+
+#undef get_group_id
+#undef get_num_groups
+#undef get_global_size
+#define get_group_id(dimension) whole_launch_group_id()
+#define get_num_groups(dimension) whole_launch_group_count()
+#define get_global_size(dimension) (whole_launch_group_count() * GROUP_SIZE)
+
+/*
  * Shares `count` logical lanes among the group's items. What a lane computes does not depend on
  * which item runs it, so results are the same for every group size.
  */

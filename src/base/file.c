@@ -219,3 +219,16 @@ bool file_remove(const char *name, mote_error *err)
 {
     return remove(name) == 0 || errno == ENOENT || FAIL_SYSTEM(err, errno, "remove", name);
 }
+
+bool file_describe(const char *name, file_facts *facts)
+{
+    struct stat found;
+    TRY(stat(name, &found) == 0);
+    *facts = (file_facts){(uint64_t)found.st_size, found.st_mtime, found.st_gid};
+    return true;
+}
+
+void file_touch(const char *name)
+{
+    utimensat(AT_FDCWD, name, NULL, 0);
+}

@@ -51,4 +51,14 @@ bool file_rename(const char *from, const char *to, mote_error *err);
 /* Removes a file or an empty folder. One that is not there is no error. */
 bool file_remove(const char *name, mote_error *err);
 
+typedef struct file_facts {
+    uint64_t size;
+    int64_t modified; /* in seconds */
+    uint32_t group;
+} file_facts;
+
+bool file_describe(const char *name, file_facts *facts);
+/* Marks a file as modified now, if it may. */
+void file_touch(const char *name);
+
 #endif

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	%D%/error.c %D%/error.h \
 	%D%/file.c %D%/file.h \
 	%D%/folder.c %D%/folder.h \
+	%D%/locale.c %D%/locale.h \
 	%D%/lock.c %D%/lock.h \
 	%D%/number.c %D%/number.h \
 	%D%/path.c %D%/path.h \

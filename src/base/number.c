@@ -1,38 +1,22 @@
 #include "base/number.h"
 
 #include "base/alloc.h"
+#include "base/locale.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
 
-static locale_t c_locale;
-
-static void create_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-/* Returns the locale to go back to. */
-static locale_t enter_c_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_c_locale);
-    return uselocale(c_locale);
-}
-
 double scan_real(const char *text, char **end)
 {
-    locale_t previous = enter_c_locale();
+    void *previous = locale_enter_plain();
     double value = strtod(text, end);
-    uselocale(previous);
+    locale_leave_plain(previous);
     return value;
 }
 
@@ -86,7 +70,7 @@ number_text format_integer(int64_t value)
 static number_text format_shortest(double value, bool single)
 {
     number_text out;
-    locale_t previous = enter_c_locale();
+    void *previous = locale_enter_plain();
     /* Starting at six digits keeps whole numbers such as 30000 out of exponent form. */
     for (int digits = 6; digits <= 17; digits++) {
         snprintf(out.text, sizeof out.text, "%.*g", digits, value);
@@ -94,7 +78,7 @@ static number_text format_shortest(double value, bool single)
         if (single ? (float)read_back == (float)value : read_back == value)
             break;
     }
-    uselocale(previous);
+    locale_leave_plain(previous);
     return out;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_format(file_path *out, mote_error *err, const char *format, ...)
 {
@@ -83,4 +84,9 @@ bool path_is_folder(const char *name)
 {
     struct stat facts;
     return stat(name, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool path_is_writable(const char *name)
+{
+    return access(name, W_OK) == 0;
 }

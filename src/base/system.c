@@ -1,6 +1,9 @@
 #include "base/system.h"
 
+#include <grp.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,4 +42,28 @@ bool system_cache_folder(file_path *out, mote_error *err)
     if (!home)
         return FAIL_DATA(err, "there is no folder for a cache; set XDG_CACHE_HOME or HOME");
     return path_join(out, home, ".cache", err);
+}
+
+bool system_private_folder(const char *name, file_path *out)
+{
+    const char *temporary = system_variable("TMPDIR");
+    mote_error ignored;
+    struct stat facts;
+    TRY(path_format(out, &ignored, "%s/%s-%lu", temporary ? temporary : "/tmp", name,
+                    (unsigned long)geteuid()));
+    mkdir(out->text, 0700);
+    /* Somebody else may have made it first. */
+    return lstat(out->text, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
+           !(facts.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+void system_group_name(uint32_t group, char *name, size_t size)
+{
+    char strings[16384];
+    struct group entry;
+    struct group *found = NULL;
+    if (getgrgid_r(group, &entry, strings, sizeof strings, &found) == 0 && found)
+        snprintf(name, size, "%s", found->gr_name);
+    else
+        snprintf(name, size, "%u", group);
 }

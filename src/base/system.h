@@ -13,5 +13,9 @@ const char *system_variable(const char *name);
 bool system_program_path(file_path *out);
 /* $XDG_CACHE_HOME, or else ~/.cache. It need not exist. */
 bool system_cache_folder(file_path *out, mote_error *err);
+/* A lasting folder under $TMPDIR in which only this user can write. */
+bool system_private_folder(const char *name, file_path *out);
+/* The group's number, if it has no name. */
+void system_group_name(uint32_t group, char *name, size_t size);
 
 #endif

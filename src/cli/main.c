@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/signals.h"
+#include "device/driver_cache.h"
 
 #include <signal.h>
 #include <string.h>
@@ -60,6 +61,10 @@ static bool run_command(const char *name, int argc, char **argv, mote_error *err
             chosen = commands[i];
     if (!chosen)
         return FAIL_USAGE(err, "unknown command \"%s\"; \"mote --help\" lists them", name);
+
+    for (const option_id *option = chosen->options; *option != OPTION_END; option++)
+        if (*option == OPTION_DEVICE)
+            driver_cache_provide();
 
     arguments args;
     bool ok = arguments_parse(&args, argc, argv, chosen->options, err);

@@ -4,6 +4,9 @@
 #include "base/number.h"
 #include "device/internal.h"
 
+/* Drivers clear with a kernel of their own, which the watchdog times like any other. */
+#define MAX_CLEAR_SIZE (UINT64_C(256) << 20)
+
 static bool has_room_for(device *dev, uint64_t size)
 {
     if (size > dev->info.max_buffer)
@@ -63,12 +66,16 @@ static bool begin_transfer(device *dev, uint64_t size)
 void buffer_clear(device *dev, buffer *target, uint64_t size)
 {
     static const cl_uint zero = 0;
-    if (begin_transfer(dev, size))
+    size = round_up(size, sizeof zero);
+    for (uint64_t done = 0; done < size && begin_transfer(dev, size); done += MAX_CLEAR_SIZE) {
+        if (done)
+            device_flush(dev);
         device_accept(dev,
-                      clEnqueueFillBuffer(dev->queue, target->memory, &zero, sizeof zero, 0,
-                                          round_up(size, sizeof zero), 0, NULL,
-                                          profile_next_event(dev, "(clear)")),
+                      clEnqueueFillBuffer(dev->queue, target->memory, &zero, sizeof zero, done,
+                                          MIN(size - done, MAX_CLEAR_SIZE), 0, NULL,
+                                          profile_next_event(dev, "(clear)", NULL)),
                       "clear", "a buffer");
+    }
 }
 
 void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size)
@@ -76,7 +83,7 @@ void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data,
     if (begin_transfer(dev, size))
         device_accept(dev,
                       clEnqueueWriteBuffer(dev->queue, target->memory, CL_FALSE, offset, size, data,
-                                           0, NULL, profile_next_event(dev, "(upload)")),
+                                           0, NULL, profile_next_event(dev, "(upload)", NULL)),
                       "write", "a buffer");
 }
 

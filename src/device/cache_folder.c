@@ -29,7 +29,12 @@ static void make_label(const char *name, char label[MAX_LABEL + 2])
     label[length] = '\0';
 }
 
-static uint64_t identity_of(const device_info *info)
+bool cache_folder_root(file_path *out, mote_error *err)
+{
+    return system_cache_folder(out, err) && path_join(out, out->text, "mote", err);
+}
+
+uint64_t cache_folder_identity(const device_info *info)
 {
     const char *parts[] = {info->name, info->platform, info->platform_version, info->driver};
     uint64_t hash = 0;
@@ -42,10 +47,10 @@ bool cache_folder_path(const device_info *info, const char *name, file_path *out
 {
     file_path root;
     char label[MAX_LABEL + 2];
-    TRY(system_cache_folder(&root, err));
+    TRY(cache_folder_root(&root, err));
     make_label(info->name, label);
-    return path_format(out, err, "%s/mote/%s%016llx%s%s", root.text, label,
-                       (unsigned long long)identity_of(info), *name ? "/" : "", name);
+    return path_format(out, err, "%s/%s%016llx%s%s", root.text, label,
+                       (unsigned long long)cache_folder_identity(info), *name ? "/" : "", name);
 }
 
 bool cache_folder_write(const device_info *info, const char *name, const void *data, size_t size,

@@ -5,6 +5,11 @@
 #include "base/path.h"
 #include "device/device_list.h"
 
+/* $XDG_CACHE_HOME/mote, which holds a folder for each identity. */
+bool cache_folder_root(file_path *out, mote_error *err);
+/* A hash of the device's name, and of its driver's and platform's versions. */
+uint64_t cache_folder_identity(const device_info *info);
+
 /*
  * The path of `name` in $XDG_CACHE_HOME/mote/DEVICE-HASH, or of that folder if `name` is empty.
  * Nothing is created. It fails when the user has no home.

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "device/internal.h"
+#include "device/tuning.h"
 
 static const setting settings_table[] = {
     {SETTING(device_settings, kernels, CHOICE, "auto"), .choices = "gpu|cpu",
@@ -11,6 +12,10 @@ static const setting settings_table[] = {
     {SETTING(device_settings, max_group_size, INTEGER, "256"), RANGE(1, 256),
      .flags = SETTING_LOCAL,
      .help = "The most work-items in a work-group. It never changes a result."},
+    {SETTING(device_settings, max_launch_groups, INTEGER, "0"), RANGE(0, 1 << 30),
+     .flags = SETTING_LOCAL,
+     .help = "The most work-groups in one launch; lower it if a display's watchdog resets the GPU. "
+             "With 0, the device decides. It never changes a result."},
     {SETTING(device_settings, retries, INTEGER, "2"), RANGE(0, 100), .flags = SETTING_LOCAL,
      .help = "How often training restarts from its last checkpoint after the device fails."},
 };
@@ -48,6 +53,8 @@ device *device_open(const device_params *params, mote_error *err)
     if (!dev)
         return NULL;
     dev->profiling = params->profile;
+    dev->log = params->log ? *params->log : (mote_log){0};
+    dev->candidate = TUNING_OFF;
     dev->idle = true;
     if (!kernel_sources_read(&dev->sources, err) || !choose(dev, params, err) ||
         !create_queue(dev, err)) {
@@ -55,6 +62,7 @@ device *device_open(const device_params *params, mote_error *err)
         return NULL;
     }
     dev->budget = dev->info.memory;
+    tuning_read(dev);
     device_configure(dev, &(device_settings){.kernels = FAMILY_OF_DEVICE, .max_group_size = 256});
     return dev;
 }
@@ -71,6 +79,7 @@ void device_close(device **handle)
     if (dev->context)
         clReleaseContext(dev->context);
     kernel_sources_free(&dev->sources);
+    assignments_free(&dev->tuned);
     free(dev->pending);
     free(dev->times);
     free(dev);
@@ -82,6 +91,8 @@ void device_configure(device *dev, const device_settings *settings)
     dev->family =
         settings->kernels == FAMILY_OF_DEVICE ? dev->info.family : (kernel_family)settings->kernels;
     dev->max_group_size = (uint32_t)MIN(settings->max_group_size, dev->info.max_group_size);
+    dev->max_launch_groups = settings->max_launch_groups ? (uint64_t)settings->max_launch_groups
+                                                         : launch_default_limit(&dev->info);
 }
 
 void device_set_budget(device *dev, uint64_t bytes)
@@ -111,8 +122,16 @@ bool device_check(const device *dev, mote_error *err)
     return !device_has_failed(dev);
 }
 
+void device_flush(device *dev)
+{
+    if (!dev->idle && !device_has_failed(dev))
+        device_accept(dev, clFlush(dev->queue), "start", "its work");
+    dev->unflushed_groups = 0;
+}
+
 void device_note_wait(device *dev)
 {
+    dev->unflushed_groups = 0;
     dev->idle = true;
     dev->usage.waits++;
     profile_collect(dev);

@@ -17,6 +17,7 @@ typedef struct device_settings {
     int kernels; /* a kernel_family, or FAMILY_OF_DEVICE */
     int64_t max_group_size;
     int64_t retries;
+    int64_t max_launch_groups; /* or 0, for the device to decide */
 } device_settings;
 
 enum {
@@ -50,6 +51,8 @@ typedef struct device_usage {
 
 device_usage device_usage_so_far(const device *dev);
 
+/* Hands what is queued to the device as a job of its own, without waiting. */
+void device_flush(device *dev);
 /* Reports a kept failure without waiting. */
 bool device_check(const device *dev, mote_error *err);
 bool device_wait(device *dev, mote_error *err);

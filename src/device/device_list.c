@@ -1,18 +1,17 @@
 #include "device/device_list.h"
 
 #include "base/alloc.h"
-#include "base/number.h"
-#include "base/system.h"
 #include "device/internal.h"
+#include "device/missing_driver.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_PLATFORMS = 32,
     MAX_DEVICES_PER_PLATFORM = 64,
     LEAST_LOCAL_MEMORY = 24 << 10,
+    DEVICE_BOARD_NAME_AMD = 0x4038,
     LLVMPIPE_LOOP_LIMIT = 65535,
     PLATFORM_NOT_FOUND = -1001, /* the loader's answer when no driver is installed */
 };
@@ -70,6 +69,38 @@ static const char *find_problem(const device_info *info)
     return NULL;
 }
 
+/* AMD's drivers name a device by its instruction set, such as gfx1030, which few owners know. */
+static void add_board_name(device_info *info)
+{
+    char board[80];
+    char chip[40];
+    if (!query_text(info->id, DEVICE_BOARD_NAME_AMD, board, sizeof board) || !*board ||
+        strstr(info->name, board))
+        return;
+    copy_trimmed(chip, sizeof chip, info->name);
+    snprintf(info->name, sizeof info->name, "%s (%s)", board, chip);
+}
+
+/* What is known of its maker and its driver. None of these answers is essential. */
+static void add_lore(device_info *info)
+{
+    cl_uint id = 0;
+    char maker[64] = "";
+    bool is_gpu = strcmp(info->type, "gpu") == 0;
+    query(info->id, CL_DEVICE_VENDOR_ID, &id, sizeof id);
+    query_text(info->id, CL_DEVICE_VENDOR, maker, sizeof maker);
+    query(info->id, CL_DEVICE_MAX_CLOCK_FREQUENCY, &info->megahertz, sizeof(cl_uint));
+    info->megahertz = info->megahertz ? info->megahertz : 1000;
+    info->vendor = gpu_vendor_find(id, maker);
+    info->usual_group_size = is_gpu ? info->vendor->group_size : MAX_GROUP_SIZE;
+    if (info->vendor->max_buffer)
+        info->max_buffer = MIN(info->max_buffer, info->vendor->max_buffer);
+    info->is_mesa = strstr(info->platform, "rusticl") || strstr(info->platform, "Clover");
+    info->loop_limit = strstr(info->name, "llvmpipe") ? LLVMPIPE_LOOP_LIMIT : 0;
+    if (is_gpu && info->vendor->id == VENDOR_AMD && !info->is_mesa)
+        add_board_name(info);
+}
+
 static void describe(cl_device_id id, const char *platform, const char *version, device_info *info)
 {
     cl_device_type type = 0;
@@ -94,9 +125,9 @@ static void describe(cl_device_id id, const char *platform, const char *version,
                  : type & CL_DEVICE_TYPE_CPU ? "cpu"
                                              : "accelerator";
     info->family = strcmp(info->type, "cpu") == 0 ? FAMILY_CPU : FAMILY_GPU;
-    info->loop_limit = strstr(info->name, "llvmpipe") ? LLVMPIPE_LOOP_LIMIT : 0;
     info->shares_host_memory = unified;
     info->max_group_size = (uint32_t)MIN(group_size, item_sizes[0]);
+    add_lore(info);
 }
 
 /* A platform that fails is passed over, so that it cannot hide the others. */
@@ -105,14 +136,37 @@ static void add_platform(device_list *list, cl_platform_id platform)
     char name[1024] = "";
     char version[1024] = "";
     cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
-    cl_uint count;
-    if (clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS ||
-        clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL) !=
-            CL_SUCCESS ||
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &count) != CL_SUCCESS)
+    cl_uint count = 0;
+    cl_int status = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (status == CL_SUCCESS)
+        status =
+            clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    if (status == CL_SUCCESS)
+        status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &count);
+    /* A driver for hardware that is not there is no news. */
+    if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND &&
+        list->broken_count < COUNT_OF(list->broken))
+        snprintf(
+            list->broken[list->broken_count++], sizeof *list->broken,
+            "the OpenCL platform \"%.100s\" does not answer (%s); reinstall or remove its driver",
+            name, status_name(status));
+    if (status != CL_SUCCESS)
         return;
     for (size_t i = 0; i < MIN(count, COUNT_OF(ids)); i++)
         describe(ids[i], name, version, &list->devices[list->count++]);
+}
+
+/* A GPU in the machine makes for better advice than the general one. */
+static bool refuse_empty(const device_list *list, const char *cause, const char *remedy,
+                         mote_error *err)
+{
+    missing_drivers missing;
+    missing_drivers_find(list, &missing);
+    if (missing.count)
+        return FAIL(err, MOTE_ERROR_DEVICE, "%s, and %s", cause, missing.advice[0]);
+    if (list->broken_count)
+        return FAIL(err, MOTE_ERROR_DEVICE, "%s", list->broken[0]);
+    return FAIL(err, MOTE_ERROR_DEVICE, "%s; %s", cause, remedy);
 }
 
 bool device_list_read(device_list *list, mote_error *err)
@@ -126,9 +180,10 @@ bool device_list_read(device_list *list, mote_error *err)
                     "cannot list the OpenCL drivers (%s); reinstall your device's driver",
                     status_name(status));
     if (status != CL_SUCCESS || count == 0)
-        return FAIL(err, MOTE_ERROR_DEVICE,
-                    "no OpenCL driver is installed; install your GPU's driver, or PoCL to run on "
-                    "the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)");
+        return refuse_empty(list, "no OpenCL driver is installed",
+                            "install your GPU's driver, or PoCL to run on "
+                            "the CPU (Debian and Ubuntu: apt install pocl-opencl-icd)",
+                            err);
     count = MIN(count, COUNT_OF(platforms));
     list->devices = allocate(size_mul(count, MAX_DEVICES_PER_PLATFORM), sizeof(device_info), err);
     TRY(list->devices);
@@ -136,81 +191,16 @@ bool device_list_read(device_list *list, mote_error *err)
         add_platform(list, platforms[i]);
     if (list->count)
         return true;
+    refuse_empty(list, "the installed OpenCL drivers offer no device",
+                 "install your GPU's driver, or PoCL to run on the CPU (Debian and Ubuntu: apt "
+                 "install pocl-opencl-icd), which needs POCL_CACHE_DIR to be writable",
+                 err);
     device_list_free(list);
-    return FAIL(
-        err, MOTE_ERROR_DEVICE,
-        "an OpenCL driver is installed but offers no device; for a GPU, check that you are "
-        "in the render and video groups; for PoCL, set POCL_CACHE_DIR to a writable folder");
+    return false;
 }
 
 void device_list_free(device_list *list)
 {
     free(list->devices);
     *list = (device_list){0};
-}
-
-static bool is_selected(const device_list *list, size_t index, const char *selector)
-{
-    const device_info *info = &list->devices[index];
-    int64_t number;
-    if (!selector)
-        return !info->loop_limit;
-    /* A number past the list may be part of a name, such as 4090. */
-    if (parse_integer(selector, &number) && number < 100)
-        return number == (int64_t)index;
-    if (strcasecmp(selector, "gpu") == 0 || strcasecmp(selector, "cpu") == 0 ||
-        strcasecmp(selector, "accelerator") == 0)
-        return strcasecmp(selector, info->type) == 0 && !info->loop_limit;
-    return strcasestr(info->name, selector) || strcasestr(info->platform, selector);
-}
-
-static int rank_of(const device_info *info)
-{
-    if (info->problem)
-        return 0;
-    if (strcmp(info->type, "gpu") != 0)
-        return 1;
-    return info->shares_host_memory ? 2 : 3;
-}
-
-static bool is_better(const device_info *a, const device_info *b)
-{
-    return rank_of(a) != rank_of(b) ? rank_of(a) > rank_of(b) : a->memory > b->memory;
-}
-
-const device_info *device_list_choose(const device_list *list, const char *selector,
-                                      const mote_log *log, mote_error *err)
-{
-    if (!selector)
-        selector = system_variable("MOTE_DEVICE");
-    const device_info *best = NULL;
-    for (size_t i = 0; i < list->count; i++)
-        if (is_selected(list, i, selector) && (!best || is_better(&list->devices[i], best)))
-            best = &list->devices[i];
-    if (!best && !selector) {
-        error_set(err, MOTE_ERROR_DEVICE,
-                  "the only OpenCL device is %s, which cuts long loops short; install PoCL",
-                  list->devices[0].name);
-        return NULL;
-    }
-    if (!best) {
-        error_set(err, MOTE_ERROR_DEVICE,
-                  "no OpenCL device matches \"%s\"; \"mote devices\" lists those there are",
-                  selector);
-        return NULL;
-    }
-    if (best->problem) {
-        error_set(err, MOTE_ERROR_DEVICE,
-                  "cannot use %s: %s; update the driver, or choose another device with -d",
-                  best->name, best->problem);
-        return NULL;
-    }
-    if (best->loop_limit)
-        notice(
-            log,
-            "%s silently cuts loops short after %u iterations, so only small jobs are right on it",
-            best->name, best->loop_limit);
-    if (!selector && best->family == FAMILY_CPU)
-        announce(log, "no usable GPU was found, so this runs on the CPU");
-    return best;
 }

@@ -3,6 +3,7 @@
 #define MOTE_DEVICE_DEVICE_LIST_H
 
 #include "base/error.h"
+#include "device/vendor.h"
 
 typedef enum kernel_family {
     FAMILY_GPU, /* a work-group per tile, sharing local memory */
@@ -16,8 +17,10 @@ typedef struct device_info {
     const char *type;     /* "gpu", "cpu" or "accelerator" */
     const char *problem;  /* why mote cannot use it, or NULL */
     kernel_family family; /* the one that suits it */
-    bool shares_host_memory;
-    uint32_t compute_units, max_group_size;
+    const gpu_vendor *vendor;
+    bool shares_host_memory, is_mesa;
+    uint32_t compute_units, megahertz;
+    uint32_t max_group_size, usual_group_size;
     uint32_t loop_limit; /* iterations after which a work-item silently leaves its loops, or 0 */
     uint64_t memory, max_buffer, local_memory;
     void *id;
@@ -26,6 +29,8 @@ typedef struct device_info {
 typedef struct device_list {
     device_info *devices;
     size_t count;
+    char broken[4][256]; /* a message for each platform that failed */
+    size_t broken_count;
 } device_list;
 
 /* A machine without any device is an error that says how to get a driver. */

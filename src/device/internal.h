@@ -2,23 +2,51 @@
 #ifndef MOTE_DEVICE_INTERNAL_H
 #define MOTE_DEVICE_INTERNAL_H
 
+#include "config/assignments.h"
 #include "device/device.h"
 #include "device/kernel_source.h"
 #include "device/profile.h"
+#include "device/program.h"
 
 #include <CL/cl.h>
+
+enum {
+    MAX_GROUP_SIZE = 256,
+    MAX_KERNELS = 32,
+    MAX_KERNEL_NAME = 64,
+};
+
+struct program {
+    device *dev;
+    const program_spec *spec;
+    uint32_t variant;
+    kernel_family family;
+    uint32_t wanted_group_size, group_size;
+    cl_program handle;
+    cl_uint kernel_count;
+    cl_kernel kernels[MAX_KERNELS];
+    char names[MAX_KERNELS][MAX_KERNEL_NAME];
+    bool launched[MAX_KERNELS];
+    double seconds; /* of its kernels, when profiling */
+    program *next;
+};
 
 typedef struct timed_launch {
     cl_event event;
     const char *name;
+    program *code; /* NULL for a transfer */
 } timed_launch;
 
 struct device {
     device_info info;
+    mote_log log;
     cl_context context;
     cl_command_queue queue;
     kernel_family family;
     uint32_t max_group_size;
+    assignment_list tuned; /* the sound lines of tuning.ini */
+    int candidate;         /* see tuning_try() */
+    uint64_t max_launch_groups, unflushed_groups;
     uint64_t budget;
     device_usage usage;
     bool idle;          /* nothing was queued since the last wait */
@@ -46,10 +74,21 @@ void device_note_wait(device *dev);
 /* Waits unless the queue is known to be empty, and even after a failure. */
 void device_drain(device *dev);
 
+/* May leave it with a smaller group than was wanted. */
+void program_build(program *code);
+void program_unload(program *code);
 void programs_release(device *dev);
 
+/* The most work-groups in one launch. */
+uint64_t launch_default_limit(const device_info *info);
+
+void tuning_read(device *dev);
+uint32_t tuning_group_size(const device *dev, const program_spec *spec);
+/* Gives notice if tuning.ini asks for more than the program is written for. */
+void tuning_report_excess(const device *dev, const program_spec *spec);
+
 /* Where a launch should put its event, or NULL when not profiling. */
-cl_event *profile_next_event(device *dev, const char *name);
+cl_event *profile_next_event(device *dev, const char *name, program *code);
 void profile_collect(device *dev);
 
 #endif

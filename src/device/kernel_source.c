@@ -93,6 +93,12 @@ static const char *find_text(const kernel_sources *all, const char *name)
     return NULL;
 }
 
+static bool ends_branch(const char *line)
+{
+    return strncmp(line, "#el", strlen("#el")) == 0 ||
+           strncmp(line, "#endif", strlen("#endif")) == 0;
+}
+
 static bool expand(const kernel_sources *all, const char *name, int depth, text_buffer *source,
                    mote_error *err)
 {
@@ -113,6 +119,9 @@ static bool expand(const kernel_sources *all, const char *name, int depth, text_
             text_add(source, "#line %d \"%s\"\n", number + 1, name);
         } else {
             text_add(source, "%.*s\n", (int)length, line);
+            /* A branch that was skipped may have held an include, and the #line after it. */
+            if (ends_branch(line))
+                text_add(source, "#line %d \"%s\"\n", number + 1, name);
         }
         line += length + (line[length] != '\0');
     }
@@ -124,6 +133,13 @@ static bool choose_file(const kernel_sources *all, const char *name, kernel_fami
 {
     TRY(path_format(file, err, "%s_%s.cl", name, kernel_family_name(family)));
     return find_text(all, file->text) || path_format(file, err, "%s.cl", name);
+}
+
+bool kernel_sources_have(const kernel_sources *all, const char *name, kernel_family family)
+{
+    mote_error ignored;
+    file_path file;
+    return choose_file(all, name, family, &file, &ignored) && find_text(all, file.text);
 }
 
 bool kernel_sources_list(const kernel_sources *all, kernel_family family, folder_listing *programs,

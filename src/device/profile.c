@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-cl_event *profile_next_event(device *dev, const char *name)
+cl_event *profile_next_event(device *dev, const char *name, program *code)
 {
     if (!dev->profiling)
         return NULL;
@@ -14,12 +14,15 @@ cl_event *profile_next_event(device *dev, const char *name)
     if (!pending)
         return NULL;
     dev->pending = pending;
-    pending[dev->pending_count] = (timed_launch){NULL, name};
+    pending[dev->pending_count] = (timed_launch){NULL, name, code};
     return &pending[dev->pending_count++].event;
 }
 
-static void add_time(device *dev, const char *name, double seconds)
+static void add_time(device *dev, const timed_launch *launch, double seconds)
 {
+    const char *name = launch->name;
+    if (launch->code)
+        launch->code->seconds += seconds;
     size_t i = 0;
     while (i < dev->time_count && strcmp(dev->times[i].name, name) != 0)
         i++;
@@ -52,7 +55,7 @@ void profile_collect(device *dev)
             continue;
         if (read_clock(dev, launch, CL_PROFILING_COMMAND_START, &start) &&
             read_clock(dev, launch, CL_PROFILING_COMMAND_END, &end))
-            add_time(dev, launch->name, (double)(end - start) * 1e-9);
+            add_time(dev, launch, (double)(end - start) * 1e-9);
         clReleaseEvent(launch->event);
     }
     dev->pending_count = 0;
@@ -67,4 +70,6 @@ const kernel_time *profile_times(const device *dev, size_t *count)
 void profile_reset(device *dev)
 {
     dev->time_count = 0;
+    for (program *code = dev->programs; code; code = code->next)
+        code->seconds = 0;
 }

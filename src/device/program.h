@@ -8,7 +8,7 @@
 /* Declared statically beside the code that launches it. */
 typedef struct program_spec {
     const char *name; /* below cl/, without family or ending: "ops/scan" */
-    /* Powers of two. A device or kernel that allows fewer items gets a smaller group. */
+    /* The largest that it is written for. Any smaller power of two must give the same bytes. */
     uint32_t gpu_group_size, cpu_group_size;
 } program_spec;
 
@@ -48,7 +48,10 @@ typedef struct kernel_arg {
 #define ARG_FLOAT(number) ((kernel_arg){&(float){(float)(number)}, sizeof(float)})
 #define ARG_STRUCT(pointer) ((kernel_arg){(pointer), sizeof *(pointer)})
 
-/* Queues at least `items` work-items; none is no error. The name must outlive the device. */
+/*
+ * Queues at least `items` work-items; none is no error. The name must outlive the device. A very
+ * large range goes out in pieces, which the kernel cannot tell from one launch.
+ */
 #define LAUNCH(code, name, items, ...) \
     program_launch(code, name, items, (const kernel_arg[]){__VA_ARGS__, {NULL, 0}})
 #define LAUNCH_GROUPS(code, name, groups, ...) \

@@ -69,11 +69,10 @@ use_shim() {
     export ASAN_OPTIONS="verify_asan_link_order=0:${ASAN_OPTIONS:-}"
 }
 
-# For scripts that start many processes, and keep to one kernel family, group size and SH degree.
+# For scripts that start many processes.
 start_quickly() {
     use_shim
-    export SHIM_BINARIES="$work/binaries"
-    mkdir "$SHIM_BINARIES"
+    export MOTE_KERNEL_CACHE=1
 }
 
 # Leaves the exit status in $status, and what was printed in the files $out and $err.

@@ -7,7 +7,6 @@
  *     SHIM_AT       the call that goes wrong: "N", or "N-" for that one and all after it
  *     SHIM_FAULT    "kill" for SIGKILL, or else the OpenCL status or errno to fail with
  *     SHIM_DEVICE, SHIM_DRIVER    the name and version that every device reports
- *     SHIM_BINARIES a folder in which to keep built programs, so that a process starts sooner
  */
 #ifndef MOTE_TESTS_CLI_SHIM_H
 #define MOTE_TESTS_CLI_SHIM_H

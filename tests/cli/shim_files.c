@@ -1,4 +1,5 @@
-/* The calls that change files. Each does its work through a sibling that is not replaced. */
+/* The calls that change files, or ask to. Each does its work through a sibling that is not
+ * replaced. */
 #undef _FORTIFY_SOURCE /* which would define open() inline */
 
 #include "cli/shim.h"
@@ -81,6 +82,11 @@ int rename(const char *from, const char *to)
 int mkdir(const char *path, mode_t mode)
 {
     return fails("mkdir", path) ? -1 : mkdirat(AT_FDCWD, path, mode);
+}
+
+int access(const char *path, int mode)
+{
+    return fails("access", path) ? -1 : faccessat(AT_FDCWD, path, mode, 0);
 }
 
 int remove(const char *path)

@@ -3,7 +3,6 @@
 
 #include <CL/cl.h>
 #include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +47,20 @@ RETURNS_OBJECT(cl_command_queue, clCreateCommandQueue,
 RETURNS_OBJECT(cl_mem, clCreateBuffer,
                (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *status),
                (context, flags, size, data, status))
+RETURNS_OBJECT(cl_program, clCreateProgramWithSource,
+               (cl_context context, cl_uint count, const char **sources, const size_t *lengths,
+                cl_int *status),
+               (context, count, sources, lengths, status))
+RETURNS_OBJECT(cl_program, clCreateProgramWithBinary,
+               (cl_context context, cl_uint count, const cl_device_id *ids, const size_t *sizes,
+                const unsigned char **binaries, cl_int *statuses, cl_int *status),
+               (context, count, ids, sizes, binaries, statuses, status))
+RETURNS_STATUS(clBuildProgram,
+               (cl_program program, cl_uint count, const cl_device_id *ids, const char *options,
+                void(CL_CALLBACK *notify)(cl_program, void *), void *user),
+               (program, count, ids, options, notify, user))
+RETURNS_STATUS(clGetProgramInfo, (cl_program program, cl_program_info what, QUERY),
+               (program, what, size, value, length))
 RETURNS_STATUS(clCreateKernelsInProgram,
                (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count),
                (program, room, kernels, count))
@@ -74,6 +87,7 @@ RETURNS_STATUS(clEnqueueReadBuffer,
                (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t size,
                 void *data, EVENTS),
                (queue, memory, blocks, offset, size, data, waits, wait_list, event))
+RETURNS_STATUS(clFlush, (cl_command_queue queue), (queue))
 RETURNS_STATUS(clFinish, (cl_command_queue queue), (queue))
 RETURNS_STATUS(clReleaseMemObject, (cl_mem memory), (memory))
 RETURNS_STATUS(clReleaseKernel, (cl_kernel kernel), (kernel))
@@ -93,78 +107,6 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, QUERY)
         return REAL(clGetDeviceInfo)(id, what, size, value, length);
     snprintf(value, size, "%s", disguise);
     return CL_SUCCESS;
-}
-
-/*
- * Even with a warm cache, PoCL preprocesses every source, which is most of a tiny run's time. A
- * binary is found by its source alone, so runs that share a folder must share their build options.
- */
-static char wanted_binary[PATH_MAX]; /* where the program being built is to be kept, if anywhere */
-
-static cl_program load_binary(cl_context context, const char *source)
-{
-    const char *folder = getenv("SHIM_BINARIES");
-    if (!folder)
-        return NULL;
-    unsigned long long hash = 0;
-    for (; *source; source++)
-        hash = hash * 1000003 + (unsigned char)*source;
-    snprintf(wanted_binary, sizeof wanted_binary, "%s/%llx", folder, hash);
-    FILE *file = fopen(wanted_binary, "rb");
-    if (!file)
-        return NULL;
-    wanted_binary[0] = '\0';
-    size_t size;
-    unsigned char *binary;
-    cl_device_id id;
-    if (fread(&size, sizeof size, 1, file) != 1 || (binary = malloc(size)) == NULL ||
-        fread(binary, 1, size, file) != size ||
-        clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(void *), &id, NULL) != CL_SUCCESS)
-        abort();
-    cl_program program = clCreateProgramWithBinary(context, 1, &id, &size,
-                                                   (const unsigned char *[]){binary}, NULL, NULL);
-    free(binary);
-    fclose(file);
-    return program;
-}
-
-static void keep_binary(cl_program program)
-{
-    size_t size;
-    unsigned char *binary;
-    FILE *file = fopen(wanted_binary, "wb");
-    if (!file ||
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
-            CL_SUCCESS ||
-        (binary = malloc(size)) == NULL ||
-        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) !=
-            CL_SUCCESS ||
-        fwrite(&size, sizeof size, 1, file) != 1 || fwrite(binary, 1, size, file) != size ||
-        fclose(file) != 0)
-        abort();
-    free(binary);
-}
-
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
-                                     const size_t *lengths, cl_int *status)
-{
-    *status = shim_fault("clCreateProgramWithSource", NULL);
-    if (*status)
-        return NULL;
-    cl_program kept = load_binary(context, sources[0]);
-    return kept ? kept : REAL(clCreateProgramWithSource)(context, count, sources, lengths, status);
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *ids,
-                      const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
-                      void *user)
-{
-    cl_int status = shim_fault("clBuildProgram", NULL);
-    if (status == CL_SUCCESS)
-        status = REAL(clBuildProgram)(program, count, ids, options, notify, user);
-    if (status == CL_SUCCESS && wanted_binary[0])
-        keep_binary(program);
-    return status;
 }
 
 /* NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,138 @@
+/* Which of the listed devices a selector means. */
+#include "base/number.h"
+#include "base/system.h"
+#include "device/device_list.h"
+#include "device/missing_driver.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool is_type(const char *selector)
+{
+    return strcasecmp(selector, "gpu") == 0 || strcasecmp(selector, "cpu") == 0 ||
+           strcasecmp(selector, "accelerator") == 0;
+}
+
+static bool is_selected(const device_list *list, size_t index, const char *selector)
+{
+    const device_info *info = &list->devices[index];
+    int64_t number;
+    if (!selector)
+        return !info->loop_limit;
+    /* A number past the list may be part of a name, such as 4090. */
+    if (parse_integer(selector, &number) && number < 100)
+        return number == (int64_t)index;
+    if (is_type(selector))
+        return strcasecmp(selector, info->type) == 0 && !info->loop_limit;
+    return strcasestr(info->name, selector) || strcasestr(info->platform, selector);
+}
+
+typedef enum device_rank {
+    RANK_UNUSABLE,
+    RANK_LOOP_LIMITED,
+    RANK_ACCELERATOR, /* most often the emulator of an FPGA */
+    RANK_CPU,
+    RANK_POCL_CPU, /* for which the cpu kernels are shaped */
+    RANK_INTEGRATED_GPU,
+    RANK_DISCRETE_GPU,
+} device_rank;
+
+static device_rank rank_of(const device_info *info)
+{
+    if (info->problem)
+        return RANK_UNUSABLE;
+    if (info->loop_limit)
+        return RANK_LOOP_LIMITED;
+    if (strcmp(info->type, "gpu") == 0)
+        return info->shares_host_memory ? RANK_INTEGRATED_GPU : RANK_DISCRETE_GPU;
+    if (strcmp(info->type, "cpu") == 0)
+        return strstr(info->platform, "Portable Computing") ? RANK_POCL_CPU : RANK_CPU;
+    return RANK_ACCELERATOR;
+}
+
+/* Mesa is marked down so that a card which two drivers offer goes to its maker's. */
+static uint64_t strength_of(const device_info *info)
+{
+    uint64_t lanes = (uint64_t)info->compute_units * info->vendor->unit_lanes;
+    return lanes * info->megahertz / (info->is_mesa ? 4 : 1);
+}
+
+static bool is_better(const device_info *a, const device_info *b)
+{
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) > rank_of(b);
+    if (strength_of(a) != strength_of(b))
+        return strength_of(a) > strength_of(b);
+    return a->memory > b->memory;
+}
+
+static void refuse_unmatched(const device_list *list, const char *selector, const char *origin,
+                             mote_error *err)
+{
+    if (!selector) {
+        error_set(err, MOTE_ERROR_DEVICE,
+                  "the only OpenCL device is %s, which cuts long loops short; install your "
+                  "GPU's driver, or PoCL (Debian and Ubuntu: apt install pocl-opencl-icd)",
+                  list->devices[0].name);
+        return;
+    }
+    missing_drivers missing = {0};
+    if (strcasecmp(selector, "gpu") == 0)
+        missing_drivers_find(list, &missing);
+    error_set(err, MOTE_ERROR_DEVICE, "no OpenCL device matches \"%s\"%s%s%s", selector, origin,
+              missing.count ? ": " : "; ",
+              missing.count ? missing.advice[0] : "\"mote devices\" lists those there are");
+}
+
+/* With a GPU in the machine, the user is losing something, and hears of it despite -q. */
+static void report_fallback(const device_list *list, const mote_log *log)
+{
+    static const char news[] = "no usable GPU was found, so this runs on the CPU";
+    for (size_t i = 0; i < list->count; i++) {
+        const device_info *info = &list->devices[i];
+        if (info->problem && !info->loop_limit && strcmp(info->type, "gpu") == 0) {
+            notice(log, "%s: %s is unusable, as %s", news, info->name, info->problem);
+            return;
+        }
+    }
+    missing_drivers missing;
+    missing_drivers_find(list, &missing);
+    if (missing.count)
+        notice(log, "%s: %s", news, missing.advice[0]);
+    else
+        announce(log, "%s", news);
+}
+
+static const device_info *find_best(const device_list *list, const char *selector)
+{
+    const device_info *best = NULL;
+    for (size_t i = 0; i < list->count; i++)
+        if (is_selected(list, i, selector) && (!best || is_better(&list->devices[i], best)))
+            best = &list->devices[i];
+    return best;
+}
+
+const device_info *device_list_choose(const device_list *list, const char *selector,
+                                      const mote_log *log, mote_error *err)
+{
+    bool is_given = selector && *selector;
+    if (!is_given)
+        selector = system_variable("MOTE_DEVICE");
+    const device_info *best = find_best(list, selector);
+    if (!best) {
+        refuse_unmatched(list, selector, is_given ? "" : " (from MOTE_DEVICE)", err);
+        return NULL;
+    }
+    if (best->problem) {
+        error_set(err, MOTE_ERROR_DEVICE,
+                  "cannot use %s: %s; update the driver, or choose another device with -d",
+                  best->name, best->problem);
+        return NULL;
+    }
+    if (best->loop_limit)
+        notice(log, "%s silently cuts loops short after %u iterations, so it suits only small jobs",
+               best->name, best->loop_limit);
+    if (!selector && best->family == FAMILY_CPU)
+        report_fallback(list, log);
+    return best;
+}

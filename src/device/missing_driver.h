@@ -1,0 +1,15 @@
+/* GPUs that Linux shows in sysfs but that no OpenCL driver offers, and what each of them lacks. */
+#ifndef MOTE_DEVICE_MISSING_DRIVER_H
+#define MOTE_DEVICE_MISSING_DRIVER_H
+
+#include "device/device_list.h"
+
+typedef struct missing_drivers {
+    char advice[8][512]; /* "the GPU: the cause; the remedy" */
+    size_t count;
+} missing_drivers;
+
+/* The list may be empty. /sys, /dev and /etc are looked for below MOTE_SYSROOT, if that is set. */
+void missing_drivers_find(const device_list *list, missing_drivers *missing);
+
+#endif

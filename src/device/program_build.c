@@ -1,0 +1,189 @@
+/* Turns a program's source into kernels that the device can run, through the cache. */
+#include "base/alloc.h"
+#include "base/locale.h"
+#include "device/cache_folder.h"
+#include "device/internal.h"
+#include "device/program_cache.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    SHOWN_LOG_SIZE = 1400 /* what a mote_error has room for */
+};
+
+void program_unload(program *code)
+{
+    for (cl_uint i = 0; i < code->kernel_count; i++)
+        clReleaseKernel(code->kernels[i]);
+    if (code->handle)
+        clReleaseProgram(code->handle);
+    code->kernel_count = 0;
+    code->handle = NULL;
+}
+
+static char *read_log(const program *code)
+{
+    cl_device_id id = code->dev->info.id;
+    mote_error ignored;
+    size_t size = 0;
+    if (clGetProgramBuildInfo(code->handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return NULL;
+    char *log = allocate(size + 1, 1, &ignored);
+    if (log)
+        clGetProgramBuildInfo(code->handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return log;
+}
+
+static void report_build_failure(program *code)
+{
+    static const char log_name[] = "build.log";
+    device *dev = code->dev;
+    char *log = read_log(code);
+    size_t length = log ? strlen(log) : 0;
+    mote_error ignored;
+    file_path file;
+    bool is_kept = length > SHOWN_LOG_SIZE &&
+                   cache_folder_write(&dev->info, log_name, log, length, &ignored) &&
+                   cache_folder_path(&dev->info, log_name, &file, &ignored);
+    error_set(&dev->failure, MOTE_ERROR_DEVICE,
+              "the driver of %s cannot build the kernels of %s; update the driver, or choose "
+              "another device with -d. Its compiler says:\n%.*s%s%s",
+              dev->info.name, code->spec->name, SHOWN_LOG_SIZE, length ? log : "nothing",
+              is_kept ? "...\nThe whole log is in " : "", is_kept ? file.text : "");
+    free(log);
+}
+
+/* Some compilers read "0.5" by the caller's locale, which the library does not choose. */
+static cl_int run_compiler(program *code, const char *options)
+{
+    cl_device_id id = code->dev->info.id;
+    void *callers_locale = locale_enter_plain();
+    cl_int status = clBuildProgram(code->handle, 1, &id, options, NULL, NULL);
+    locale_leave_plain(callers_locale);
+    return status;
+}
+
+static cl_int create_kernels(program *code)
+{
+    cl_uint count;
+    cl_int status = clCreateKernelsInProgram(code->handle, MAX_KERNELS, code->kernels, &count);
+    code->kernel_count = status == CL_SUCCESS ? count : 0;
+    for (cl_uint i = 0; i < code->kernel_count && status == CL_SUCCESS; i++)
+        status = clGetKernelInfo(code->kernels[i], CL_KERNEL_FUNCTION_NAME, MAX_KERNEL_NAME,
+                                 code->names[i], NULL);
+    return status;
+}
+
+static bool build_from_source(program *code, const char *source, const char *options)
+{
+    device *dev = code->dev;
+    const char *name = code->spec->name;
+    cl_int status;
+    code->handle = clCreateProgramWithSource(dev->context, 1, &source, NULL, &status);
+    TRY(device_accept(dev, status, "load", name));
+    status = run_compiler(code, options);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        report_build_failure(code);
+    return device_accept(dev, status, "build", name) &&
+           device_accept(dev, create_kernels(code), "create the kernels of", name);
+}
+
+/* A driver may refuse its own binary, after an update that kept its version for instance. */
+static bool build_from_cache(program *code, const file_path *entry, const char *options)
+{
+    cl_device_id id = code->dev->info.id;
+    size_t size;
+    unsigned char *binary = program_cache_load(entry, &size);
+    TRY(binary);
+    cl_int status;
+    code->handle = clCreateProgramWithBinary(code->dev->context, 1, &id, &size,
+                                             (const unsigned char *[]){binary}, NULL, &status);
+    bool ok = status == CL_SUCCESS && run_compiler(code, options) == CL_SUCCESS &&
+              create_kernels(code) == CL_SUCCESS && code->kernel_count;
+    free(binary);
+    if (!ok)
+        program_unload(code);
+    return ok;
+}
+
+static void keep_in_cache(const program *code, const file_path *entry)
+{
+    mote_error ignored;
+    size_t size = 0;
+    if (!program_cache_prepare(entry) || clGetProgramInfo(code->handle, CL_PROGRAM_BINARY_SIZES,
+                                                          sizeof size, &size, NULL) != CL_SUCCESS)
+        return;
+    unsigned char *binary = size ? allocate(size, 1, &ignored) : NULL;
+    if (binary && clGetProgramInfo(code->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                                   NULL) == CL_SUCCESS)
+        program_cache_store(entry, binary, size);
+    free(binary);
+}
+
+static bool load(program *code, const char *source)
+{
+    /* No fast-math option: some drivers miscompile under them, and results must repeat. */
+    char options[128];
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DFAMILY_%s -DGROUP_SIZE=%u -DVARIANT=%u",
+             code->family == FAMILY_CPU ? "CPU" : "GPU", code->group_size, code->variant);
+    file_path entry;
+    bool has_cache = program_cache_locate(&code->dev->info, source, options, &entry);
+    if (has_cache && build_from_cache(code, &entry, options))
+        return true;
+    TRY(build_from_source(code, source, options));
+    if (has_cache)
+        keep_in_cache(code, &entry);
+    return true;
+}
+
+/*
+ * The first kernel that cannot run in groups of the program's size, or NULL. A kernel's own limit
+ * follows from its registers, and can be below the device's.
+ */
+static const char *find_misfit(program *code)
+{
+    device *dev = code->dev;
+    for (cl_uint i = 0; i < code->kernel_count; i++) {
+        size_t limit = 0;
+        cl_ulong local_memory = 0;
+        cl_int status = clGetKernelWorkGroupInfo(
+            code->kernels[i], dev->info.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
+        if (status == CL_SUCCESS)
+            status =
+                clGetKernelWorkGroupInfo(code->kernels[i], dev->info.id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                         sizeof local_memory, &local_memory, NULL);
+        if (!device_accept(dev, status, "describe", code->names[i]))
+            return NULL;
+        if (limit < code->group_size || local_memory > dev->info.local_memory)
+            return code->names[i];
+    }
+    return NULL;
+}
+
+static void load_largest_fit(program *code, const char *source)
+{
+    device *dev = code->dev;
+    for (; load(code, source); code->group_size /= 2) {
+        const char *misfit = find_misfit(code);
+        if (!misfit)
+            return;
+        if (code->group_size == 1) {
+            error_set(&dev->failure, MOTE_ERROR_DEVICE,
+                      "%s has too few registers or too little local memory for the kernel %s of "
+                      "%s; choose another device with -d",
+                      dev->info.name, misfit, code->spec->name);
+            return;
+        }
+        program_unload(code);
+    }
+}
+
+void program_build(program *code)
+{
+    device *dev = code->dev;
+    text_buffer source = {0};
+    if (kernel_sources_join(&dev->sources, code->spec->name, code->family, &source, &dev->failure))
+        load_largest_fit(code, text_string(&source));
+    text_free(&source);
+}

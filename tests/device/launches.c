@@ -1,0 +1,103 @@
+/* Launches that go out in pieces. */
+#include "device/fixture.h"
+#include "device/internal.h"
+
+enum {
+    GROUP = 32,
+    GROUPS = 11,
+    ITEMS = GROUP * GROUPS - 5,
+};
+
+static device *open_with_limit(int64_t groups)
+{
+    device *dev = open_device();
+    device_configure(dev, &(device_settings){.kernels = FAMILY_GPU,
+                                             .max_group_size = GROUP,
+                                             .max_launch_groups = groups});
+    return dev;
+}
+
+/* The probe adds to its result, so an item that ran twice would show too. */
+static void a_kernel_cannot_tell_pieces_from_the_whole(void **state)
+{
+    (void)state;
+    static const struct {
+        int64_t limit;
+        unsigned pieces, largest;
+    } cases[] = {
+        {0, 1, GROUPS}, {GROUPS, 1, GROUPS}, {GROUPS - 1, 2, 6}, {4, 3, 4}, {1, GROUPS, 1}};
+    write_probe("get_local_id(0) | get_group_id(0) << 5 | get_num_groups(0) << 10 | "
+                "get_global_size(0) << 15");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t results[ITEMS];
+        device *dev = open_with_limit(cases[i].limit);
+        run_probe(dev, results, ITEMS);
+        for (uint32_t item = 0; item < ITEMS; item++)
+            assert_int_equal(results[item], item | GROUPS << 10 | GROUPS * GROUP << 15);
+        assert_int_equal(device_usage_so_far(dev).launches, cases[i].pieces);
+        assert_int_equal(spy.most_groups, cases[i].largest);
+        assert_int_equal(spy.flushes, cases[i].pieces - 1);
+        device_close(&dev);
+    }
+}
+
+static void small_launches_are_flushed_as_they_add_up(void **state)
+{
+    (void)state;
+    write_probe("1");
+    device *dev = open_with_limit(4);
+    buffer results = {0};
+    buffer_reserve(dev, &results, sizeof(uint32_t));
+    for (int i = 0; i < 6; i++)
+        LAUNCH_GROUPS(program_get(dev, &probe_program), "probe", 2, ARG_BUFFER(&results),
+                      ARG_UINT(1));
+    assert_int_equal(spy.flushes, 2);
+    buffer_free(dev, &results);
+    device_close(&dev);
+}
+
+static void a_large_buffer_is_cleared_to_its_end(void **state)
+{
+    (void)state;
+    const uint64_t piece = 256 << 20;
+    uint32_t words[] = {1, 2, 3};
+    device *dev = open_device();
+    bool fits = device_facts(dev)->max_buffer > piece + sizeof words;
+    buffer large = {0};
+    if (fits) {
+        uint64_t place = piece - sizeof *words;
+        buffer_reserve(dev, &large, place + sizeof words);
+        assert_ok(buffer_write(dev, &large, place, words, sizeof words, &test_error));
+        buffer_clear(dev, &large, large.size);
+        assert_ok(buffer_read(dev, &large, place, words, sizeof words, &test_error));
+        assert_int_equal(words[0] | words[1] | words[2], 0);
+        assert_int_equal(spy.flushes, 2);
+    }
+    buffer_free(dev, &large);
+    device_close(&dev);
+    if (!fits)
+        skip();
+}
+
+static void the_limit_follows_the_device(void **state)
+{
+    (void)state;
+    device_info small = {.family = FAMILY_GPU, .compute_units = 2};
+    device_info large = {.family = FAMILY_GPU, .compute_units = 512};
+    assert_in_range(launch_default_limit(&small), 1024, launch_default_limit(&large) / 4);
+    assert_in_range(launch_default_limit(&large), 1024, 60000);
+    assert_true(launch_default_limit(&(device_info){.family = FAMILY_CPU}) > UINT32_MAX);
+    assert_in_range(launch_default_limit(&(device_info){.family = FAMILY_CPU, .is_mesa = true}),
+                    1024, 60000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(a_kernel_cannot_tell_pieces_from_the_whole),
+        DEVICE_TEST(small_launches_are_flushed_as_they_add_up),
+        DEVICE_TEST(a_large_buffer_is_cleared_to_its_end),
+        DEVICE_TEST(the_limit_follows_the_device),
+    };
+    return cmocka_run_group_tests_name("launches", tests, NULL, NULL);
+}

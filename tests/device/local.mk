@@ -1,0 +1,16 @@
+unit_tests += %D%/programs.test %D%/launches.test %D%/group_sizes.test
+
+device_fixture = %D%/fixture.c %D%/fixture.h
+%C%_programs_test_SOURCES = %D%/programs.c $(device_fixture)
+%C%_launches_test_SOURCES = %D%/launches.c $(device_fixture)
+%C%_group_sizes_test_SOURCES = %D%/group_sizes.c $(device_fixture)
+%C%_programs_test_LDADD = $(LDADD) -ldl
+%C%_launches_test_LDADD = $(LDADD) -ldl
+%C%_group_sizes_test_LDADD = $(LDADD) -ldl
+
+script_tests += %D%/choice.sh %D%/missing-drivers.sh %D%/cache.sh
+
+check_LTLIBRARIES += %D%/mock_icd.la
+%C%_mock_icd_la_SOURCES = %D%/mock_icd.c
+%C%_mock_icd_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+EXTRA_DIST += %D%/mock.sh
