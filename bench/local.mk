@@ -3,6 +3,11 @@ bench_step_time_SOURCES = bench/step-time.c
 bench_step_time_LDADD = libinternal.la
 EXTRA_DIST += bench/beside-opensplat
 
+noinst_PROGRAMS += bench/spoil-dataset
+bench_spoil_dataset_SOURCES = bench/spoil-dataset.c
+bench_spoil_dataset_LDADD = libinternal.la
+EXTRA_DIST += bench/corrections
+
 # make bench [DATA=DATASET] [SETTINGS="data.downscale=2 device.kernels=gpu"]
 bench: all
 	@data="$(DATA)"; \

@@ -16,6 +16,11 @@ nobase_dist_pkgdata_DATA = \
 	%D%/ops/adam.cl \
 	%D%/ops/adam.h \
 	%D%/ops/adam_rates.h \
+	%D%/ops/bilateral.h \
+	%D%/ops/bilateral_cpu.cl \
+	%D%/ops/bilateral_gpu.cl \
+	%D%/ops/bilateral_layout.h \
+	%D%/ops/bilateral_nodes.cl \
 	%D%/ops/blocks.h \
 	%D%/ops/group_scan.h \
 	%D%/ops/loss.h \

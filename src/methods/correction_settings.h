@@ -1,7 +1,8 @@
-/* The settings of corrections.h, as rows for a method's table. Names follow nerfstudio's. */
+/* The settings of corrections.h, as rows for a method's table. The defaults are splatfacto's. */
 #ifndef MOTE_METHODS_CORRECTION_SETTINGS_H
 #define MOTE_METHODS_CORRECTION_SETTINGS_H
 
+#include "cl/ops/bilateral_layout.h"
 #include "config/setting.h"
 
 enum camera_optimizer {
@@ -12,7 +13,18 @@ enum camera_optimizer {
 
 typedef struct correction_settings {
     int camera_optimizer;
+    double camera_opt_lr, camera_opt_lr_final;
+    int64_t camera_opt_warmup;
+    double trans_l2_penalty, rot_l2_penalty;
+
     bool use_bilateral_grid;
+    int64_t grid_shape_x, grid_shape_y, grid_shape_w;
+    double bilateral_grid_lr, bilateral_grid_lr_final;
+    int64_t bilateral_grid_warmup;
+    double bilateral_grid_tv;
+
+    bool sparse_corrections;
+    double correction_beta1, correction_beta2, correction_eps;
 } correction_settings;
 
 #define CORRECTION(owner, field, kind, default_text)                                      \
@@ -21,11 +33,61 @@ typedef struct correction_settings {
 
 /* `owner` is the section's struct, which has a correction_settings named `corrections`. */
 /* clang-format off */
-#define CORRECTION_SETTINGS(owner)                                                                 \
-    {CORRECTION(owner, camera_optimizer, CHOICE, "off"), .choices = "off|SO3xR3|SE3",              \
-     .flags = SETTING_FIXED, .help = "Refine the pose of each training photo."},                   \
-    {CORRECTION(owner, use_bilateral_grid, FLAG, "false"), .flags = SETTING_FIXED,                 \
-     .help = "Learn each training photo's exposure and colour, apart from the scene."}
+#define CORRECTION_SETTINGS(owner) \
+    {CORRECTION(owner, camera_optimizer, CHOICE, "off"), .choices = "off|SO3xR3|SE3", \
+     .flags = SETTING_FIXED, \
+     .help = "Refine each training photo's pose: by a turn and a shift, or by a screw motion."}, \
+    {CORRECTION(owner, camera_opt_lr, REAL, "0.0001"), RANGE(0, 1), \
+     .help = "The highest learning rate of poses, in radians and scene radii."}, \
+    {CORRECTION(owner, camera_opt_lr_final, REAL, "5e-07"), RANGE(0, 1), \
+     .help = "Their last learning rate; the fall is exponential."}, \
+    {CORRECTION(owner, camera_opt_warmup, INTEGER, "1000"), RANGE(0, 1e9), \
+     .help = "Schedule steps over which that rate first rises from zero."}, \
+    {CORRECTION(owner, trans_l2_penalty, REAL, "0.01"), RANGE(0, 1e6), \
+     .help = "The weight in the loss of the mean distance that cameras are shifted."}, \
+    {CORRECTION(owner, rot_l2_penalty, REAL, "0.001"), RANGE(0, 1e6), \
+     .help = "The weight in the loss of the mean angle that cameras are turned."}, \
+    \
+    {CORRECTION(owner, use_bilateral_grid, FLAG, "false"), .flags = SETTING_FIXED, \
+     .help = "Learn each training photo's exposure and colour, and keep them out of the scene."}, \
+    {CORRECTION(owner, grid_shape_x, INTEGER, "16"), RANGE(2, GRID_MAX_SIDE), \
+     .flags = SETTING_FIXED, .help = "A bilateral grid's nodes across its photo."}, \
+    {CORRECTION(owner, grid_shape_y, INTEGER, "16"), RANGE(2, GRID_MAX_SIDE), \
+     .flags = SETTING_FIXED, .help = "Its nodes down the photo."}, \
+    {CORRECTION(owner, grid_shape_w, INTEGER, "8"), RANGE(2, GRID_MAX_LEVELS), \
+     .flags = SETTING_FIXED, .help = "Its nodes from black to white."}, \
+    {CORRECTION(owner, bilateral_grid_lr, REAL, "0.002"), RANGE(0, 1), \
+     .help = "The highest learning rate of bilateral grids."}, \
+    {CORRECTION(owner, bilateral_grid_lr_final, REAL, "0.0001"), RANGE(0, 1), \
+     .help = "Their last learning rate; the fall is exponential."}, \
+    {CORRECTION(owner, bilateral_grid_warmup, INTEGER, "1000"), RANGE(0, 1e9), \
+     .help = "Schedule steps over which that rate first rises from zero."}, \
+    {CORRECTION(owner, bilateral_grid_tv, REAL, "10"), RANGE(0, 1e6), \
+     .help = "The weight in the loss of the mean squared difference between neighbouring nodes."}, \
+    \
+    {CORRECTION(owner, sparse_corrections, FLAG, "false"), .flags = SETTING_FIXED, \
+     .help = "Update only the pose and grid of each step's photo, and hold the mean of all " \
+             "photos' corrections at zero. Otherwise every step updates them all."}, \
+    {CORRECTION(owner, correction_beta1, REAL, "0.9"), RANGE(0, 0.9999), \
+     .help = "The decay of Adam's first moments, for poses and grids."}, \
+    {CORRECTION(owner, correction_beta2, REAL, "0.999"), RANGE(0, 0.99999), \
+     .help = "The decay of its second moments."}, \
+    {CORRECTION(owner, correction_eps, REAL, "1e-15"), RANGE(1e-15, 1), \
+     .help = "What it adds to its denominator."}
+
+/* For the preset of a run that sees each photo a few dozen times. It turns no correction on. */
+#define CORRECTIONS_FOR_SHORT_RUNS(section) \
+    section ".sparse_corrections=true", \
+    section ".correction_beta1=0.5", \
+    section ".correction_beta2=0.9", \
+    section ".camera_opt_lr=0.004", \
+    section ".camera_opt_lr_final=0.0003", \
+    section ".camera_opt_warmup=8000", \
+    section ".grid_shape_x=8", \
+    section ".grid_shape_y=8", \
+    section ".grid_shape_w=4", \
+    section ".bilateral_grid_lr=0.01", \
+    section ".bilateral_grid_lr_final=0.0005"
 /* clang-format on */
 
 #endif

@@ -8,10 +8,15 @@
 
 #include "methods/correction_settings.h"
 #include "methods/method.h"
+#include "ops/bilateral_grid.h"
 
 typedef struct corrections {
     method_host *host;
     const correction_settings *settings;
+    /* In the register, with a row for each training photo, where the settings use them. */
+    void *visits; /* int64_t */
+    void *poses;  /* photo_pose */
+    bilateral_grids grids;
 } corrections;
 
 /* The method's schedule: its length, and whether it is stretched over the run. */

@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	%D%/correction_settings.h \
 	%D%/corrections.c %D%/corrections.h \
 	%D%/method.c %D%/method.h \
+	%D%/poses.c %D%/poses.h \
 	%D%/splat/exchange.c \
 	%D%/splat/neighbours.c %D%/splat/neighbours.h \
 	%D%/splat/refine.c \

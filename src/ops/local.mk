@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/adam.c %D%/adam.h \
+	%D%/bilateral_grid.c %D%/bilateral_grid.h \
 	%D%/loss.c %D%/loss.h \
 	%D%/planes.c %D%/planes.h \
 	%D%/rows.c %D%/rows.h \

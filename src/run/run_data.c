@@ -7,6 +7,7 @@
 #include "run/run_config.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     PHOTOS_AHEAD = 3
@@ -54,6 +55,7 @@ void run_data_close(run_data *data)
     dataset_close(&data->set);
     text_free(&data->manifest);
     free(data->training_views);
+    free(data->training_keys);
     for (size_t i = 0; i < COUNT_OF(data->epochs); i++)
         free(data->epochs[i].places);
     *data = (run_data){0};
@@ -83,9 +85,24 @@ static bool judge_difference(const run_data *data, const config *cfg, const data
     return check->accept_changes;
 }
 
+/* A manifest ends with a line for each view, in order. */
+static bool make_training_keys(run_data *data, mote_error *err)
+{
+    data->training_keys = allocate(data->training_count, sizeof(uint64_t), err);
+    TRY(data->training_keys);
+    const char *line = strstr(text_string(&data->manifest), "\nview ") + 1;
+    for (size_t view = 0, place = 0; view < data->set->view_count; view++) {
+        size_t length = strcspn(line, "\n");
+        if (!data->set->views[view].held_out)
+            data->training_keys[place++] = XXH3_64bits(line, length);
+        line += length + 1;
+    }
+    return true;
+}
+
 bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_error *err)
 {
-    TRY(manifest_build(data->set, &data->manifest, err));
+    TRY(manifest_build(data->set, &data->manifest, err) && make_training_keys(data, err));
     fingerprint found = manifest_fingerprint(text_string(&data->manifest));
     const char *expected = config_get(cfg, check->step, "data.fingerprint");
     if (strcmp(found.text, expected) == 0)

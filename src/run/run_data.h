@@ -18,6 +18,7 @@ typedef struct run_data {
     text_buffer manifest;
     uint32_t downscale;
     uint32_t *training_views;
+    uint64_t *training_keys; /* once verified: a hash of each one's name, photo and camera */
     uint32_t training_count;
     epoch_order epochs[2]; /* this one and the next */
 } run_data;

@@ -26,6 +26,12 @@ static void configure(trainer *run)
     scene_expect_pictures(&run->world, width, height);
 }
 
+static bool name_photos(trainer *run, mote_error *err)
+{
+    return state_set_photos(&run->world.host.registry, run->data.training_keys,
+                            run->data.training_count, err);
+}
+
 static bool start_model(trainer *run, mote_error *err)
 {
     scene *world = &run->world;
@@ -51,7 +57,8 @@ static bool expect_room(const trainer *run, uint32_t rows, mote_error *err)
 static bool load_model(trainer *run, checkpoint *saved, mote_error *err)
 {
     return expect_room(run, saved->rows, err) &&
-           state_load(&run->world.host.registry, &saved->file, saved->rows, err);
+           state_load(&run->world.host.registry, &saved->file, saved->rows, err) &&
+           name_photos(run, err);
 }
 
 static void announce_plan(const trainer *run)
@@ -84,7 +91,7 @@ bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err
     device_params where = {run->params->device, origin->profile, log};
     TRY(run_data_open(&run->data, &world->cfg, run->step, log, err) &&
         run_data_verify(&run->data, &world->cfg, &check, err));
-    TRY(scene_open(world, &where, true, err));
+    TRY(scene_open(world, &where, true, err) && name_photos(run, err));
     TRY(resolve_for_device(world, err) && resolve_for_data(world, run->data.set, err) &&
         resolve_model_cap(world, &run->data, origin->record_step, err) &&
         resolve_record(world, origin->record_step, err));
@@ -132,16 +139,6 @@ static bool reopen_data(trainer *run, mote_error *err)
     if (ok)
         run->data = other;
     return ok;
-}
-
-static bool apply_changes(trainer *run, mote_error *err)
-{
-    history_report(&run->world.cfg, run->step, &run->params->log);
-    if (changes_now(run, "data.fingerprint") || changes_now(run, "data.downscale") ||
-        changes_now(run, "data.cache_size"))
-        TRY(reopen_data(run, err));
-    configure(run);
-    return expect_room(run, run->world.host.registry.rows, err);
 }
 
 static bool is_due(int64_t step, int64_t interval)
@@ -223,6 +220,21 @@ static bool fail_after_saving(trainer *run)
            fail_after_saving_loss(run, loss);
 }
 
+static bool apply_changes(trainer *run, mote_error *err)
+{
+    history_report(&run->world.cfg, run->step, &run->params->log);
+    if (changes_now(run, "data.fingerprint") || changes_now(run, "data.downscale") ||
+        changes_now(run, "data.cache_size")) {
+        if (!reopen_data(run, err))
+            return fail_after_saving(run);
+        /* This gives back the step's memory, which makes room to move the photos' rows. */
+        configure(run);
+        TRY(name_photos(run, err));
+    }
+    configure(run);
+    return expect_room(run, run->world.host.registry.rows, err) || fail_after_saving(run);
+}
+
 bool trainer_step(trainer *run, mote_error *err)
 {
     scene *world = &run->world;
@@ -301,8 +313,8 @@ bool trainer_run(trainer *run, const mote_progress *logged, mote_action first_ac
             return true;
         }
         TRY(trainer_step(run, err));
-        if (run->step == run->next_change && !apply_changes(run, err))
-            return fail_after_saving(run);
+        if (run->step == run->next_change)
+            TRY(apply_changes(run, err));
     }
 }
 

@@ -1,11 +1,15 @@
 #include "state/state.h"
 
 #include "base/alloc.h"
+#include "cl/ops/blocks.h"
 #include "ops/rows.h"
 
 #include <string.h>
 
-bool state_add(state_register *registry, const state_array *arrays, size_t count, mote_error *err)
+#define PHOTO_KEYS_NAME "photo_keys"
+
+static bool append(state_register *registry, const state_array *arrays, size_t count,
+                   mote_error *err)
 {
     state_array *all = grow_array(registry->arrays, &registry->capacity, registry->count + count,
                                   sizeof *all, err);
@@ -14,6 +18,41 @@ bool state_add(state_register *registry, const state_array *arrays, size_t count
     registry->arrays = all;
     registry->count += count;
     return true;
+}
+
+static bool has_photo_rows(const state_array *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (arrays[i].rows == STATE_PHOTO_ROWS)
+            return true;
+    return false;
+}
+
+bool state_add(state_register *registry, const state_array *arrays, size_t count, mote_error *err)
+{
+    const state_array keys = {PHOTO_KEYS_NAME,       TENSOR_I64,
+                              STATE_PHOTO_ROWS,      1,
+                              .training_only = true, .on_host = (void *)&registry->photo_keys};
+    if (has_photo_rows(arrays, count) && !has_photo_rows(registry->arrays, registry->count))
+        TRY(append(registry, &keys, 1, err));
+    return append(registry, arrays, count, err);
+}
+
+/* NULL unless the register allocates the array on the host. */
+static void **heap_place(const state_array *array)
+{
+    return array->rows == STATE_PHOTO_ROWS ? (void **)array->on_host : NULL;
+}
+
+static char *host_bytes(const state_array *array)
+{
+    return heap_place(array) ? *heap_place(array) : array->on_host;
+}
+
+static void replace_on_heap(const state_array *array, void *rows)
+{
+    free(*heap_place(array));
+    *heap_place(array) = rows;
 }
 
 static void free_buffers(state_register *registry)
@@ -26,6 +65,9 @@ static void free_buffers(state_register *registry)
 void state_free(state_register *registry)
 {
     free_buffers(registry);
+    for (size_t i = 0; i < registry->count; i++)
+        if (heap_place(&registry->arrays[i]))
+            replace_on_heap(&registry->arrays[i], NULL);
     free(registry->arrays);
     *registry = (state_register){0};
 }
@@ -33,7 +75,9 @@ void state_free(state_register *registry)
 tensor state_tensor(const state_register *registry, size_t index)
 {
     const state_array *array = &registry->arrays[index];
-    uint32_t rows = array->rows == STATE_MODEL_ROWS ? registry->rows : array->rows;
+    uint32_t rows = array->rows == STATE_MODEL_ROWS   ? registry->rows
+                    : array->rows == STATE_PHOTO_ROWS ? registry->photos
+                                                      : array->rows;
     return (tensor){array->name, array->type, rows, array->width};
 }
 
@@ -54,10 +98,15 @@ void state_allocate(state_register *registry, uint32_t rows)
     }
 }
 
+static uint32_t row_bytes(const state_array *array)
+{
+    return array->width * tensor_type_size(array->type);
+}
+
 /* Zero for an array that does not grow with the model. */
 static uint32_t model_row_bytes(const state_array *array)
 {
-    return array->rows == STATE_MODEL_ROWS ? array->width * tensor_type_size(array->type) : 0;
+    return array->rows == STATE_MODEL_ROWS ? row_bytes(array) : 0;
 }
 
 void state_gather(state_register *registry, const buffer *sources, uint32_t rows)
@@ -69,6 +118,71 @@ void state_gather(state_register *registry, const buffer *sources, uint32_t rows
                         array->training_only);
     }
     registry->rows = rows;
+}
+
+/* Photos keep their order, so each search starts where the last one ended. */
+static void match_photos(const state_register *registry, const uint64_t *keys, uint32_t count,
+                         uint32_t *sources)
+{
+    const uint64_t *known = registry->photo_keys;
+    uint32_t next = 0;
+    for (uint32_t photo = 0; photo < count; photo++) {
+        uint32_t row = next;
+        while (row < registry->photos && known[row] != keys[photo])
+            row++;
+        sources[photo] = row < registry->photos ? row : ROW_IS_NEW;
+        if (row < registry->photos)
+            next = row + 1;
+    }
+}
+
+static bool gather_on_heap(const state_array *array, const uint32_t *sources, uint32_t count,
+                           mote_error *err)
+{
+    size_t size = row_bytes(array);
+    char *rows = allocate(count, size, err);
+    TRY(rows);
+    for (size_t i = 0; i < count; i++)
+        if (sources[i] != ROW_IS_NEW)
+            memcpy(rows + i * size, host_bytes(array) + sources[i] * size, size);
+    replace_on_heap(array, rows);
+    return true;
+}
+
+static bool gather_photos(state_register *registry, const uint32_t *sources, uint32_t count,
+                          mote_error *err)
+{
+    device *dev = registry->dev;
+    buffer map = {0};
+    buffer_reserve(dev, &map, count * sizeof *sources);
+    bool ok = buffer_write(dev, &map, 0, sources, count * sizeof *sources, err);
+    for (size_t i = 0; ok && i < registry->count; i++) {
+        const state_array *array = &registry->arrays[i];
+        if (heap_place(array))
+            ok = gather_on_heap(array, sources, count, err);
+        else if (array->rows == STATE_PHOTO_ROWS && array->on_device->size)
+            rows_gather(dev, array->on_device, row_bytes(array), &map, count, true);
+    }
+    buffer_free(dev, &map);
+    return ok && device_check(dev, err);
+}
+
+bool state_set_photos(state_register *registry, const uint64_t *keys, uint32_t count,
+                      mote_error *err)
+{
+    size_t size = count * sizeof *keys;
+    if (!has_photo_rows(registry->arrays, registry->count) ||
+        (count == registry->photos && memcmp(keys, registry->photo_keys, size) == 0))
+        return true;
+    uint32_t *sources = allocate(count, sizeof *sources, err);
+    TRY(sources);
+    match_photos(registry, keys, count, sources);
+    bool ok = gather_photos(registry, sources, count, err);
+    free(sources);
+    TRY(ok);
+    registry->photos = count;
+    memcpy(registry->photo_keys, keys, size);
+    return true;
 }
 
 uint64_t state_row_bytes(const state_register *registry)
@@ -111,7 +225,7 @@ bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t s
     const state_register *registry = user;
     const state_array *array = &registry->arrays[index];
     if (array->on_host)
-        memcpy(data, (const char *)array->on_host + offset, size);
+        memcpy(data, host_bytes(array) + offset, size);
     else
         TRY(buffer_read(registry->dev, array->on_device, offset, data, size, err));
     return all_finite(array->type, data, size) ||
@@ -128,13 +242,32 @@ static bool store_piece(void *user, size_t index, uint64_t offset, void *data, s
     const state_array *array = &registry->arrays[index];
     if (array->on_device)
         return buffer_write(registry->dev, array->on_device, offset, data, size, err);
-    memcpy((char *)array->on_host + offset, data, size);
+    memcpy(host_bytes(array) + offset, data, size);
+    return true;
+}
+
+/* Makes room on the host for as many photos as the file has. */
+static bool expect_photos(state_register *registry, tensor_file *file, mote_error *err)
+{
+    tensor keys;
+    if (!has_photo_rows(registry->arrays, registry->count))
+        return true;
+    TRY(tensor_file_shape(file, PHOTO_KEYS_NAME, &keys, err));
+    registry->photos = (uint32_t)MIN(keys.rows, STATE_MAX_ROWS);
+    for (size_t i = 0; i < registry->count; i++) {
+        const state_array *array = &registry->arrays[i];
+        if (heap_place(array) && is_needed(registry, i)) {
+            replace_on_heap(array, allocate(registry->photos, row_bytes(array), err));
+            TRY(host_bytes(array));
+        }
+    }
     return true;
 }
 
 bool state_load(state_register *registry, tensor_file *file, uint32_t rows, mote_error *err)
 {
     registry->rows = rows;
+    TRY(expect_photos(registry, file, err));
     for (size_t i = 0; i < registry->count; i++) {
         tensor wanted = state_tensor(registry, i);
         tensor found;

@@ -11,6 +11,7 @@
 enum {
     STATE_MODEL_ROWS = 0, /* as `rows`: one for each splat, or whatever the model is made of */
     STATE_MAX_ROWS = 1 << 30,
+    STATE_PHOTO_ROWS, /* as `rows`, of a training_only array: one for each training photo */
 };
 
 typedef struct state_array {
@@ -21,13 +22,15 @@ typedef struct state_array {
     bool training_only;
     /* One of these, in the owner's struct. The register allocates and frees the buffer. */
     buffer *on_device;
-    void *on_host; /* a fixed number of rows only */
+    /* A fixed number of rows; or, for photo rows, a `void *` that the register keeps allocated. */
+    void *on_host;
 } state_array;
 
 typedef struct state_register {
     device *dev;
     bool for_training; /* if not, the training_only arrays take no memory */
-    uint32_t rows;
+    uint32_t rows, photos;
+    void *photo_keys; /* uint64_t; an array of the register once any other has photo rows */
     state_array *arrays;
     size_t count, capacity;
 } state_register;
@@ -39,6 +42,14 @@ void state_free(state_register *registry);
 void state_allocate(state_register *registry, uint32_t rows);
 /* Rebuilds every array of model rows from a map; see rows_gather(). */
 void state_gather(state_register *registry, const buffer *sources, uint32_t rows);
+
+/*
+ * Names the training photos, by a key for each. A photo that was there before keeps its rows, and
+ * any other gets zeros. Call it before state_allocate(), and again after state_load(). A
+ * failure leaves the register fit only to be freed.
+ */
+bool state_set_photos(state_register *registry, const uint64_t *keys, uint32_t count,
+                      mote_error *err);
 
 /* Device bytes in one model row: of all arrays, and of the widest. */
 uint64_t state_row_bytes(const state_register *registry);

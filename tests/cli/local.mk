@@ -1,6 +1,7 @@
 script_tests += \
 	%D%/changes.sh \
 	%D%/commands.sh \
+	%D%/corrections.sh \
 	%D%/damage.sh \
 	%D%/errors.sh \
 	%D%/exact.sh \

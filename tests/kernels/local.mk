@@ -6,6 +6,8 @@ unit_tests += \
 	%D%/adam.test \
 	%D%/planes.test \
 	%D%/loss.test \
+	%D%/bilateral_grid.test \
+	%D%/poses.test \
 	%D%/raster.test \
 	%D%/raster_exact.test \
 	%D%/splat_step.test \
@@ -31,6 +33,9 @@ splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h \
 %C%_adam_test_SOURCES = %D%/adam.c $(ops_fixture)
 %C%_planes_test_SOURCES = %D%/planes.c $(ops_fixture)
 %C%_loss_test_SOURCES = %D%/loss.c $(ops_fixture)
+%C%_bilateral_grid_test_SOURCES = %D%/bilateral_grid.c $(ops_fixture) \
+	%D%/reference_grid.c %D%/reference_grid.h
+%C%_poses_test_SOURCES = %D%/poses.c $(ops_fixture)
 %C%_raster_test_SOURCES = %D%/raster.c $(raster_fixture)
 %C%_raster_exact_test_SOURCES = %D%/raster_exact.c $(raster_fixture)
 %C%_splat_step_test_SOURCES = %D%/splat_step.c $(splat_fixture)

@@ -1,0 +1,210 @@
+/*
+ * Copies a dataset three ways, to measure corrections by. Held-out photos are never spoilt.
+ * usage: spoil-dataset DATASET FOLDER [DOWNSCALE]
+ *
+ *     clean.json      as it was
+ *     poses.json      each camera turned by half a degree and shifted by 1% of the scene's radius
+ *     exposure.json   each photo's exposure changed by up to half a stop
+ */
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "dataset/dataset.h"
+#include "methods/poses.h"
+
+#include <stdio.h>
+
+#define TURN (0.5 * M_PI / 180)
+#define SHIFT 0.01
+#define MOST_STOPS 0.5
+
+enum {
+    CENTRING_ROUNDS = 20
+};
+
+typedef struct copy_job {
+    const dataset *data;
+    const char *folder;
+} copy_job;
+
+static uint8_t exposed(uint8_t srgb, double stops)
+{
+    double value = srgb / 255.0;
+    double light = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+    light = MIN(light * exp2(stops), 1);
+    value = light <= 0.0031308 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
+    return (uint8_t)lround(255 * value);
+}
+
+static void change_exposure(image *photo, double stops)
+{
+    uint8_t curve[256];
+    for (size_t i = 0; i < COUNT_OF(curve); i++)
+        curve[i] = exposed((uint8_t)i, stops);
+    for (size_t i = 0; i < (size_t)photo->width * photo->height; i++)
+        for (size_t channel = 0; channel < 3; channel++)
+            photo->pixels[4 * i + channel] = curve[photo->pixels[4 * i + channel]];
+}
+
+/* Names sort by their number, so all three copies have their photos in one order. */
+#define PHOTO_NAME "photos/%06zu%s.png"
+#define EXPOSED "-exposed"
+
+static bool write_photo(const copy_job *job, size_t view, const char *tag, const image *photo,
+                        mote_error *err)
+{
+    file_path file;
+    return path_format(&file, err, "%s/" PHOTO_NAME, job->folder, view, tag) &&
+           image_write_png(file.text, photo, err);
+}
+
+static bool copy_photo(void *user, size_t view, mote_error *err)
+{
+    const copy_job *job = user;
+    image photo = {0};
+    bool ok =
+        dataset_load_photo(job->data, view, &photo, err) && write_photo(job, view, "", &photo, err);
+    if (ok && !job->data->views[view].held_out) {
+        double share = 2.0 * random_uniform(random_key(0, 0, "exposure errors"), view) - 1;
+        change_exposure(&photo, share * MOST_STOPS);
+        ok = write_photo(job, view, EXPOSED, &photo, err);
+    }
+    image_free(&photo);
+    return ok;
+}
+
+static vec3 random_vector(uint64_t key, uint64_t index)
+{
+    return (vec3){random_normal(key, 3 * index), random_normal(key, 3 * index + 1),
+                  random_normal(key, 3 * index + 2)};
+}
+
+/*
+ * The errors have their full sizes but share no motion. A shared one would be the same capture in
+ * other coordinates: no training photo shows it, and it would only misplace the held-out cameras.
+ */
+static void draw_pose_errors(const dataset *data, photo_pose *errors)
+{
+    uint64_t key = random_key(0, 0, "pose errors");
+    const scene_frame *frame = &data->frame;
+    for (size_t i = 0; i < data->view_count; i++) {
+        const camera *lens = &data->views[i].camera;
+        double distance = vec3_length(vec3_sub(frame->focus, lens->position));
+        if (!data->views[i].held_out)
+            errors[i] = (photo_pose){.change = {vec3_scale(random_vector(key, 2 * i), SHIFT),
+                                                vec3_scale(random_vector(key, 2 * i + 1), TURN)},
+                                     .place = vec3_scale(lens->position, 1 / frame->radius),
+                                     .ahead = lens->forward,
+                                     .parallax_sum = distance > 0 ? frame->radius : 0,
+                                     .parallax_weight = distance};
+    }
+    for (int round = 0; round < CENTRING_ROUNDS; round++) {
+        poses_remove_shared_motion(errors, data->view_count);
+        for (size_t i = 0; i < data->view_count; i++)
+            errors[i].change = (pose_change){vec3_scale(vec3_unit(errors[i].change.shift), SHIFT),
+                                             vec3_scale(vec3_unit(errors[i].change.turn), TURN)};
+    }
+}
+
+static void add_camera(text_buffer *json, const camera *lens)
+{
+    const double rows[3][4] = {
+        {lens->right.x, -lens->down.x, -lens->forward.x, lens->position.x},
+        {lens->right.y, -lens->down.y, -lens->forward.y, lens->position.y},
+        {lens->right.z, -lens->down.z, -lens->forward.z, lens->position.z},
+    };
+    text_add(json, "\"w\": %u, \"h\": %u, \"fl_x\": %.17g, \"fl_y\": %.17g, ", lens->width,
+             lens->height, lens->fx, lens->fy);
+    text_add(json, "\"cx\": %.17g, \"cy\": %.17g, \"transform_matrix\": [", lens->cx, lens->cy);
+    for (size_t i = 0; i < 3; i++)
+        text_add(json, "[%.17g, %.17g, %.17g, %.17g]%s", rows[i][0], rows[i][1], rows[i][2],
+                 rows[i][3], i < 2 ? ", " : "]");
+}
+
+static bool write_and_free(const copy_job *job, const char *name, text_buffer *text,
+                           mote_error *err)
+{
+    file_path file;
+    bool ok = text_check(text, err) && path_join(&file, job->folder, name, err) &&
+              file_write_all(file.text, text_string(text), text->length, err);
+    text_free(text);
+    return ok;
+}
+
+/* `errors` may be NULL. `tag` chooses the training photos. */
+static bool write_cameras(const copy_job *job, const char *name, const photo_pose *errors,
+                          const char *tag, mote_error *err)
+{
+    const dataset *data = job->data;
+    text_buffer json = {0};
+    text_add(&json, "{%s\"test_filenames\": [",
+             data->point_count ? "\"ply_file_path\": \"points.ply\", " : "");
+    for (size_t i = 0, listed = 0; i < data->view_count; i++)
+        if (data->views[i].held_out)
+            text_add(&json, "%s\"" PHOTO_NAME "\"", listed++ ? ", " : "", i, "");
+    text_add(&json, "], \"frames\": [\n");
+    for (size_t i = 0; i < data->view_count; i++) {
+        camera lens = data->views[i].camera;
+        if (errors)
+            lens = pose_apply(&lens, errors[i].change,
+                              (pose_space){.scene_radius = data->frame.radius});
+        text_add(&json, "{\"file_path\": \"" PHOTO_NAME "\", ", i,
+                 data->views[i].held_out ? "" : tag);
+        add_camera(&json, &lens);
+        text_add(&json, "}%s\n", i + 1 < data->view_count ? "," : "]}");
+    }
+    return write_and_free(job, name, &json, err);
+}
+
+static bool write_points(const copy_job *job, mote_error *err)
+{
+    text_buffer ply = {0};
+    text_add(&ply,
+             "ply\nformat ascii 1.0\nelement vertex %zu\n"
+             "property double x\nproperty double y\nproperty double z\n"
+             "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
+             job->data->point_count);
+    for (size_t i = 0; i < job->data->point_count; i++) {
+        const dataset_point *point = &job->data->points[i];
+        text_add(&ply, "%.17g %.17g %.17g %d %d %d\n", point->position.x, point->position.y,
+                 point->position.z, point->colour[0], point->colour[1], point->colour[2]);
+    }
+    return write_and_free(job, "points.ply", &ply, err);
+}
+
+static bool write_copies(copy_job *job, mote_error *err)
+{
+    file_path photos;
+    photo_pose *errors = allocate(job->data->view_count, sizeof *errors, err);
+    TRY(errors);
+    draw_pose_errors(job->data, errors);
+    bool ok = path_join(&photos, job->folder, "photos", err) && folder_create(photos.text, err) &&
+              parallel_for(job->data->view_count, copy_photo, job, err) && write_points(job, err) &&
+              write_cameras(job, "clean.json", NULL, "", err) &&
+              write_cameras(job, "poses.json", errors, "", err) &&
+              write_cameras(job, "exposure.json", NULL, EXPOSED, err);
+    free(errors);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    int64_t downscale = 1;
+    if (argc < 3 || argc > 4 || (argc == 4 && !parse_integer(argv[3], &downscale)) ||
+        downscale < 1 || downscale > IMAGE_MAX_SIDE) {
+        fputs("usage: spoil-dataset DATASET FOLDER [DOWNSCALE]\n", stderr);
+        return 2;
+    }
+    mote_error err;
+    dataset *data =
+        dataset_open(&(dataset_params){.path = argv[1], .downscale = (uint32_t)downscale}, &err);
+    bool ok = data && write_copies(&(copy_job){data, argv[2]}, &err);
+    dataset_close(&data);
+    if (!ok)
+        fprintf(stderr, "spoil-dataset: %s\n", err.message);
+    return !ok;
+}
