@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/buffer.c %D%/buffer.h \
+	%D%/build_log.c %D%/build_log.h \
 	%D%/cache_folder.c %D%/cache_folder.h \
 	%D%/device.c %D%/device.h \
 	%D%/device_choice.c \

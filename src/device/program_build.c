@@ -1,6 +1,7 @@
 /* Turns a program's source into kernels that the device can run, through the cache. */
 #include "base/alloc.h"
 #include "base/locale.h"
+#include "device/build_log.h"
 #include "device/cache_folder.h"
 #include "device/internal.h"
 #include "device/program_cache.h"
@@ -22,36 +23,37 @@ void program_unload(program *code)
     code->handle = NULL;
 }
 
-static char *read_log(const program *code)
+static void read_log(const program *code, const char *source, text_buffer *out)
 {
     cl_device_id id = code->dev->info.id;
     mote_error ignored;
     size_t size = 0;
     if (clGetProgramBuildInfo(code->handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
-        return NULL;
+        return;
     char *log = allocate(size + 1, 1, &ignored);
-    if (log)
-        clGetProgramBuildInfo(code->handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return log;
+    if (log && clGetProgramBuildInfo(code->handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+                   CL_SUCCESS)
+        build_log_translate(log, source, out);
+    free(log);
 }
 
-static void report_build_failure(program *code)
+static void report_build_failure(program *code, const char *source)
 {
     static const char log_name[] = "build.log";
     device *dev = code->dev;
-    char *log = read_log(code);
-    size_t length = log ? strlen(log) : 0;
+    text_buffer log = {0};
+    read_log(code, source, &log);
     mote_error ignored;
     file_path file;
-    bool is_kept = length > SHOWN_LOG_SIZE &&
-                   cache_folder_write(&dev->info, log_name, log, length, &ignored) &&
+    bool is_kept = log.length > SHOWN_LOG_SIZE &&
+                   cache_folder_write(&dev->info, log_name, log.data, log.length, &ignored) &&
                    cache_folder_path(&dev->info, log_name, &file, &ignored);
     error_set(&dev->failure, MOTE_ERROR_DEVICE,
               "the driver of %s cannot build the kernels of %s; update the driver, or choose "
               "another device with -d. Its compiler says:\n%.*s%s%s",
-              dev->info.name, code->spec->name, SHOWN_LOG_SIZE, length ? log : "nothing",
+              dev->info.name, code->spec->name, SHOWN_LOG_SIZE, log.length ? log.data : "nothing",
               is_kept ? "...\nThe whole log is in " : "", is_kept ? file.text : "");
-    free(log);
+    text_free(&log);
 }
 
 /* Some compilers read "0.5" by the caller's locale, which the library does not choose. */
@@ -84,7 +86,7 @@ static bool build_from_source(program *code, const char *source, const char *opt
     TRY(device_accept(dev, status, "load", name));
     status = run_compiler(code, options);
     if (status == CL_BUILD_PROGRAM_FAILURE)
-        report_build_failure(code);
+        report_build_failure(code, source);
     return device_accept(dev, status, "build", name) &&
            device_accept(dev, create_kernels(code), "create the kernels of", name);
 }
@@ -138,44 +140,33 @@ static bool load(program *code, const char *source)
 }
 
 /*
- * The first kernel that cannot run in groups of the program's size, or NULL. A kernel's own limit
- * follows from its registers, and can be below the device's.
+ * A kernel's own limit, which follows from its registers, can be below the device's. Its local
+ * memory is left for the driver to judge: rusticl 22.3 reports twice what a kernel takes.
  */
-static const char *find_misfit(program *code)
+static uint32_t size_that_fits(program *code)
 {
     device *dev = code->dev;
+    uint32_t size = code->group_size;
     for (cl_uint i = 0; i < code->kernel_count; i++) {
         size_t limit = 0;
-        cl_ulong local_memory = 0;
         cl_int status = clGetKernelWorkGroupInfo(
             code->kernels[i], dev->info.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
-        if (status == CL_SUCCESS)
-            status =
-                clGetKernelWorkGroupInfo(code->kernels[i], dev->info.id, CL_KERNEL_LOCAL_MEM_SIZE,
-                                         sizeof local_memory, &local_memory, NULL);
         if (!device_accept(dev, status, "describe", code->names[i]))
-            return NULL;
-        if (limit < code->group_size || local_memory > dev->info.local_memory)
-            return code->names[i];
+            return code->group_size;
+        while (size > 1 && size > limit)
+            size /= 2;
     }
-    return NULL;
+    return size;
 }
 
 static void load_largest_fit(program *code, const char *source)
 {
-    device *dev = code->dev;
-    for (; load(code, source); code->group_size /= 2) {
-        const char *misfit = find_misfit(code);
-        if (!misfit)
+    while (load(code, source)) {
+        uint32_t size = size_that_fits(code);
+        if (size == code->group_size)
             return;
-        if (code->group_size == 1) {
-            error_set(&dev->failure, MOTE_ERROR_DEVICE,
-                      "%s has too few registers or too little local memory for the kernel %s of "
-                      "%s; choose another device with -d",
-                      dev->info.name, misfit, code->spec->name);
-            return;
-        }
         program_unload(code);
+        code->group_size = size;
     }
 }
 

@@ -111,8 +111,6 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_kernel_wor
     cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, id, what, size, value, length);
     if (what == CL_KERNEL_WORK_GROUP_SIZE && spy.kernel_group_limit)
         *(size_t *)value = spy.kernel_group_limit;
-    if (what == CL_KERNEL_LOCAL_MEM_SIZE && spy.kernel_local_memory)
-        *(cl_ulong *)value = spy.kernel_local_memory;
     return status;
 }
 

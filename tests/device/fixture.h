@@ -12,7 +12,6 @@ typedef struct driver_spy {
     size_t most_groups; /* in one launch */
     /* Pretences, where not zero. */
     size_t kernel_group_limit;
-    uint64_t kernel_local_memory;
     bool refuses_binaries;
 } driver_spy;
 

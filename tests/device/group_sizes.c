@@ -38,16 +38,7 @@ static void a_kernels_own_limit_shrinks_the_group(void **state)
     spy.kernel_group_limit = 48;
     device *dev = open_with_probe();
     assert_int_equal(size_in_use(dev), 32);
-    device_close(&dev);
-}
-
-static void a_kernel_that_never_fits_is_named(void **state)
-{
-    (void)state;
-    device *dev = open_with_probe();
-    spy.kernel_local_memory = device_facts(dev)->local_memory + 1;
-    program_get(dev, &(program_spec){"probe", 2, 2});
-    assert_refused(device_check(dev, &test_error), MOTE_ERROR_DEVICE, "local memory", "probe");
+    assert_int_equal(spy.sources, 2);
     device_close(&dev);
 }
 
@@ -128,7 +119,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_kernels_own_limit_shrinks_the_group),
-        DEVICE_TEST(a_kernel_that_never_fits_is_named),
         DEVICE_TEST(the_file_overrides_the_vendor_but_not_the_setting),
         DEVICE_TEST(bad_edits_are_named_and_passed_over),
         DEVICE_TEST(candidates_halve_down_to_a_floor),

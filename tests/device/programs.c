@@ -1,5 +1,6 @@
 /* Listing and building programs, and their cache. */
 #include "base/file.h"
+#include "device/build_log.h"
 #include "device/cache_folder.h"
 #include "device/fixture.h"
 #include "device/program_cache.h"
@@ -50,6 +51,21 @@ static void a_failed_build_names_files_and_lines(void **state)
     assert_refused(device_check(dev, &test_error), MOTE_ERROR_DEVICE, "ops/wrong.h:2",
                    "first_mistake", "probe.cl:6", "second_mistake");
     device_close(&dev);
+}
+
+static void places_in_the_joined_source_are_traced_back(void **state)
+{
+    (void)state;
+    static const char source[] = "#line 1 \"a.cl\"\none\n#line 1 \"b.h\"\none\ntwo\n"
+                                 "#line 3 \"a.cl\"\nthree\nfour\n";
+    static const char untouched[] = "a.cl:5:1: x\nopencl-c.h:5:1: x\nerror: 5\n<kernel>:99:1: x";
+    text_buffer log = {0};
+    build_log_translate("<kernel>:5:2: x\n  two\ninput.cl:8:1: y\n", source, &log);
+    assert_string_equal(text_string(&log), "b.h:2:2: x\n  two\na.cl:4:1: y\n");
+    text_free(&log);
+    build_log_translate(untouched, source, &log);
+    assert_string_equal(text_string(&log), untouched);
+    text_free(&log);
 }
 
 static void a_long_log_is_kept_whole(void **state)
@@ -223,6 +239,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(programs_and_kernels_are_listed),
         DEVICE_TEST(a_failed_build_names_files_and_lines),
+        DEVICE_TEST(places_in_the_joined_source_are_traced_back),
         DEVICE_TEST(a_long_log_is_kept_whole),
         DEVICE_TEST(a_program_is_compiled_once_for_its_sources),
         DEVICE_TEST(options_device_and_driver_are_in_the_key),
