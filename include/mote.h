@@ -46,12 +46,14 @@ typedef struct mote_log {
 /* Training */
 
 typedef struct mote_progress {
-    int64_t step, steps;   /* completed, and planned */
-    double seconds;        /* of training, over all invocations */
-    double loss;           /* the latest logged, or NaN */
-    double psnr, ssim;     /* of the latest evaluation, or NaN */
-    uint64_t size;         /* of the model */
-    const char *size_unit; /* such as "splats"; static */
+    int64_t step, steps;         /* completed, and planned */
+    double seconds;              /* of training, over all invocations */
+    double loss;                 /* the latest logged, or NaN */
+    double psnr, ssim;           /* of the latest evaluation, or NaN */
+    uint64_t size;               /* of the model */
+    const char *size_unit;       /* such as "splats"; static */
+    double cc_psnr, cc_ssim;     /* after colour correction, or NaN */
+    bool scored_training_photos; /* so the scores are not held out */
 } mote_progress;
 
 typedef enum mote_action {

@@ -16,6 +16,7 @@ include tests/formats/local.mk
 include tests/dataset/local.mk
 include tests/device/local.mk
 include tests/kernels/local.mk
+include tests/scoring/local.mk
 include tests/cli/local.mk
 include tests/interface/local.mk
 

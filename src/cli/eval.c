@@ -3,44 +3,91 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "run/model.h"
+#include "run/protocol.h"
 
 #include <math.h>
 #include <string.h>
 
-static json_t *describe(const mote_model *model, const evaluation *scores)
+static json_t *describe_scores(json_t *object, const scores *values)
+{
+    json_object_set_new(object, "psnr", json_number(values->psnr));
+    json_object_set_new(object, "ssim", json_number(values->ssim));
+    if (!isnan(values->cc_psnr)) {
+        json_object_set_new(object, "cc_psnr", json_number(values->cc_psnr));
+        json_object_set_new(object, "cc_ssim", json_number(values->cc_ssim));
+    }
+    return object;
+}
+
+/* Ingredients appear under their bare keys, such as holdout. */
+static json_t *describe_protocol(const config *cfg, const protocol_ingredient *used)
+{
+    json_t *facts = json_pack("{s:s}", "name", protocol_named(cfg)->name);
+    json_t *departures = json_array();
+    for (size_t i = 0; i < PROTOCOL_INGREDIENTS; i++) {
+        const char *key = strchr(used[i].name, '.') + 1;
+        json_object_set_new(facts, key, json_text(used[i].value));
+        if (used[i].departs)
+            json_array_append_new(departures, json_string(key));
+    }
+    json_object_set_new(facts, "departures", departures);
+    return facts;
+}
+
+static bool print_json(const mote_model *model, const evaluation *result, mote_error *err)
 {
     const scene *world = &model->world;
+    const dataset *data = model->data.set;
+    bool is_run = model->step != BASE_STEP;
+    protocol_ingredient used[PROTOCOL_INGREDIENTS];
+    TRY(protocol_list_ingredients(&world->cfg, model->step, data,
+                                  world->kind->fixed_background(world->model), used, err));
     json_t *views = json_array();
-    for (size_t i = 0; i < scores->count; i++) {
-        const view_score *view = &scores->views[i];
-        json_array_append_new(views,
-                              json_pack("{s:o, s:o, s:o}", "name", json_text(view->name), "psnr",
-                                        json_number(view->psnr), "ssim", json_number(view->ssim)));
+    for (size_t i = 0; i < result->count; i++) {
+        const view_score *view = &result->views[i];
+        json_array_append_new(
+            views, describe_scores(json_pack("{s:o}", "name", json_text(view->name)), &view->own));
     }
-    return json_pack("{s:o, s:o, s:o*, s:I, s:b, s:i, s:s, s:o}", "psnr", json_number(scores->psnr),
-                     "ssim", json_number(scores->ssim), "step",
-                     model->step == BASE_STEP ? NULL : json_integer(model->step),
-                     world->kind->size_unit, (json_int_t)world->host.registry.rows, "held_out",
-                     model->data.set->held_out_count > 0, "downscale", (int)model->data.downscale,
-                     "background", config_get(&world->cfg, model->step, "eval.background"), "views",
-                     views);
+    json_t *facts = describe_scores(json_object(), &result->mean);
+    json_t *rest = json_pack("{s:o*, s:I, s:b, s:o*, s:i, s:s, s:o, s:o}", "step",
+                             is_run ? json_integer(model->step) : NULL, world->kind->size_unit,
+                             (json_int_t)world->host.registry.rows, "held_out",
+                             data->held_out_count && !model->trained_on, "trained_on",
+                             is_run ? json_integer((json_int_t)model->trained_on) : NULL,
+                             "downscale", (int)data->downscale, "background",
+                             config_get(&world->cfg, model->step, "eval.background"), "protocol",
+                             describe_protocol(&world->cfg, used), "views", views);
+    if (json_object_update_new(facts, rest) == 0)
+        return output_json(facts, err);
+    json_decref(facts);
+    return output_json(NULL, err);
 }
 
-static void print_row(int width, const char *name, double psnr, double ssim)
+static void print_pair(double psnr, double ssim)
 {
-    printf("%-*s  %6.2f", width, name, psnr);
-    printf(isnan(ssim) ? "       -\n" : "  %6.4f\n", ssim);
+    printf("  %7.2f", psnr);
+    printf(isnan(ssim) ? "        -" : "  %7.4f", ssim);
 }
 
-static void print_table(const evaluation *scores)
+static void print_row(int width, const char *name, const scores *values)
+{
+    printf("%-*s", width, name);
+    print_pair(values->psnr, values->ssim);
+    if (!isnan(values->cc_psnr))
+        print_pair(values->cc_psnr, values->cc_ssim);
+    putchar('\n');
+}
+
+static void print_table(const evaluation *result)
 {
     size_t width = strlen("view");
-    for (size_t i = 0; i < scores->count; i++)
-        width = MAX(width, strlen(scores->views[i].name));
-    printf("%-*s    PSNR    SSIM\n", (int)width, "view");
-    for (size_t i = 0; i < scores->count; i++)
-        print_row((int)width, scores->views[i].name, scores->views[i].psnr, scores->views[i].ssim);
-    print_row((int)width, "mean", scores->psnr, scores->ssim);
+    for (size_t i = 0; i < result->count; i++)
+        width = MAX(width, strlen(result->views[i].name));
+    printf("%-*s     PSNR     SSIM%s\n", (int)width, "view",
+           isnan(result->mean.cc_psnr) ? "" : "  CC PSNR  CC SSIM");
+    for (size_t i = 0; i < result->count; i++)
+        print_row((int)width, result->views[i].name, &result->views[i].own);
+    print_row((int)width, "mean", &result->mean);
 }
 
 static bool run(const arguments *args, mote_error *err)
@@ -50,13 +97,13 @@ static bool run(const arguments *args, mote_error *err)
     scoring_params params = {.dataset = args->values[OPTION_DATA],
                              .accept_changed_data = args->values[OPTION_ACCEPT_CHANGED_DATA],
                              .picture_folder = args->values[OPTION_IMAGES]};
-    evaluation scores;
-    bool ok = model_score(model, &params, &scores, err);
+    evaluation result;
+    bool ok = model_score(model, &params, &result, err);
     if (ok && args->values[OPTION_JSON])
-        ok = output_json(describe(model, &scores), err);
+        ok = print_json(model, &result, err);
     else if (ok)
-        print_table(&scores);
-    free(scores.views);
+        print_table(&result);
+    free(result.views);
     mote_model_close(&model);
     return ok;
 }
@@ -66,8 +113,9 @@ const command eval_command = {
     .synopsis = "RUN|MODEL [--data DATASET] [OPTION]...",
     .summary = "Score a run or a model on held-out photographs.",
     .operand = OPERAND_NEEDED,
-    .options = (const option_id[]){OPTION_DATA, OPTION_DOWNSCALE, OPTION_IMAGES, OPTION_JSON,
-                                   OPTION_FROM, OPTION_ACCEPT_CHANGED_DATA, OPTION_SET,
-                                   OPTION_DEVICE, OPTION_QUIET, OPTION_HELP, OPTION_END},
+    .options =
+        (const option_id[]){OPTION_DATA, OPTION_DOWNSCALE, OPTION_PROTOCOL, OPTION_COLOR_CORRECTED,
+                            OPTION_IMAGES, OPTION_JSON, OPTION_FROM, OPTION_ACCEPT_CHANGED_DATA,
+                            OPTION_SET, OPTION_DEVICE, OPTION_QUIET, OPTION_HELP, OPTION_END},
     .run = run,
 };

@@ -85,6 +85,7 @@ static json_t *describe_run(const run_summary *run)
 {
     const config *cfg = &run->cfg;
     const mote_progress *now = &run->progress;
+    bool is_corrected = isfinite(now->cc_psnr);
     json_t *checkpoints = json_array();
     json_t *history = json_array();
     for (size_t i = 0; i < run->checkpoint_count; i++) {
@@ -103,15 +104,19 @@ static json_t *describe_run(const run_summary *run)
                                         json_text(config_get(cfg, change->step - 1, change->name)),
                                         "new", json_text(change->value)));
     }
-    return json_pack("{s:s, s:s, s:s, s:o, s:s, s:o*, s:I, s:I, s:I, s:f, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:s, s:s, s:s, s:o, s:s, s:o*, s:I, s:I, s:I, s:f, s:o, s:o, s:o, s:o*, "
+                     "s:o*, s:o*, s:o, s:o}",
                      "kind", "run", "method", config_get(cfg, BASE_STEP, "train.method"), "preset",
                      config_get(cfg, BASE_STEP, "train.preset"), "dataset",
                      json_text(history_data_path(cfg, now->step)), "state", run->state, "failure",
                      run->failure ? json_text(run->failure) : NULL, "step", (json_int_t)now->step,
                      "steps", (json_int_t)now->steps, now->size_unit, (json_int_t)now->size,
                      "seconds", now->seconds, "loss", json_number(now->loss), "psnr",
-                     json_number(now->psnr), "ssim", json_number(now->ssim), "checkpoints",
-                     checkpoints, "history", history);
+                     json_number(now->psnr), "ssim", json_number(now->ssim), "cc_psnr",
+                     is_corrected ? json_number(now->cc_psnr) : NULL, "cc_ssim",
+                     is_corrected ? json_number(now->cc_ssim) : NULL, "held_out",
+                     isfinite(now->psnr) ? json_boolean(!now->scored_training_photos) : NULL,
+                     "checkpoints", checkpoints, "history", history);
 }
 
 static void print_run(const char *path, const run_summary *run)
@@ -127,7 +132,9 @@ static void print_run(const char *path, const run_summary *run)
            format_duration(now->seconds).text);
     printf(FIELD "%" PRIu64 "\n", now->size_unit, now->size);
     if (isfinite(now->psnr))
-        printf(FIELD "%.2f dB on held-out photos\n", "PSNR", now->psnr);
+        printf(FIELD "%.2f dB on %s\n", "PSNR", now->psnr,
+               now->scored_training_photos ? "the training photos, not held out"
+                                           : "held-out photos");
     for (size_t i = 0; i < run->checkpoint_count; i++) {
         const checkpoint_summary *saved = &run->checkpoints[i];
         printf(FIELD "step %" PRId64 ": ", i ? "" : "checkpoints", saved->step);

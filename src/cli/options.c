@@ -24,6 +24,11 @@ static const option options[OPTION_COUNT] = {
     [OPTION_STEPS] = {0, "steps", "N", "the length of the run", "train.steps"},
     [OPTION_DOWNSCALE] = {0, "downscale", "N", "reduce the photos by a whole factor",
                           "data.downscale"},
+    [OPTION_PROTOCOL] = {0, "protocol", "NAME", "whose way of scoring: mote, inria or nerfstudio",
+                         "eval.protocol"},
+    [OPTION_COLOR_CORRECTED] = {0, "color-corrected", NULL,
+                                "also score with colours fitted to each photo's",
+                                "eval.color_corrected_metrics"},
     [OPTION_SEED] = {0, "seed", "N", "what random choices follow from", "train.seed"},
     [OPTION_MAX_MEMORY] = {0, "max-memory", "SIZE", "the device memory budget, such as 4G",
                            "memory.budget"},
@@ -70,7 +75,7 @@ static bool store(arguments *args, option_id id, const char *value, mote_error *
     text_buffer pair = {0};
     if (options[id].setting)
         text_add(&pair, "%s=", options[id].setting);
-    text_add(&pair, "%s", value);
+    text_add(&pair, "%s", options[id].value_name ? value : "true");
     args->settings[args->setting_count++] = pair.data;
     return text_check(&pair, err);
 }

@@ -47,9 +47,15 @@ static void print_outcome(const char *run, const mote_progress *end)
     printf(" after %s, with %" PRIu64 " %s", format_duration(end->seconds).text, end->size,
            end->size_unit);
     if (is_finished && isfinite(end->psnr))
-        printf("; held-out PSNR %.2f dB", end->psnr);
+        printf("; %s PSNR %.2f dB",
+               end->scored_training_photos ? "on the training photos, not held out," : "held-out",
+               end->psnr);
     if (is_finished && isfinite(end->ssim))
         printf(", SSIM %.4f", end->ssim);
+    if (is_finished && isfinite(end->cc_psnr))
+        printf("; colour-corrected %.2f dB", end->cc_psnr);
+    if (is_finished && isfinite(end->cc_ssim))
+        printf(", %.4f", end->cc_ssim);
     putchar('\n');
 }
 
@@ -94,10 +100,11 @@ static bool resume(const arguments *args, mote_error *err)
     return supervise(args, args->operand, args->values[OPTION_DATA], err);
 }
 
-#define TRAINING_OPTIONS                                                                     \
-    OPTION_METHOD, OPTION_PRESET, OPTION_CONFIG, OPTION_SET, OPTION_STEPS, OPTION_DOWNSCALE, \
-        OPTION_SEED, OPTION_MAX_MEMORY, OPTION_STOP_AT, OPTION_MAX_TIME, OPTION_CONTINUE,    \
-        OPTION_DATA, OPTION_ACCEPT_CHANGED_DATA, OPTION_DEVICE, OPTION_QUIET, OPTION_HELP
+#define TRAINING_OPTIONS                                                                       \
+    OPTION_METHOD, OPTION_PRESET, OPTION_CONFIG, OPTION_SET, OPTION_STEPS, OPTION_DOWNSCALE,   \
+        OPTION_PROTOCOL, OPTION_SEED, OPTION_MAX_MEMORY, OPTION_STOP_AT, OPTION_MAX_TIME,      \
+        OPTION_CONTINUE, OPTION_DATA, OPTION_ACCEPT_CHANGED_DATA, OPTION_DEVICE, OPTION_QUIET, \
+        OPTION_HELP
 
 const command train_command = {
     .name = "train",

@@ -6,6 +6,18 @@
 #include "dataset/layout.h"
 #include "dataset/resample.h"
 #include "dataset/scene_frame.h"
+#include "dataset/supplied.h"
+
+static const capture_frame *frame_to_load(const dataset *data, size_t view)
+{
+    return &(data->has_supplied_photos ? data->copies : data->capture)->frames[view];
+}
+
+/* Where only reduced photos were kept, the full size is inferred. */
+static uint32_t full_side(uint32_t largest_kept, uint32_t loaded, uint32_t downscale)
+{
+    return divide_up(largest_kept, downscale) < loaded ? loaded * downscale : largest_kept;
+}
 
 static bool make_views(dataset *data, mote_error *err)
 {
@@ -14,22 +26,35 @@ static bool make_views(dataset *data, mote_error *err)
     TRY(data->views);
     data->view_count = scene->frame_count;
     for (size_t i = 0; i < scene->frame_count; i++) {
-        const capture_frame *frame = &scene->frames[i];
+        const capture_frame *frame = frame_to_load(data, i);
+        const camera *original = &scene->frames[i].stored;
         camera full = capture_pinhole(frame);
-        uint32_t usable = camera_usable_factor(&full, data->downscale);
-        if (usable < data->downscale)
+        uint32_t factor = data->has_supplied_photos ? 1 : data->downscale;
+        uint32_t usable = camera_usable_factor(&full, factor);
+        if (usable < factor)
             return FAIL_USAGE(err,
                               "data.downscale = %u leaves nothing of %s, which is %ux%u; choose %u "
                               "or less",
                               data->downscale, frame->file, full.width, full.height, usable);
-        data->views[i] = (dataset_view){.name = frame->name,
-                                        .file = frame->file,
-                                        .camera = camera_reduced(&full, data->downscale),
-                                        .full_width = full.width,
-                                        .full_height = full.height,
-                                        .has_alpha = frame->has_alpha};
+        camera loaded = camera_reduced(&full, factor);
+        data->views[i] = (dataset_view){
+            .name = frame->name,
+            .file = frame->file,
+            .camera = loaded,
+            .full_width = full_side(original->width, loaded.width, data->downscale),
+            .full_height = full_side(original->height, loaded.height, data->downscale),
+            .has_alpha = frame->has_alpha};
         data->has_alpha |= frame->has_alpha;
     }
+    return true;
+}
+
+static bool find_supplied_photos(dataset *data, mote_error *err)
+{
+    data->wants_supplied_photos = true;
+    data->copies = allocate(1, sizeof *data->copies, err);
+    TRY(data->copies && supplied_match(data->capture, data->downscale, data->copies, err));
+    data->has_supplied_photos = data->copies->frame_count > 0;
     return true;
 }
 
@@ -49,7 +74,9 @@ static bool fill(dataset *data, const dataset_params *params, mote_error *err)
     data->points = scene->points;
     data->point_count = scene->point_count;
     data->downscale = MAX(params->downscale, 1);
-    return make_views(data, err) && holdout_apply(data, params->holdout, err) &&
+    TRY(!params->wants_supplied_photos || find_supplied_photos(data, err));
+    return make_views(data, err) &&
+           holdout_apply(data, params->holdout, params->transforms_holdout, err) &&
            scene_frame_measure(data, &data->frame, err);
 }
 
@@ -68,7 +95,10 @@ void dataset_close(dataset **handle)
         return;
     if (data->capture)
         capture_free(data->capture);
+    if (data->copies)
+        capture_free(data->copies);
     free(data->capture);
+    free(data->copies);
     free(data->views);
     free(data->holdout_rule);
     free(data);
@@ -98,7 +128,7 @@ static bool replace(image *photo, const image *next, bool made)
 
 bool dataset_load_photo(const dataset *data, size_t view, image *photo, mote_error *err)
 {
-    const capture_frame *frame = &data->capture->frames[view];
+    const capture_frame *frame = frame_to_load(data, view);
     TRY(image_read(frame->file, photo, err));
     image next = {0};
     if (!check_unchanged(frame, photo, err))
@@ -108,7 +138,7 @@ bool dataset_load_photo(const dataset *data, size_t view, image *photo, mote_err
         TRY(replace(photo, &next,
                     resample_undistort(photo, &frame->stored, &frame->optics.lens, frame->zoom,
                                        &next, err)));
-    return data->downscale == 1 ||
+    return data->downscale == 1 || data->has_supplied_photos ||
            replace(photo, &next, resample_reduce(photo, data->downscale, &next, err));
 }
 

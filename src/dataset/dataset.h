@@ -8,7 +8,7 @@
 
 typedef struct dataset_view {
     char *name;                       /* as the dataset names it, wherever the dataset lies */
-    char *file;                       /* the photo to open */
+    char *file;                       /* the photo to open, or its supplied copy */
     camera camera;                    /* of the photo as loaded: undistorted and reduced */
     uint32_t full_width, full_height; /* before it is reduced */
     bool has_alpha;
@@ -34,27 +34,31 @@ typedef struct dataset {
     dataset_view *views; /* in name order; at least one */
     size_t view_count;
     size_t held_out_count;
-    size_t missing_count; /* frames skipped for want of a photo */
+    bool scores_training_photos; /* the holdout rule is "all" */
+    size_t missing_count;        /* frames skipped for want of a photo */
     dataset_point *points;
     size_t point_count;
     bool has_alpha; /* some photo does */
     scene_frame frame;
+    uint32_t downscale;
+    bool wants_supplied_photos, has_supplied_photos; /* in place of reduced ones */
 
     /* Private. The capture has a frame for each view, and owns the names and the points. */
     struct capture *capture;
-    uint32_t downscale;
+    struct capture *copies; /* the same for the supplied photos, if they are wanted */
     char *holdout_rule;
 } dataset;
 
 typedef struct dataset_params {
-    const char *path;   /* a folder, or a transforms.json file */
-    uint32_t downscale; /* 0 means 1 */
+    const char *path;           /* a folder, or a transforms.json file */
+    uint32_t downscale;         /* 0 means 1 */
+    bool wants_supplied_photos; /* where there is a folder images_N for the downscale */
     /*
-     * Which photos to hold out: "none"; "every N", starting with the first; "dataset", the split
-     * that the dataset names; or photo names between commas. NULL and "auto" mean "dataset" where
-     * there is one, else "every 8" (or "none" when that would leave nothing to train on).
+     * Which photos to hold out, as docs/datasets.md lists the rules. NULL and "auto" mean "dataset"
+     * where it names a split, else "every 8" (or "none" when that would leave nothing to train on).
      */
     const char *holdout;
+    const char *transforms_holdout; /* if given, replaces that "every 8" for a transforms.json */
     const mote_log *log;
 } dataset_params;
 

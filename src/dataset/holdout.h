@@ -5,6 +5,10 @@
 #include "dataset/dataset.h"
 
 /* Marks and counts the held-out views, and records the rule. dataset_params has the rules. */
-bool holdout_apply(dataset *data, const char *rule, mote_error *err);
+bool holdout_apply(dataset *data, const char *rule, const char *transforms_rule, mote_error *err);
+
+/* Whether the views that are held out are those that "auto" would choose. */
+bool holdout_is_automatic(const dataset *data, const char *transforms_rule, bool *is_same,
+                          mote_error *err);
 
 #endif

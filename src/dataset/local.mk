@@ -16,5 +16,6 @@ libinternal_la_SOURCES += \
 	%D%/scene_frame.c %D%/scene_frame.h \
 	%D%/stereo_points.c %D%/stereo_points.h \
 	%D%/stereo_views.c %D%/stereo_views.h \
+	%D%/supplied.c %D%/supplied.h \
 	%D%/transforms.c %D%/transforms.h \
 	%D%/transforms_camera.c %D%/transforms_camera.h

@@ -5,12 +5,14 @@
  *
  * A hash is XXH3's 64 bits in hexadecimal. SPLIT is T in the dataset's own test split, else -.
  * In a name, % and every byte that is not printable ASCII are written as %XX.
+ * If supplied photos are wanted, PHOTO_HASH covers them at every size, so that it never depends on
+ * the downscale.
  */
 #include "dataset/manifest.h"
 
 #include "base/alloc.h"
 #include "base/thread.h"
-#include "dataset/capture.h"
+#include "dataset/supplied.h"
 #include "formats/reader.h"
 
 #include <inttypes.h>
@@ -87,24 +89,36 @@ typedef struct photo_hashes {
     uint64_t *values;
 } photo_hashes;
 
-static bool hash_photo(void *user, size_t view, mote_error *err)
+static bool hash_file(XXH3_state_t *state, const char *file, mote_error *err)
 {
-    const photo_hashes *hashes = user;
     file_reader reader;
-    TRY(reader_open(&reader, hashes->data->views[view].file, "copy it again", err));
-    XXH3_state_t state;
-    start_hash(&state);
+    TRY(reader_open(&reader, file, "copy it again", err));
     bool ok = true;
     while (ok && reader_bytes_left(&reader)) {
         const uint8_t *bytes;
         size_t size;
         ok = reader_some(&reader, &bytes, &size, err);
         if (ok)
-            XXH3_64bits_update(&state, bytes, size);
+            XXH3_64bits_update(state, bytes, size);
     }
     reader_close(&reader);
-    hashes->values[view] = XXH3_64bits_digest(&state);
     return ok;
+}
+
+static bool hash_photo(void *user, size_t view, mote_error *err)
+{
+    const photo_hashes *hashes = user;
+    const char *photo = hashes->data->capture->frames[view].file;
+    XXH3_state_t state;
+    start_hash(&state);
+    TRY(hash_file(&state, photo, err));
+    for (uint32_t factor = 2; hashes->data->wants_supplied_photos && factor <= SUPPLIED_MAX_FACTOR;
+         factor++) {
+        file_path copy;
+        TRY(!supplied_find(photo, factor, &copy) || hash_file(&state, copy.text, err));
+    }
+    hashes->values[view] = XXH3_64bits_digest(&state);
+    return true;
 }
 
 static void add_view(text_buffer *manifest, const capture_frame *frame, uint64_t photo_hash)

@@ -3,8 +3,10 @@
 #include "base/alloc.h"
 #include "base/folder.h"
 #include "base/path.h"
-#include "ops/loss.h"
+#include "run/colour_fit.h"
 #include "run/pictures.h"
+#include "run/protocol.h"
+#include "run/run_config.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +16,7 @@
 
 typedef struct scorer {
     scene *world;
+    protocol rules;
     colour background;
     const char *picture_folder;
     planes target;
@@ -51,28 +54,83 @@ static bool write_picture(const scorer *judge, const planes *render, const char 
     return ok;
 }
 
+static bool compare(scorer *judge, const planes *render, double *psnr, double *ssim,
+                    mote_error *err)
+{
+    device *dev = judge->world->host.dev;
+    ssim_padding padding = judge->rules.padding;
+    loss_sums sums;
+    buffer_clear(dev, &judge->totals, LOSS_TOTALS_BYTES);
+    loss_measure(dev, render, &judge->target, padding, &judge->totals);
+    TRY(loss_read(dev, &judge->totals, &sums, err));
+    judge->has_diverged = !sums.is_finite;
+    *psnr = -10 * log10(MAX(sums.squared_error, LEAST_SQUARED_ERROR));
+    *ssim = loss_has_ssim(render->width, render->height, padding) ? 1 - sums.dissimilarity : NAN;
+    return true;
+}
+
+/* The opposite of planes_read(), for the three colours. */
+static bool overwrite_planes(device *dev, planes picture, const float *pixels, mote_error *err)
+{
+    uint64_t bytes = planes_bytes(picture.width, picture.height, 3);
+    float *samples = allocate(bytes, 1, err);
+    TRY(samples);
+    for (size_t y = 0; y < picture.height; y++)
+        for (size_t x = 0; x < picture.width; x++)
+            for (size_t channel = 0; channel < 3; channel++)
+                samples[(channel * picture.height + y) * picture.stride + x] = *pixels++;
+    bool ok = buffer_write(dev, &picture.data, 0, samples, bytes, err);
+    free(samples);
+    return ok;
+}
+
+static void round_to_bytes(float *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        samples[i] = floorf(MIN(MAX(samples[i], 0), 1) * 255 + 0.5F) / 255;
+}
+
+/* Altered pictures take the place of the plain ones, so they need no more device memory. */
+static bool compare_altered(scorer *judge, const planes *render, scores *own, mote_error *err)
+{
+    device *dev = judge->world->host.dev;
+    size_t count = (size_t)render->width * render->height;
+    float *drawn = allocate(count, 6 * sizeof *drawn, err);
+    TRY(drawn);
+    float *photo = drawn + 3 * count;
+    bool ok =
+        planes_read(dev, render, 3, drawn, err) && planes_read(dev, &judge->target, 3, photo, err);
+    if (ok && judge->rules.rounds_to_bytes) {
+        round_to_bytes(drawn, 6 * count);
+        ok = overwrite_planes(dev, *render, drawn, err) &&
+             overwrite_planes(dev, judge->target, photo, err) &&
+             compare(judge, render, &own->psnr, &own->ssim, err);
+    }
+    if (ok && judge->rules.corrects_colour)
+        ok = colour_fit(drawn, photo, count, err) && overwrite_planes(dev, *render, drawn, err) &&
+             compare(judge, render, &own->cc_psnr, &own->cc_ssim, err);
+    free(drawn);
+    return ok;
+}
+
 static bool score_view(scorer *judge, const dataset_view *view, const image *photo,
                        view_score *score, mote_error *err)
 {
     scene *world = judge->world;
-    device *dev = world->host.dev;
     const planes *render = world->kind->render(world->model, &view->camera, judge->background, err);
     TRY(render);
-    loss_sums sums;
-    buffer_clear(dev, &judge->totals, LOSS_TOTALS_BYTES);
-    planes_from_photo(dev, &judge->target, photo, 1, judge->background, &judge->photo_bytes);
-    loss_measure(dev, render, &judge->target, SSIM_UNPADDED, &judge->totals);
-    TRY(loss_read(dev, &judge->totals, &sums, err));
-    judge->has_diverged = !sums.is_finite;
+    *score = (view_score){view->name, {.cc_psnr = NAN, .cc_ssim = NAN}};
+    planes_from_photo(world->host.dev, &judge->target, photo, 1, judge->background,
+                      &judge->photo_bytes);
+    TRY(compare(judge, render, &score->own.psnr, &score->own.ssim, err));
     if (judge->has_diverged)
         return FAIL_DATA(err,
                          "the render of %s is not finite, so the model holds bad values; use an "
                          "earlier checkpoint, or export the model again",
                          view->name);
-    *score = (view_score){
-        view->name, -10 * log10(MAX(sums.squared_error, LEAST_SQUARED_ERROR)),
-        loss_has_ssim(photo->width, photo->height, SSIM_UNPADDED) ? 1 - sums.dissimilarity : NAN};
-    return !judge->picture_folder || write_picture(judge, render, view->name, err);
+    TRY(!judge->picture_folder || write_picture(judge, render, view->name, err));
+    bool alters = judge->rules.rounds_to_bytes || judge->rules.corrects_colour;
+    return !alters || compare_altered(judge, render, &score->own, err);
 }
 
 static bool score_views(scorer *judge, const run_data *data, evaluation *result, mote_error *err)
@@ -88,17 +146,23 @@ static bool score_views(scorer *judge, const run_data *data, evaluation *result,
         TRY(ok);
     }
     for (size_t i = 0; i < result->count; i++) {
-        result->psnr += result->views[i].psnr / (double)result->count;
-        result->ssim += result->views[i].ssim / (double)result->count;
+        const scores *own = &result->views[i].own;
+        result->mean.psnr += own->psnr / (double)result->count;
+        result->mean.ssim += own->ssim / (double)result->count;
+        result->mean.cc_psnr += own->cc_psnr / (double)result->count;
+        result->mean.cc_ssim += own->cc_ssim / (double)result->count;
     }
     return true;
 }
 
-bool evaluate(scene *world, const run_data *data, colour background, const char *picture_folder,
+bool evaluate(scene *world, const run_data *data, int64_t step, const char *picture_folder,
               evaluation *result, mote_error *err)
 {
     device *dev = world->host.dev;
-    scorer judge = {.world = world, .background = background, .picture_folder = picture_folder};
+    scorer judge = {.world = world,
+                    .rules = protocol_in_force(&world->cfg, step),
+                    .background = run_config_background(&world->cfg, step),
+                    .picture_folder = picture_folder};
     *result = (evaluation){.views = allocate(data->set->view_count, sizeof(view_score), err)};
     buffer_reserve(dev, &judge.totals, LOSS_TOTALS_BYTES);
     bool ok = result->views && (!picture_folder || folder_create(picture_folder, err)) &&

@@ -5,16 +5,21 @@
 #include "run/run_data.h"
 #include "run/scene.h"
 
-/* SSIM is NaN for a picture smaller than its window. */
+/* SSIM is NaN for a picture that has no window, and the colour-corrected two unless asked for. */
+typedef struct scores {
+    double psnr, ssim;
+    double cc_psnr, cc_ssim;
+} scores;
+
 typedef struct view_score {
     const char *name; /* the dataset's */
-    double psnr, ssim;
+    scores own;
 } view_score;
 
 typedef struct evaluation {
     view_score *views; /* in name order; the caller frees it */
     size_t count;
-    double psnr, ssim; /* the means over the views */
+    scores mean;
     bool has_diverged; /* it failed because a render is not finite */
 } evaluation;
 
@@ -22,10 +27,10 @@ typedef struct evaluation {
 uint64_t evaluation_reserve(uint32_t width, uint32_t height);
 
 /*
- * Scores the held-out views, or all of them if there are none. With a folder, also writes each
- * photo beside its render there.
+ * Scores the held-out views, or all of them if there are none, by the settings at a step. With a
+ * folder, also writes each photo beside its render there.
  */
-bool evaluate(scene *world, const run_data *data, colour background, const char *picture_folder,
+bool evaluate(scene *world, const run_data *data, int64_t step, const char *picture_folder,
               evaluation *result, mote_error *err);
 
 #endif

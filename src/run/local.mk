@@ -1,11 +1,14 @@
 libinternal_la_SOURCES += \
 	%D%/checkpoint.c %D%/checkpoint.h \
+	%D%/colour_fit.c %D%/colour_fit.h \
+	%D%/colour_text.c %D%/colour_text.h \
 	%D%/evaluate.c %D%/evaluate.h \
 	%D%/history.c %D%/history.h \
 	%D%/launch.c \
 	%D%/metrics.c %D%/metrics.h \
 	%D%/model.c %D%/model.h \
 	%D%/pictures.c %D%/pictures.h \
+	%D%/protocol.c %D%/protocol.h \
 	%D%/resolve.c %D%/resolve.h \
 	%D%/run_config.c %D%/run_config.h \
 	%D%/run_data.c %D%/run_data.h \

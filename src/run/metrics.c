@@ -18,6 +18,11 @@ static void add_real(text_buffer *text, const char *key, double value)
         text_add(text, ", \"%s\": %s", key, format_float((float)value).text);
 }
 
+mote_progress metrics_none(void)
+{
+    return (mote_progress){.loss = NAN, .psnr = NAN, .ssim = NAN, .cc_psnr = NAN, .cc_ssim = NAN};
+}
+
 bool metrics_append(const char *file, const mote_progress *line, uint64_t memory,
                     uint64_t peak_memory, mote_error *err)
 {
@@ -29,6 +34,12 @@ bool metrics_append(const char *file, const mote_progress *line, uint64_t memory
              line->size, memory, peak_memory);
     add_real(&text, "psnr", line->psnr);
     add_real(&text, "ssim", line->ssim);
+    if (isfinite(line->psnr)) {
+        add_real(&text, "cc_psnr", line->cc_psnr);
+        add_real(&text, "cc_ssim", line->cc_ssim);
+        if (line->scored_training_photos)
+            text_add(&text, ", \"held_out\": false");
+    }
     text_add(&text, "}\n");
     bool ok = text_check(&text, err) && file_append(file, text.data, text.length, err);
     text_free(&text);
@@ -57,6 +68,9 @@ static void keep_lines(const char *text, size_t size, int64_t step, text_buffer 
             latest->loss = number_or(line, "loss", NAN);
             latest->psnr = number_or(line, "psnr", NAN);
             latest->ssim = number_or(line, "ssim", NAN);
+            latest->cc_psnr = number_or(line, "cc_psnr", NAN);
+            latest->cc_ssim = number_or(line, "cc_ssim", NAN);
+            latest->scored_training_photos = json_is_false(json_object_get(line, "held_out"));
         }
         json_decref(line);
     }
@@ -65,7 +79,8 @@ static void keep_lines(const char *text, size_t size, int64_t step, text_buffer 
 bool metrics_read_to(const char *file, int64_t step, const char *copy, mote_progress *latest,
                      mote_error *err)
 {
-    *latest = (mote_progress){.step = -1, .loss = NAN, .psnr = NAN, .ssim = NAN};
+    *latest = metrics_none();
+    latest->step = -1;
     text_buffer kept = {0};
     if (path_exists(file)) {
         size_t size;

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* With no loss and no scores. */
+mote_progress metrics_none(void);
+
 /* Values that are not finite are left out. */
 bool metrics_append(const char *file, const mote_progress *line, uint64_t memory,
                     uint64_t peak_memory, mote_error *err);

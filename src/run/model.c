@@ -4,6 +4,7 @@
 #include "run/checkpoint.h"
 #include "run/history.h"
 #include "run/pictures.h"
+#include "run/protocol.h"
 #include "run/resolve.h"
 #include "run/run_config.h"
 
@@ -25,6 +26,28 @@ const method *model_file_method(const char *file, mote_error *err)
     return kind;
 }
 
+/* These are fixed for training, but not for scoring. */
+static bool chooses_photos(const char *name)
+{
+    return strcmp(name, "eval.protocol") == 0 || strcmp(name, "data.holdout") == 0 ||
+           strcmp(name, "data.reduction") == 0;
+}
+
+static bool apply_settings(mote_model *model, const assignment_list *given, mote_error *err)
+{
+    config *cfg = &model->world.cfg;
+    for (size_t i = 0; model->step != BASE_STEP && i < given->count; i++)
+        if (chooses_photos(given->items[i].name))
+            TRY(config_copy(&model->trained_with, cfg, err));
+    /* What a run recorded follows from its own protocol, so it must not overrule another. */
+    TRY(!assignments_find(given, "eval.protocol") || protocol_restore(cfg, model->step, err));
+    for (size_t i = 0; i < given->count; i++) {
+        const assignment *item = &given->items[i];
+        TRY(config_assign(cfg, chooses_photos(item->name) ? BASE_STEP : model->step, item, err));
+    }
+    return run_config_check(cfg, err);
+}
+
 static bool open_scene(mote_model *model, const mote_model_params *params, mote_error *err)
 {
     scene *world = &model->world;
@@ -36,9 +59,8 @@ static bool open_scene(mote_model *model, const mote_model_params *params, mote_
                device_facts(world->host.dev)->name) != 0)
         TRY(config_set(cfg, model->step, "device.kernels", SETTING_AUTO_TEXT, err));
     assignment_list given = {0};
-    bool ok = run_config_gather(&(mote_train_params){.settings = params->settings}, &given, err);
-    for (size_t i = 0; ok && i < given.count; i++)
-        ok = config_assign(cfg, model->step, &given.items[i], err);
+    bool ok = run_config_gather(&(mote_train_params){.settings = params->settings}, &given, err) &&
+              apply_settings(model, &given, err);
     assignments_free(&given);
     TRY(ok && resolve_for_device(world, err));
     scene_configure(world, model->step);
@@ -107,6 +129,7 @@ void mote_model_close(mote_model **model)
     scene_close(&(*model)->world);
     run_data_close(&(*model)->data);
     text_free(&(*model)->manifest);
+    config_free(&(*model)->trained_with);
     free(*model);
     *model = NULL;
 }
@@ -170,6 +193,42 @@ bool mote_model_export(mote_model *model, const char *file, const char *format, 
     return model->world.kind->export_file(model->world.model, file, format, err);
 }
 
+/* Opens a run's dataset as it was trained on, and checks that it is the same. */
+static bool open_training_data(mote_model *model, config *cfg, const scoring_params *params,
+                               run_data *data, mote_error *err)
+{
+    data_check check = {model->step, text_string(&model->manifest), params->accept_changed_data,
+                        &model->log};
+    TRY(run_data_open(data, cfg, model->step, &model->log, err) &&
+        run_data_verify(data, cfg, &check, err));
+    if (strcmp(text_string(&data->manifest), check.known_manifest) != 0)
+        notice(&model->log, "the run may have trained on photos that this dataset holds out");
+    return true;
+}
+
+static void count_trained_on(mote_model *model, const dataset *training)
+{
+    const dataset *scored = model->data.set;
+    model->trained_on = 0;
+    for (size_t i = 0; i < MIN(scored->view_count, training->view_count); i++)
+        model->trained_on +=
+            (scored->views[i].held_out || !scored->held_out_count) && !training->views[i].held_out;
+}
+
+static bool open_data_anew(mote_model *model, const scoring_params *params, mote_error *err)
+{
+    const config *cfg = &model->world.cfg;
+    run_data training = {0};
+    bool ok = history_move_data(&model->trained_with, model->step,
+                                history_data_path(cfg, model->step), err) &&
+              open_training_data(model, &model->trained_with, params, &training, err) &&
+              run_data_open(&model->data, cfg, model->step, NULL, err);
+    if (ok)
+        count_trained_on(model, training.set);
+    run_data_close(&training);
+    return ok;
+}
+
 static bool open_data(mote_model *model, const scoring_params *params, mote_error *err)
 {
     config *cfg = &model->world.cfg;
@@ -180,10 +239,13 @@ static bool open_data(mote_model *model, const scoring_params *params, mote_erro
     else if (!history_data_path(cfg, model->step)[0])
         return FAIL_USAGE(err, "a model file names no dataset; give one with --data");
     run_data_close(&model->data);
-    TRY(run_data_open(&model->data, cfg, model->step, &model->log, err));
-    data_check check = {model->step, text_string(&model->manifest), params->accept_changed_data,
-                        &model->log};
-    return model->step == BASE_STEP || run_data_verify(&model->data, cfg, &check, err);
+    if (model->step == BASE_STEP)
+        return run_data_open(&model->data, cfg, model->step, &model->log, err);
+    if (model->trained_with.count)
+        return open_data_anew(model, params, err);
+    TRY(open_training_data(model, cfg, params, &model->data, err));
+    count_trained_on(model, model->data.set);
+    return true;
 }
 
 bool model_score(mote_model *model, const scoring_params *params, evaluation *result,
@@ -193,11 +255,16 @@ bool model_score(mote_model *model, const scoring_params *params, evaluation *re
     uint32_t width;
     uint32_t height;
     *result = (evaluation){0};
-    TRY(open_data(model, params, err) && resolve_for_data(world, model->data.set, err));
+    TRY(open_data(model, params, err) && resolve_for_data(world, model->data.set, err) &&
+        resolve_report_departures(world, model->data.set, model->step, err));
     if (!model->data.set->held_out_count)
         notice(&model->log, "no photos are held out, so these scores are for the training photos");
+    else if (model->trained_on)
+        notice(&model->log,
+               "the run trained on %zu of the %zu photos that are scored, so these scores are not "
+               "held out",
+               model->trained_on, model->data.set->held_out_count);
     run_data_largest(&model->data, model->data.downscale, &width, &height);
     scene_expect_pictures(world, width, height);
-    return evaluate(world, &model->data, run_config_background(&world->cfg, model->step),
-                    params->picture_folder, result, err);
+    return evaluate(world, &model->data, model->step, params->picture_folder, result, err);
 }

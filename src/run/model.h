@@ -10,6 +10,8 @@ struct mote_model {
     int64_t step;         /* of a run's checkpoint; BASE_STEP for a model file */
     text_buffer manifest; /* of the run's dataset */
     run_data data;        /* once it has been scored */
+    config trained_with;  /* a run's own settings, if scoring has chosen its photos anew */
+    size_t trained_on;    /* how many of the scored photos a run has seen in training */
 };
 
 /* A NULL background is the model's own. The caller frees the picture. */

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "run/history.h"
+#include "run/protocol.h"
+#include "run/run_config.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,12 +30,33 @@ bool resolve_for_device(scene *world, mote_error *err)
                        err);
 }
 
+bool resolve_report_departures(const scene *world, const dataset *data, int64_t step,
+                               mote_error *err)
+{
+    const char *name = protocol_named(&world->cfg)->name;
+    protocol_ingredient used[PROTOCOL_INGREDIENTS];
+    if (data->wants_supplied_photos && !data->has_supplied_photos && data->downscale > 1)
+        notice(world->host.log,
+               "the dataset has no folder images_%u, so its photos are reduced with a box filter",
+               data->downscale);
+    /* Nobody sets mote's own scores beside a paper's. */
+    if (strcmp(name, "mote") == 0)
+        return true;
+    TRY(protocol_list_ingredients(&world->cfg, step, data,
+                                  world->kind->fixed_background(world->model), used, err));
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        if (used[i].departs)
+            notice(world->host.log, "%s = %s departs from the %s protocol", used[i].name,
+                   used[i].value, name);
+    return true;
+}
+
 bool resolve_for_data(scene *world, const dataset *data, mote_error *err)
 {
-    const char *background = world->kind->fixed_background(world->model);
-    if (!background)
-        background = data->has_alpha ? "white" : "black";
-    return resolve_all(&world->cfg, "data.holdout", dataset_holdout_rule(data), err) &&
+    const char *background = protocol_background(protocol_named(&world->cfg), data,
+                                                 world->kind->fixed_background(world->model));
+    return run_config_check(&world->cfg, err) &&
+           resolve_all(&world->cfg, "data.holdout", dataset_holdout_rule(data), err) &&
            resolve_all(&world->cfg, "eval.background", background, err);
 }
 

@@ -9,6 +9,9 @@
 bool resolve_for_device(scene *world, mote_error *err);
 /* The holdout rule and the background for scoring. */
 bool resolve_for_data(scene *world, const dataset *data, mote_error *err);
+/* After that: a notice for each way in which scores at a step would not follow their protocol. */
+bool resolve_report_departures(const scene *world, const dataset *data, int64_t step,
+                               mote_error *err);
 /*
  * After those two: derives the cap afresh for every step from `from` on, whatever is recorded.
  * Refuses a budget that has no room for a model.

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include "config/ini_text.h"
+#include "run/colour_text.h"
+#include "run/protocol.h"
 
 #include <string.h>
 
@@ -25,12 +27,22 @@ static const setting data_table[] = {
      .help = "A hash of the dataset's photos, cameras and points."},
     {SETTING(data_settings, downscale, INTEGER, "1"), RANGE(1, 1024),
      .help = "Photos are reduced by this factor as they are loaded (--downscale)."},
+    {SETTING(data_settings, reduction, CHOICE, "protocol"), .choices = "protocol|box|supplied",
+     .flags = SETTING_FIXED,
+     .help =
+         "How photos are reduced: with a box filter; by taking those that the dataset supplies in "
+         "images_N, if it has that folder; or as eval.protocol says."},
     {SETTING(data_settings, holdout, TEXT, "auto"),
      .flags = SETTING_FIXED | SETTING_AUTO | SETTING_LOCAL,
      .help =
-         "The photos kept out of training, for scoring: \"none\"; \"every N\", in name order and "
-         "starting with the first; \"dataset\", for the split that it names; or names between "
-         "commas. With auto, the dataset's split if it has one, else every 8."},
+         "The photos kept out of training, for scoring: \"none\"; \"every N\" or \"interval N\", "
+         "in name "
+         "order and starting with the first; \"fraction F\", to train on that share, evenly "
+         "spread; "
+         "\"filename\", for those with eval and not train in their names; \"dataset\", for the "
+         "split "
+         "that it names; or names between commas. \"all\" holds none out, and scores the training "
+         "photos. With auto, the dataset's split if it has one, else as eval.protocol says."},
     {SETTING(data_settings, cache_size, SIZE, "2GiB"), RANGE(0, 0x1p50), .flags = SETTING_LOCAL,
      .help =
          "Host memory for decoded photos. Those that do not fit are decoded again when needed."},
@@ -46,10 +58,24 @@ static const setting checkpoint_table[] = {
 static const setting eval_table[] = {
     {SETTING(eval_settings, every, INTEGER, "0"), RANGE(0, 1e9),
      .help = "Steps between scorings of the held-out photos; with 0, only at the end."},
-    {SETTING(eval_settings, background, CHOICE, "auto"), .choices = "black|white",
-     .flags = SETTING_AUTO | SETTING_LOCAL,
-     .help = "What lies behind the scene when it is scored or rendered. With auto, the colour used "
-             "in training if there is just one; else white where photos have alpha, else black."},
+    {SETTING(eval_settings, protocol, CHOICE, "mote"), .choices = PROTOCOL_NAMES,
+     .flags = SETTING_FIXED,
+     .help = "Whose way of scoring to follow (--protocol). It decides data.holdout, data.reduction "
+             "and the next three settings, unless they are given; see mote-eval(1)."},
+    {SETTING(eval_settings, background, TEXT, "auto"), .flags = SETTING_AUTO | SETTING_LOCAL,
+     .help =
+         "What lies behind the scene when it is scored or rendered: black, white, splatfacto (its "
+         "dark blue), #RRGGBB, or R,G,B from 0 to 1. With auto, the colour used in training if "
+         "there is just one; else white where photos have alpha; else as eval.protocol says."},
+    {SETTING(eval_settings, ssim_padding, CHOICE, "protocol"), .choices = "protocol|none|zeros",
+     .help = "Whether SSIM takes only windows inside the picture, or one on every pixel with zeros "
+             "outside."},
+    {SETTING(eval_settings, rounding, CHOICE, "protocol"), .choices = "protocol|none|8-bit",
+     .help =
+         "Whether render and photo are rounded before they are compared, as saving them would."},
+    {SETTING(eval_settings, color_corrected_metrics, FLAG, "false"),
+     .help = "Also score each render after fitting its colours to the photo's, as cc_psnr and "
+             "cc_ssim."},
 };
 
 typedef struct record_settings {
@@ -133,7 +159,7 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
         for (size_t i = 0; i < given->count; i++)
             if ((given->items[i].step != BASE_STEP) == changes)
                 TRY(config_assign(cfg, given->items[i].step, &given->items[i], err));
-    return true;
+    return run_config_check(cfg, err);
 }
 
 bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err)
@@ -150,12 +176,28 @@ const method *run_config_method(const config *cfg)
     return method_named(config_get(cfg, BASE_STEP, "train.method"), &impossible);
 }
 
+static bool read_background(const char *text, colour *value, mote_error *err)
+{
+    *value = (colour){0};
+    return strcmp(text, SETTING_AUTO_TEXT) == 0 ||
+           colour_parse(text, "eval.background", value, err);
+}
+
+bool run_config_check(const config *cfg, mote_error *err)
+{
+    colour unused;
+    for (size_t i = 0; i < cfg->count; i++)
+        if (strcmp(cfg->entries[i].name, "eval.background") == 0)
+            TRY(read_background(cfg->entries[i].value, &unused, err));
+    return true;
+}
+
 colour run_config_background(const config *cfg, int64_t step)
 {
-    eval_settings settings = {0};
-    config_read(cfg, &eval_section, step, &settings);
-    float grey = (float)settings.background;
-    return (colour){grey, grey, grey, 0};
+    colour value;
+    mote_error impossible; /* run_config_check() has passed */
+    read_background(config_get(cfg, step, "eval.background"), &value, &impossible);
+    return value;
 }
 
 bool run_config_format(const config *cfg, text_buffer *text, mote_error *err)

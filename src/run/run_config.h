@@ -9,9 +9,17 @@ typedef struct train_settings {
     int64_t steps, seed, log_every;
 } train_settings;
 
+/* The choices of a setting that can overrule eval.protocol. */
+enum {
+    INGREDIENT_BY_PROTOCOL,
+    INGREDIENT_OFF,
+    INGREDIENT_ON,
+};
+
 typedef struct data_settings {
     const char *path, *fingerprint;
     int64_t downscale;
+    int reduction;
     const char *holdout;
     uint64_t cache_size;
 } data_settings;
@@ -22,7 +30,10 @@ typedef struct checkpoint_settings {
 
 typedef struct eval_settings {
     int64_t every;
-    int background; /* 0 for black, 1 for white */
+    int protocol;
+    const char *background;
+    int ssim_padding, rounding;
+    bool color_corrected_metrics;
 } eval_settings;
 
 extern const setting_section train_section, data_section, checkpoint_section, eval_section;
@@ -35,6 +46,9 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
 bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err);
 
 const method *run_config_method(const config *cfg);
+/* Checks what the settings' table cannot. */
+bool run_config_check(const config *cfg, mote_error *err);
+/* Black while it is still "auto". */
 colour run_config_background(const config *cfg, int64_t step);
 
 /* The text of config.ini. */

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "run/history.h"
+#include "run/protocol.h"
 #include "run/run_config.h"
 
 #include <string.h>
@@ -36,10 +37,14 @@ bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_l
         return FAIL_DATA(err, "the dataset is no longer at %s; name its new place with --data",
                          path);
     data->downscale = (uint32_t)settings.downscale;
-    data->set = dataset_open(
-        &(dataset_params){
-            .path = path, .downscale = data->downscale, .holdout = settings.holdout, .log = log},
-        err);
+    protocol rules = protocol_in_force(cfg, step);
+    data->set = dataset_open(&(dataset_params){.path = path,
+                                               .downscale = data->downscale,
+                                               .wants_supplied_photos = rules.uses_supplied_photos,
+                                               .holdout = settings.holdout,
+                                               .transforms_holdout = rules.transforms_holdout,
+                                               .log = log},
+                             err);
     TRY(data->set && list_training_views(data, err));
     for (size_t i = 0; i < COUNT_OF(data->epochs); i++) {
         data->epochs[i].places = allocate(data->training_count, sizeof(uint32_t), err);
@@ -113,10 +118,12 @@ bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_
 
 void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height)
 {
+    /* A supplied photo's size may have been rounded up. */
+    uint32_t spare = data->set->wants_supplied_photos ? downscale - 1 : 0;
     *width = *height = 1;
     for (size_t i = 0; i < data->set->view_count; i++) {
-        *width = MAX(*width, data->set->views[i].full_width / downscale);
-        *height = MAX(*height, data->set->views[i].full_height / downscale);
+        *width = MAX(*width, (data->set->views[i].full_width + spare) / downscale);
+        *height = MAX(*height, (data->set->views[i].full_height + spare) / downscale);
     }
 }
 

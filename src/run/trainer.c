@@ -95,13 +95,14 @@ bool trainer_prepare(trainer *run, const trainer_origin *origin, mote_error *err
     TRY(resolve_for_device(world, err) && resolve_for_data(world, run->data.set, err) &&
         resolve_model_cap(world, &run->data, origin->record_step, err) &&
         resolve_record(world, origin->record_step, err));
+    TRY(resolve_report_departures(world, run->data.set, run->step, err));
     history_tidy(&world->cfg, run->step);
     configure(run);
     TRY(saved->is_open ? load_model(run, saved, err) : start_model(run, err));
     announce_plan(run);
     history_report(&world->cfg, run->step, log);
     run->saved_step = -1;
-    run->progress = (mote_progress){.loss = NAN, .psnr = NAN, .ssim = NAN};
+    run->progress = metrics_none();
     run->clock_origin = system_seconds();
     return true;
 }
@@ -264,16 +265,18 @@ bool trainer_step(trainer *run, mote_error *err)
 static bool score(trainer *run, double loss, mote_error *err)
 {
     evaluation result;
-    bool ok = evaluate(&run->world, &run->data, run_config_background(&run->world.cfg, run->step),
-                       NULL, &result, err);
+    bool ok = evaluate(&run->world, &run->data, run->step, NULL, &result, err);
     free(result.views);
     if (result.has_diverged)
         return FAIL_DATA(err,
                          "training has diverged: a render is not finite at step %" PRId64
                          ", so nothing was saved; lower the learning rates",
                          run->step);
-    run->progress.psnr = result.psnr;
-    run->progress.ssim = result.ssim;
+    run->progress.psnr = result.mean.psnr;
+    run->progress.ssim = result.mean.ssim;
+    run->progress.cc_psnr = result.mean.cc_psnr;
+    run->progress.cc_ssim = result.mean.cc_ssim;
+    run->progress.scored_training_photos = run->data.set->scores_training_photos;
     return ok || fail_after_saving_loss(run, loss);
 }
 
@@ -282,15 +285,15 @@ static bool between_steps(trainer *run, mote_action action, bool *stops, mote_er
     bool finishes = run->step >= run->train.steps;
     *stops = finishes || action == MOTE_PAUSE;
     bool is_new = run->step > run->logged_step && run->step > 0;
-    bool scores = run->data.set->held_out_count &&
-                  (finishes || (is_new && is_due(run->step, run->eval.every)));
+    bool is_scored = (run->data.set->held_out_count || run->data.set->scores_training_photos) &&
+                     (finishes || (is_new && is_due(run->step, run->eval.every)));
     bool saves = *stops || action == MOTE_CHECKPOINT || run->saved_step < 0 ||
                  is_due(run->step, run->checkpoints.every);
-    if (!scores && !saves && !is_due(run->step, run->train.log_every))
+    if (!is_scored && !saves && !is_due(run->step, run->train.log_every))
         return true;
     double loss;
-    TRY(read_finite_loss(run, &loss, err) && (!scores || score(run, loss, err)) &&
-        log_step(run, loss, scores, err));
+    TRY(read_finite_loss(run, &loss, err) && (!is_scored || score(run, loss, err)) &&
+        log_step(run, loss, is_scored, err));
     if (saves)
         TRY(trainer_save(run, err));
     if (action == MOTE_CHECKPOINT)

@@ -10,6 +10,7 @@ script_tests += \
 	%D%/memory.sh \
 	%D%/moves.sh \
 	%D%/real-data.sh \
+	%D%/scoring.sh \
 	%D%/settings.sh \
 	%D%/sizes.sh \
 	%D%/soak.sh \

@@ -5,6 +5,7 @@ unit_tests += \
 	%D%/views.test \
 	%D%/photos.test \
 	%D%/photo_cache.test \
+	%D%/supplied.test \
 	%D%/manifest.test \
 	%D%/stereo_points.test \
 	%D%/real_data.test
@@ -16,6 +17,7 @@ dataset_fixture = %D%/fixture.c %D%/fixture.h
 %C%_views_test_SOURCES = %D%/views.c $(dataset_fixture)
 %C%_photos_test_SOURCES = %D%/photos.c $(dataset_fixture)
 %C%_photo_cache_test_SOURCES = %D%/photo_cache.c $(dataset_fixture)
+%C%_supplied_test_SOURCES = %D%/supplied.c $(dataset_fixture)
 %C%_manifest_test_SOURCES = %D%/manifest.c $(dataset_fixture)
 %C%_stereo_points_test_SOURCES = %D%/stereo_points.c $(dataset_fixture)
 %C%_real_data_test_SOURCES = %D%/real_data.c $(dataset_fixture)

@@ -26,12 +26,23 @@ static void holdout_rules(void **state)
     assert_held_out("none", "none", "..........");
     assert_held_out("every 3", "every 3", "x..x..x..x");
     assert_held_out("004.png , 002,", "004.png , 002,", "..x.x.....");
+    assert_held_out("all", "all", "..........");
+    assert_held_out("interval", "interval", "x.......x.");
+    assert_held_out("interval 4", "interval 4", "x...x...x.");
+    assert_held_out("fraction", "fraction", "........x.");
+    assert_held_out("fraction 0.5", "fraction 0.5", ".x.x.x.xx.");
+    assert_held_out("fraction 0.01", "fraction 0.01", ".xxxxxxxxx");
+    assert_held_out("fraction 1", "fraction 1", "..........");
 
     static const char *const bad[][2] = {
         {"every 1", "nothing to train on"},
         {"every 0", "positive"},
         {"every", "positive"},
         {"every other", "\"other\""},
+        {"interval 0", "positive"},
+        {"fraction 0", "above 0"},
+        {"fraction 90", "\"90\""},
+        {"filename", "000.png holds neither"},
         {"", "empty"},
         {"dataset", "no test photos"},
         {"001.png,00", "no photo is called \"00\""},
@@ -43,6 +54,29 @@ static void holdout_rules(void **state)
                    "8x6", "6 or less");
     put_ring(1);
     assert_held_out(NULL, "none", ".");
+}
+
+/* In doubles, 11 * (30 / 22) is just under 15, so it is photo 14 that trains. */
+static void a_fraction_is_rounded_as_numpy_rounds(void **state)
+{
+    (void)state;
+    put_ring(31);
+    assert_held_out("fraction 0.74", "fraction 0.74", "...x...x...x...x..x...x...x..x.");
+}
+
+static void file_names_can_choose(void **state)
+{
+    (void)state;
+    start_dataset();
+    put_photo("eval/a_train.png", 8, 6, 0);
+    put_photo("train/b_eval.png", 8, 6, 0);
+    put_photo("train_eval.png", 8, 6, 0);
+    put_text("cameras.txt", "1 SIMPLE_PINHOLE 8 6 10 4 3\n");
+    put_text("images.txt",
+             "1 1 0 0 0 0 0 0 1 eval/a_train.png\n\n2 1 0 0 0 1 0 0 1 train/b_eval.png\n\n"
+             "3 1 0 0 0 2 0 0 1 train_eval.png\n\n");
+    put_text("points3D.txt", "%s", "");
+    assert_held_out("filename", "filename", ".x.");
 }
 
 static void missing_photos_are_counted_named_and_skipped(void **state)
@@ -155,6 +189,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(holdout_rules),
+        cmocka_unit_test(a_fraction_is_rounded_as_numpy_rounds),
+        cmocka_unit_test(file_names_can_choose),
         cmocka_unit_test(missing_photos_are_counted_named_and_skipped),
         cmocka_unit_test(no_file_stays_open),
         cmocka_unit_test(the_frame_comes_from_training_cameras),

@@ -1,0 +1,47 @@
+/* Named ways of scoring, so that figures can be set beside those of other trainers. */
+#ifndef MOTE_RUN_PROTOCOL_H
+#define MOTE_RUN_PROTOCOL_H
+
+#include "config/config.h"
+#include "dataset/dataset.h"
+#include "ops/loss.h"
+
+/* The choices of eval.protocol. */
+#define PROTOCOL_NAMES "mote|inria|nerfstudio"
+
+typedef struct protocol {
+    const char *name;
+    const char *transforms_holdout; /* as in dataset_params */
+    bool uses_supplied_photos;
+    const char *opaque_background; /* unless training has one colour, or the photos have alpha */
+    ssim_padding padding;
+    bool rounds_to_bytes;
+    bool corrects_colour; /* no protocol does; it adds to the scores, and alters none */
+} protocol;
+
+/* The protocol itself. */
+const protocol *protocol_named(const config *cfg);
+/* The protocol, with every ingredient that has a setting of its own replaced. */
+protocol protocol_in_force(const config *cfg, int64_t step);
+
+/* `trained_on` is the method's fixed_background. */
+const char *protocol_background(const protocol *rules, const dataset *data, const char *trained_on);
+
+/* Hands every ingredient back to the protocol, from a step on. */
+bool protocol_restore(config *cfg, int64_t step, mote_error *err);
+
+/* An ingredient as it is used. The strings are those of the settings. */
+typedef struct protocol_ingredient {
+    const char *name, *value;
+    bool departs; /* from the named protocol */
+} protocol_ingredient;
+
+enum {
+    PROTOCOL_INGREDIENTS = 5
+};
+
+bool protocol_list_ingredients(const config *cfg, int64_t step, const dataset *data,
+                               const char *trained_on,
+                               protocol_ingredient list[PROTOCOL_INGREDIENTS], mote_error *err);
+
+#endif
