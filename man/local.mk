@@ -1,4 +1,5 @@
 dist_man_MANS = \
+	%D%/mote-bench.1 \
 	%D%/mote-config.1 \
 	%D%/mote-devices.1 \
 	%D%/mote-eval.1 \

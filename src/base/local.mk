@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	%D%/number.c %D%/number.h \
 	%D%/path.c %D%/path.h \
 	%D%/random.c %D%/random.h \
+	%D%/scratch_folder.c %D%/scratch_folder.h \
 	%D%/system.c %D%/system.h \
 	%D%/text.c %D%/text.h \
 	%D%/thread.c %D%/thread.h \

@@ -1,5 +1,6 @@
 bin_PROGRAMS = mote
 mote_SOURCES = \
+	%D%/bench.c \
 	%D%/cli.h \
 	%D%/config.c \
 	%D%/devices.c \
@@ -15,7 +16,7 @@ mote_SOURCES = \
 	%D%/train.c
 mote_LDADD = libinternal.la
 
-commands = config devices eval export info render resume train
+commands = bench config devices eval export info render resume train
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(commands); do \

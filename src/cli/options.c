@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/image.h"
 
 #include <string.h>
 
@@ -43,6 +44,7 @@ static const option options[OPTION_COUNT] = {
     [OPTION_CAMERAS] = {0, "cameras", "FILE", "draw from a transforms.json's or dataset's cameras",
                         NULL},
     [OPTION_ORBIT] = {0, "orbit", "FRAMES", "draw a full turn around the subject", NULL},
+    [OPTION_SPLATS] = {0, "splats", "N", "how many splats the generated scene has", NULL},
     [OPTION_SIZE] = {0, "size", "WxH", "the size of the pictures", NULL},
     [OPTION_BACKGROUND] = {0, "background", "COLOUR", "black, white, #RRGGBB, or R,G,B from 0 to 1",
                            NULL},
@@ -145,6 +147,27 @@ bool arguments_seconds(const arguments *args, option_id id, double *value, mote_
     return !text || (parse_real(text, value) && *value >= 0) ||
            FAIL_USAGE(err, "--%s cannot be \"%s\"; use a number of seconds", options[id].name,
                       text);
+}
+
+bool arguments_picture_size(const arguments *args, uint32_t *width, uint32_t *height,
+                            mote_error *err)
+{
+    const char *text = args->values[OPTION_SIZE];
+    if (!text)
+        return true;
+    char *end;
+    long across = strtol(text, &end, 10);
+    long down = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || MIN(across, down) < 1 || MAX(across, down) > IMAGE_MAX_SIDE ||
+        across * down > IMAGE_MAX_PIXELS)
+        return FAIL_USAGE(
+            err,
+            "--size cannot be \"%s\"; write WIDTHxHEIGHT, with sides from 1 to %d and "
+            "at most %d pixels",
+            text, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+    *width = (uint32_t)across;
+    *height = (uint32_t)down;
+    return true;
 }
 
 void options_print_help(FILE *out, const option_id *allowed)

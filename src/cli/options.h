@@ -28,6 +28,7 @@ typedef enum option_id {
     OPTION_IMAGES,
     OPTION_CAMERAS,
     OPTION_ORBIT,
+    OPTION_SPLATS,
     OPTION_SIZE,
     OPTION_BACKGROUND,
     OPTION_FORMAT,
@@ -56,6 +57,8 @@ void arguments_free(arguments *args);
 bool arguments_integer(const arguments *args, option_id id, int64_t least, int64_t *value,
                        mote_error *err);
 bool arguments_seconds(const arguments *args, option_id id, double *value, mote_error *err);
+bool arguments_picture_size(const arguments *args, uint32_t *width, uint32_t *height,
+                            mote_error *err);
 
 static inline const int64_t *arguments_from_step(const arguments *args)
 {

@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	%D%/bench.c %D%/bench.h \
+	%D%/bench_scene.c %D%/bench_scene.h \
 	%D%/checkpoint.c %D%/checkpoint.h \
 	%D%/colour_fit.c %D%/colour_fit.h \
 	%D%/colour_text.c %D%/colour_text.h \

@@ -1,4 +1,5 @@
 script_tests += \
+	%D%/bench.sh \
 	%D%/changes.sh \
 	%D%/commands.sh \
 	%D%/corrections.sh \

@@ -1,0 +1,184 @@
+/* mote bench. */
+#include "run/bench.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "device/profile.h"
+
+#include <string.h>
+
+#define FIELD "%-12s "
+
+enum {
+    DEFAULT_STEPS = 100,
+    MOST_STEPS = 1000000,
+    DEFAULT_SPLATS = 100000,
+    DEFAULT_WIDTH = 640,
+    DEFAULT_HEIGHT = 480,
+};
+
+typedef struct report {
+    const bench *result;
+    const scene *world;
+    const char *subject, *preset;
+    uint32_t steps, rows, width, height;
+    const kernel_time *kernels;
+    size_t kernel_count;
+    double kernel_seconds; /* of all of them, in the mean step */
+} report;
+
+static report make_report(const bench *result, const bench_params *params)
+{
+    const scene *world = &result->run.world;
+    report facts = {.result = result,
+                    .world = world,
+                    .subject = params->training.dataset ? params->training.dataset : "generated",
+                    .preset = config_get(&world->cfg, BASE_STEP, "train.preset"),
+                    .steps = params->steps,
+                    .rows = world->host.registry.rows};
+    run_data_largest(&result->run.data, result->run.data.downscale, &facts.width, &facts.height);
+    facts.kernels = profile_times(world->host.dev, &facts.kernel_count);
+    for (size_t i = 0; i < facts.kernel_count; i++)
+        facts.kernel_seconds += facts.kernels[i].seconds / facts.steps;
+    return facts;
+}
+
+static json_t *describe_time(const report *facts, const char *name, double launches, double seconds)
+{
+    char rate[64];
+    snprintf(rate, sizeof rate, "%s_per_second", facts->world->kind->size_unit);
+    return json_pack("{s:s*, s:f, s:f, s:o, s:o}", "name", name, "launches", launches, "seconds",
+                     seconds, rate, json_number(facts->rows / seconds), "pixels_per_second",
+                     json_number(facts->result->pixels / seconds));
+}
+
+static json_t *describe(const report *facts)
+{
+    const bench *result = facts->result;
+    const method_host *host = &facts->world->host;
+    const device_info *info = device_facts(host->dev);
+    json_t *kernels = json_array();
+    for (size_t i = 0; i < facts->kernel_count; i++) {
+        const kernel_time *kernel = &facts->kernels[i];
+        json_array_append_new(kernels, describe_time(facts, kernel->name,
+                                                     (double)kernel->launches / facts->steps,
+                                                     kernel->seconds / facts->steps));
+    }
+    json_t *step = describe_time(facts, NULL, result->launches, result->seconds);
+    json_object_set_new(step, "waits", json_real(result->waits));
+    json_t *memory = json_pack("{s:I, s:f, s:I, s:I, s:I}", "peak", (json_int_t)result->peak_memory,
+                               "measured_per_row", result->bytes_per_row, "budgeted_per_row",
+                               (json_int_t)host->costs.per_row, "saved_per_row",
+                               (json_int_t)state_row_bytes(&host->registry), "budgeted_per_pair",
+                               (json_int_t)host->costs.per_pair);
+    return json_pack(
+        "{s:s, s:o, s:o, s:o, s:s, s:o, s:s, s:I, s:i, s:i, s:i, s:o, s:o, s:o}", "version",
+        mote_version(), "device", json_text(info->name), "platform", json_text(info->platform),
+        "driver", json_text(info->driver), "family", kernel_family_name(device_family(host->dev)),
+        "scene", json_text(facts->subject), "preset", facts->preset, facts->world->kind->size_unit,
+        (json_int_t)facts->rows, "width", (int)facts->width, "height", (int)facts->height, "steps",
+        (int)facts->steps, "step", step, "memory", memory, "kernels", kernels);
+}
+
+static void print_time(const report *facts, int width, const char *name, double launches,
+                       double seconds)
+{
+    printf("%-*s %8.1f %9.3f %5.1f%% %10.1f %10.1f\n", width, name, launches, 1e3 * seconds,
+           100 * seconds / facts->result->seconds, 1e-6 * facts->rows / seconds,
+           1e-6 * facts->result->pixels / seconds);
+}
+
+static void print_kernels(const report *facts)
+{
+    const bench *result = facts->result;
+    int width = (int)strlen("all kernels");
+    for (size_t i = 0; i < facts->kernel_count; i++)
+        width = MAX(width, (int)strlen(facts->kernels[i].name));
+    printf("\n%-*s launches        ms  share M %s/s M pixels/s\n", width, "kernel",
+           facts->world->kind->size_unit);
+    for (size_t i = 0; i < facts->kernel_count; i++) {
+        const kernel_time *kernel = &facts->kernels[i];
+        print_time(facts, width, kernel->name, (double)kernel->launches / facts->steps,
+                   kernel->seconds / facts->steps);
+    }
+    print_time(facts, width, "all kernels", result->launches, facts->kernel_seconds);
+    print_time(facts, width, "whole step", result->launches, result->seconds);
+}
+
+static void print_report(const report *facts)
+{
+    const bench *result = facts->result;
+    const method_host *host = &facts->world->host;
+    const device_info *info = device_facts(host->dev);
+    const char *unit = facts->world->kind->size_unit;
+    printf(FIELD "%s\n", "mote", mote_version());
+    printf(FIELD "%s\n", "device", info->name);
+    printf(FIELD "%s %s\n", "driver", info->platform, info->driver);
+    printf(FIELD "%s\n", "kernels", kernel_family_name(device_family(host->dev)));
+    printf(FIELD "%s: %u %s at %ux%u, preset %s\n", "scene", facts->subject, facts->rows, unit,
+           facts->width, facts->height, facts->preset);
+    printf(FIELD "%.2f ms, %.1f launches, %.2f waits (the mean of %u)\n", "step",
+           1e3 * result->seconds, result->launches, result->waits, facts->steps);
+    printf(FIELD "%s\n", "peak memory", format_size_roughly(result->peak_memory).text);
+    printf(FIELD "%.0f bytes each, without pairs and pictures; %u budgeted, %u saved\n", unit,
+           result->bytes_per_row, (unsigned)host->costs.per_row,
+           (unsigned)state_row_bytes(&host->registry));
+    print_kernels(facts);
+}
+
+static bool read_count(const arguments *args, option_id id, const char *name, uint32_t most,
+                       uint32_t *count, mote_error *err)
+{
+    int64_t value = *count;
+    TRY(arguments_integer(args, id, 1, &value, err));
+    *count = (uint32_t)value;
+    return value <= most ||
+           FAIL_USAGE(err, "%s cannot be \"%s\"; use at most %u", name, args->values[id], most);
+}
+
+static bool run(const arguments *args, mote_error *err)
+{
+    bench_params params = {
+        .training = {.dataset = args->operand,
+                     .preset = args->values[OPTION_PRESET],
+                     .settings = (const char *const *)args->settings,
+                     .device = args->values[OPTION_DEVICE],
+                     .from_step = arguments_from_step(args),
+                     .log = output_log(true)},
+        .steps = DEFAULT_STEPS,
+        .splats = DEFAULT_SPLATS,
+        .width = DEFAULT_WIDTH,
+        .height = DEFAULT_HEIGHT,
+    };
+    if (args->operand && (args->values[OPTION_SPLATS] || args->values[OPTION_SIZE]))
+        return FAIL_USAGE(
+            err, "--splats and --size are for the generated scene; leave them out, or leave out %s",
+            args->operand);
+    TRY(read_count(args, OPTION_STEPS, "--steps", MOST_STEPS, &params.steps, err) &&
+        read_count(args, OPTION_SPLATS, "--splats", STATE_MAX_ROWS, &params.splats, err) &&
+        arguments_picture_size(args, &params.width, &params.height, err));
+    bench result = {0};
+    bool ok = bench_measure(&result, &params, err);
+    if (ok) {
+        report facts = make_report(&result, &params);
+        if (args->values[OPTION_JSON])
+            ok = output_json(describe(&facts), err);
+        else
+            print_report(&facts);
+    }
+    trainer_close(&result.run);
+    return ok;
+}
+
+const command bench_command = {
+    .name = "bench",
+    .synopsis = "[DATASET|RUN] [OPTION]...",
+    .summary = "Time training steps, kernel by kernel.",
+    .operand = OPERAND_OPTIONAL,
+    .options = (const option_id[]){OPTION_SPLATS, OPTION_SIZE, OPTION_STEPS, OPTION_DOWNSCALE,
+                                   OPTION_FROM, OPTION_PRESET, OPTION_SET, OPTION_MAX_MEMORY,
+                                   OPTION_JSON, OPTION_DEVICE, OPTION_HELP, OPTION_END},
+    .run = run,
+};
