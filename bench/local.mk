@@ -8,11 +8,8 @@ bench_spoil_dataset_SOURCES = bench/spoil-dataset.c
 bench_spoil_dataset_LDADD = libinternal.la
 EXTRA_DIST += bench/corrections
 
-# make bench [DATA=DATASET] [SETTINGS="data.downscale=2 device.kernels=gpu"]
+# make bench [DATA=DATASET|RUN] [SETTINGS="data.downscale=2 device.kernels=gpu"]
 bench: all
-	@data="$(DATA)"; \
-	if test -z "$$data"; then \
-	    data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && examples/demo-scene "$$data" || exit; \
-	fi; \
-	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" bench/step-time "$$data" $(SETTINGS)
+	@set --; for setting in $(SETTINGS); do set -- "$$@" -s "$$setting"; done; \
+	./mote bench $(DATA) "$$@"
 .PHONY: bench

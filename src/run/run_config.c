@@ -179,6 +179,10 @@ const method *run_config_method(const config *cfg)
 static bool read_background(const char *text, colour *value, mote_error *err)
 {
     *value = (colour){0};
+    if (!text[0])
+        return FAIL_USAGE(err,
+                          "eval.background cannot be empty; name a colour, and in a file write "
+                          "\"#RRGGBB\" in quotes, because # starts a comment");
     return strcmp(text, SETTING_AUTO_TEXT) == 0 ||
            colour_parse(text, "eval.background", value, err);
 }
