@@ -6,13 +6,19 @@ nobase_dist_pkgdata_DATA = \
 	%D%/base/prelude.h \
 	%D%/base/random.h \
 	%D%/base/vec3.h \
-	%D%/methods/splat/activate.cl \
+	%D%/methods/splat/colour_step.h \
+	%D%/methods/splat/colour_step_cpu.cl \
+	%D%/methods/splat/colour_step_gpu.cl \
+	%D%/methods/splat/densify.cl \
 	%D%/methods/splat/harmonics.h \
 	%D%/methods/splat/layout.h \
-	%D%/methods/splat/refine.cl \
-	%D%/methods/splat/sh_adam_cpu.cl \
-	%D%/methods/splat/sh_adam_gpu.cl \
+	%D%/methods/splat/mcmc.cl \
+	%D%/methods/splat/opacity.cl \
+	%D%/methods/splat/project.cl \
+	%D%/methods/splat/regrow.cl \
 	%D%/methods/splat/shade.cl \
+	%D%/methods/splat/shape_step.cl \
+	%D%/methods/splat/stored.h \
 	%D%/ops/adam.cl \
 	%D%/ops/adam.h \
 	%D%/ops/adam_rates.h \
@@ -39,7 +45,10 @@ nobase_dist_pkgdata_DATA = \
 	%D%/raster/collect.cl \
 	%D%/raster/footprint.h \
 	%D%/raster/layout.h \
-	%D%/raster/project.cl
+	%D%/raster/project.cl \
+	%D%/raster/projection.h \
+	%D%/raster/sums.h \
+	%D%/raster/tile_sort_cpu.cl
 
 # An uninstalled program finds its kernels through this link beside it.
 all-local:

@@ -32,6 +32,16 @@ typedef int vint;
 #define PRIVATE_LANES(pointer) (*(pointer))
 #endif
 
+INLINE bool any_lane(vint truth)
+{
+#if LANES == 1
+    return truth;
+#else
+    long2 halves = as_long2(truth.lo | truth.hi);
+    return halves.x | halves.y;
+#endif
+}
+
 /*
  * This work-item's rows. Lanes past the end stand in for the last row, and its own lane stores
  * after them, so no kernel needs a tail loop.

@@ -59,17 +59,30 @@ INLINE vfloat quick_exp2(vfloat x)
     return times_power_of_two(fused(p, f, 1.0f), biased);
 }
 
+/* 2^f to a few units in the last place, for |f| <= 1/2. */
+INLINE vfloat exp2_of_fraction(vfloat f)
+{
+    vfloat p = fused(f, 0.00132647441f, 0.00967152071f);
+    p = fused(p, f, 0.0555073378f);
+    p = fused(p, f, 0.24022242f);
+    p = fused(p, f, 0.693146978f);
+    return fused(p, f, 1.0f);
+}
+
+/* 2^(x + doublings), as exact as x is. The sum must lie between -126 and 127. */
+INLINE vfloat scaled_exp2(vfloat x, int doublings)
+{
+    vfloat biased = x + (ROUNDING_BIAS + doublings);
+    return times_power_of_two(exp2_of_fraction(x - (biased - (ROUNDING_BIAS + doublings))), biased);
+}
+
 /* e^x to a few units in the last place. It levels off at e^-80 and e^80; a NaN comes through. */
 INLINE vfloat exponential(vfloat x)
 {
     vfloat bounded = within(x, -80.0f, 80.0f);
     vfloat biased = fused(bounded, LOG2_E, ROUNDING_BIAS);
     vfloat f = fused(bounded, LOG2_E, ROUNDING_BIAS - biased);
-    vfloat p = fused(f, 0.00132647441f, 0.00967152071f);
-    p = fused(p, f, 0.0555073378f);
-    p = fused(p, f, 0.24022242f);
-    p = fused(p, f, 0.693146978f);
-    return is_finite(bounded) ? times_power_of_two(fused(p, f, 1.0f), biased) : x;
+    return is_finite(bounded) ? times_power_of_two(exp2_of_fraction(f), biased) : x;
 }
 
 INLINE vfloat sigmoid(vfloat x)
@@ -90,6 +103,12 @@ INLINE vfloat logarithm2(vfloat x)
     p = fused(p, t2, 1.0f / 3);
     p = fused(p, t2, 1.0f);
     return fused(p, t * (2 * LOG2_E), convert_vfloat(exponent));
+}
+
+/* The inverse of sigmoid(), for x strictly between 0 and 1. */
+INLINE vfloat logit(vfloat x)
+{
+    return LN_2 * logarithm2(x / (1.0f - x));
 }
 
 /* sin(pi x) for |x| <= 1/2, by its Taylor series. */

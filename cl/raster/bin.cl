@@ -1,25 +1,15 @@
 /*
- * Pairs each splat with exactly the tiles that its ellipse reaches. Splats come in depth order
- * and each emits its tiles in reading order, so a stable sort by tile alone completes the job.
+ * Pairs each splat with the tiles that its ellipse reaches. In the gpu family, splats come in depth
+ * order, so a stable sort by tile completes the job. In the cpu family they come as stored, which
+ * keeps every access near the last, and each tile is sorted by depth afterwards.
  */
 #define SCALAR_LANES
 #include "raster/footprint.h"
 
-/* In pixels, against rounding. */
-#define SLACK 0.02f
-
-/* The ellipse as a chord that slides along one screen axis and lies along the other. */
 typedef struct {
-    float centre, chord_centre;
-    float inverse_extent; /* along the sliding axis, where -1 to 1 then spans the ellipse */
-    float drift;          /* of the chord's middle, from the centre to the end */
-    float half_chord;     /* at the centre */
-    float peak;           /* where the chord's upper end goes furthest */
-} sweep;
-
-typedef struct {
-    sweep down, across;
     int first_row, end_row; /* of tiles, within the band */
+    int2 box_columns;       /* of pixels */
+    bool fills_box;         /* as it must, when the box is one tile wide or high */
 } outline;
 
 /* The pixels whose centres lie from `low` to `high`, among 0 to size - 1. Empty if x >= y. */
@@ -29,51 +19,62 @@ INLINE int2 pixel_span(float low, float high, float size)
                   (int)within(high + (0.5f + SLACK), 0.0f, size));
 }
 
-/* What the chord covers while it slides over pixels `first` to `last`. */
-INLINE int2 swept_span(const sweep *s, int first, int last, float size)
+/* What the ellipse's level chord covers while it slides over rows `first` to `last` of pixels. */
+INLINE int2 swept_span(footprint f, int first, int last, float size)
 {
-    float from = ((float)first + (0.5f - SLACK) - s->centre) * s->inverse_extent;
-    float to = ((float)last + (0.5f + SLACK) - s->centre) * s->inverse_extent;
-    float low = within(-s->peak, from, to), high = within(s->peak, from, to);
-    float low_chord = sqrt(at_least(fused(-low, low, 1.0f), 0.0f)) * s->half_chord;
-    float high_chord = sqrt(at_least(fused(-high, high, 1.0f), 0.0f)) * s->half_chord;
-    return pixel_span(fused(low, s->drift, s->chord_centre) - low_chord,
-                      fused(high, s->drift, s->chord_centre) + high_chord, size);
-}
-
-/* False when the splat was culled, or covers no row of pixels. */
-INLINE bool trace_outline(outline *shape, footprint f, raster_band band)
-{
-    int2 rows = pixel_span(f.y - f.extent_y, f.y + f.extent_y, band.height);
-    if (f.reach == 0 || rows.x >= rows.y)
-        return false;
-    shape->first_row = max((uint)rows.x / TILE_HEIGHT, band.first_tile / band.tiles_across);
-    shape->end_row =
-        min((uint)(rows.y - 1) / TILE_HEIGHT, (band.end_tile - 1) / band.tiles_across) + 1;
-
+    /* Heights run from -1 to 1 over the ellipse, which goes furthest right at its correlation. */
     float extent_x = f.reach / f.a;
     float inverse_extent_y = 1.0f / f.extent_y;
     float inverse_c = 1.0f / f.c;
     float correlation = -f.b * inverse_c * extent_x * inverse_extent_y;
-    float narrowing = f.reach * inverse_c * inverse_extent_y; /* sqrt(1 - correlation^2) */
-    sweep down = {f.y,        f.x, inverse_extent_y, correlation * extent_x, narrowing * extent_x,
-                  correlation};
-    sweep across = {
-        f.x, f.y, 1.0f / extent_x, correlation * f.extent_y, narrowing * f.extent_y, correlation};
-    shape->down = down;
-    shape->across = across;
-    return true;
+    float drift = correlation * extent_x;
+    float half_chord = f.reach * inverse_c * inverse_extent_y * extent_x;
+
+    float from = ((float)first + (0.5f - SLACK) - f.y) * inverse_extent_y;
+    float to = ((float)last + (0.5f + SLACK) - f.y) * inverse_extent_y;
+    float low = within(-correlation, from, to), high = within(correlation, from, to);
+    float low_chord = sqrt(at_least(fused(-low, low, 1.0f), 0.0f)) * half_chord;
+    float high_chord = sqrt(at_least(fused(-high, high, 1.0f), 0.0f)) * half_chord;
+    return pixel_span(fused(low, drift, f.x) - low_chord, fused(high, drift, f.x) + high_chord,
+                      size);
+}
+
+/* False when the splat was culled, or its box holds no pixel. */
+INLINE bool trace_outline(outline *shape, footprint f, raster_band band)
+{
+    if (f.reach == 0)
+        return false;
+    float extent_x = f.reach / f.a;
+    int2 rows = pixel_span(f.y - f.extent_y, f.y + f.extent_y, band.height);
+    int2 columns = pixel_span(f.x - extent_x, f.x + extent_x, band.width);
+    uint top = (uint)rows.x / TILE_HEIGHT, bottom = (uint)(rows.y - 1) / TILE_HEIGHT;
+    shape->first_row = max(top, band.first_row);
+    shape->end_row = min(bottom + 1, band.end_row);
+    shape->box_columns = columns;
+    shape->fills_box =
+        top == bottom || (uint)columns.x / TILE_WIDTH == (uint)(columns.y - 1) / TILE_WIDTH;
+    return rows.x < rows.y && columns.x < columns.y;
 }
 
 /* The tiles of one row that the splat reaches within the band: x up to, but not including, y. */
-INLINE uint2 tiles_in_row(const outline *shape, int row, raster_band band)
+INLINE uint2 tiles_in_row(const outline *shape, footprint f, int row, raster_band band)
 {
     int last = min((row + 1) * TILE_HEIGHT, (int)band.height) - 1;
-    int2 columns = swept_span(&shape->down, row * TILE_HEIGHT, last, band.width);
+    int2 columns =
+        shape->fills_box ? shape->box_columns : swept_span(f, row * TILE_HEIGHT, last, band.width);
     uint row_start = row * band.tiles_across;
     uint first = max(row_start + (uint)columns.x / TILE_WIDTH, band.first_tile);
     uint end = min(row_start + ((uint)columns.y + TILE_WIDTH - 1) / TILE_WIDTH, band.end_tile);
     return (uint2)(first, columns.x < columns.y ? max(first, end) : first);
+}
+
+INLINE uint splat_of_rank(global const uint *order, size_t rank)
+{
+#ifdef FAMILY_CPU
+    return rank;
+#else
+    return order[rank];
+#endif
 }
 
 KERNEL bin_count(global const footprint *restrict footprints, global const uint *restrict order,
@@ -84,9 +85,10 @@ KERNEL bin_count(global const footprint *restrict footprints, global const uint 
         return;
     outline shape;
     uint pairs = 0;
-    if (trace_outline(&shape, footprints[order[rank]], band)) {
+    footprint f = footprints[splat_of_rank(order, rank)];
+    if (trace_outline(&shape, f, band)) {
         for (int row = shape.first_row; row < shape.end_row; row++) {
-            uint2 tiles = tiles_in_row(&shape, row, band);
+            uint2 tiles = tiles_in_row(&shape, f, row, band);
             pairs += tiles.y - tiles.x;
         }
     }
@@ -97,29 +99,19 @@ KERNEL bin_count(global const footprint *restrict footprints, global const uint 
 KERNEL bin_tally(global const footprint *footprints, uint count, raster_band band,
                  global uint *steps)
 {
+    if (get_global_id(0) >= count)
+        return;
     outline shape;
-    if (get_global_id(0) >= count || !trace_outline(&shape, footprints[get_global_id(0)], band))
+    footprint f = footprints[get_global_id(0)];
+    if (!trace_outline(&shape, f, band))
         return;
     for (int row = shape.first_row; row < shape.end_row; row++) {
-        uint2 tiles = tiles_in_row(&shape, row, band);
+        uint2 tiles = tiles_in_row(&shape, f, row, band);
         if (tiles.x < tiles.y) {
             atomic_inc(&steps[tiles.x]);
             atomic_dec(&steps[tiles.y]);
         }
     }
-}
-
-INLINE uint reached_rows(const outline *shape, uint tile, int row, raster_band band)
-{
-#ifdef FAMILY_CPU
-    int left = (tile - row * band.tiles_across) * TILE_WIDTH;
-    int2 span = swept_span(&shape->across, left, left + TILE_WIDTH - 1, band.height);
-    int first = clamp(span.x - row * TILE_HEIGHT, 0, TILE_HEIGHT - 1);
-    int last = clamp(span.y - 1 - row * TILE_HEIGHT, first, TILE_HEIGHT - 1);
-    return (uint)(first | last << KEY_ROW_BITS) << KEY_TILE_BITS;
-#else
-    return 0;
-#endif
 }
 
 /*
@@ -147,14 +139,16 @@ KERNEL bin_emit(global const footprint *restrict footprints, global const uint *
     if (rank >= count)
         return;
     uint place = pair_starts[rank], end = pair_starts[rank + 1];
-    uint splat = order[rank];
+    if (place == end)
+        return;
+    uint splat = splat_of_rank(order, rank);
+    footprint f = footprints[splat];
     outline shape;
-    if (place < end && trace_outline(&shape, footprints[splat], band)) {
+    if (trace_outline(&shape, f, band)) {
         for (int row = shape.first_row; row < shape.end_row; row++) {
-            uint2 tiles = tiles_in_row(&shape, row, band);
+            uint2 tiles = tiles_in_row(&shape, f, row, band);
             for (uint tile = tiles.x; tile < tiles.y && place < end; tile++)
-                emit_pair(place++, (tile - band.first_tile) | reached_rows(&shape, tile, row, band),
-                          splat, keys, values, owners);
+                emit_pair(place++, tile - band.first_tile, splat, keys, values, owners);
         }
     }
     /* Should a driver compile the count differently, the spare places go to no tile. */
@@ -172,7 +166,7 @@ KERNEL bin_find_tiles(global const uint *restrict keys, uint pairs, uint tiles,
     uint low = 0, high = pairs;
     while (low < high) {
         uint middle = low + (high - low) / 2;
-        if (key_tile(keys[middle]) < tile)
+        if (keys[middle] < tile)
             low = middle + 1;
         else
             high = middle;

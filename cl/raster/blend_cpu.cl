@@ -1,24 +1,27 @@
 /*
- * Blending with a work-item per tile. A tile's rows are vectors, and a splat visits only the rows
- * that it reaches and that still let light through. Within a tile u is the same in every row.
+ * Blending with a work-item per tile. A tile is a few strips, each one vector wide, and a splat
+ * visits only those rows of a strip that it reaches and that still let light through. Within a
+ * strip u is the same in every row.
  */
 #include "raster/footprint.h"
 
+#define STRIPS (TILE_WIDTH / LANES)
 /* Pairs fetched together, so that their cache misses overlap; finished rows are noted as often. */
-#define BATCH 32
+#define BATCH 64
 
 typedef struct {
-    float x, y, a, b, c, level;
+    uint rows[STRIPS] __attribute__((aligned(16))); /* a bit for each */
+    float x, y;                                     /* from the centre of the tile's first pixel */
+    float a, b, c, level;
+    float bend; /* see step_down() */
     float red, green, blue;
-    uint rows; /* a bit for each */
+    uint strips; /* a bit for each that has rows */
 } tile_splat;
 
 typedef struct {
-    uint left, top, rows;
+    uint left, top, rows, strips;
     uint first_pair, end_pair;
     size_t plane, origin;
-    float8 centres_x;
-    float8 start_light; /* zero in columns past the picture's edge */
 } tile;
 
 INLINE tile tile_of_item(raster_band band, global const uint *tile_starts)
@@ -28,125 +31,215 @@ INLINE tile tile_of_item(raster_band band, global const uint *tile_starts)
     t.left = index % band.tiles_across * TILE_WIDTH;
     t.top = index / band.tiles_across * TILE_HEIGHT;
     t.rows = min((uint)TILE_HEIGHT, band.height - t.top);
+    t.strips = min((uint)STRIPS, divide_up(band.width - t.left, LANES));
     t.first_pair = tile_starts[get_global_id(0)];
     t.end_pair = tile_starts[get_global_id(0) + 1];
     t.plane = (size_t)band.stride * band.height;
     t.origin = t.top * band.stride + t.left;
-    t.centres_x = (float)t.left + (float8)(0.5f, 1.5f, 2.5f, 3.5f, 4.5f, 5.5f, 6.5f, 7.5f);
-    t.start_light = t.centres_x < (float)band.width ? (float8)1.0f : (float8)0.0f;
     return t;
 }
 
-INLINE uint row_bits(uint first, uint last)
+INLINE float8 columns_of(uint strip)
 {
-    return ~0U << first & ~0U >> (31 - last);
+    return (float)(strip * LANES) + (float8)(0, 1, 2, 3, 4, 5, 6, 7);
 }
 
-INLINE uint first_row_of(uint rows)
+/* Zero in columns past the picture's edge. */
+INLINE float8 start_light(const tile *t, uint strip, raster_band band)
 {
-    return 31 - clz(rows & -rows);
+    return columns_of(strip) < (float)(band.width - t->left) ? (float8)1.0f : (float8)0.0f;
 }
 
-INLINE uint end_row_of(uint rows)
+INLINE uint4 all_rows(const tile *t)
 {
-    return 32 - clz(rows);
+    return (uint4)(0, 1, 2, 3) < t->strips ? (uint4)(~0U >> (32 - t->rows)) : (uint4)0;
+}
+
+INLINE uint lowest_bit(uint bits)
+{
+    return 31 - clz(bits & -bits);
+}
+
+INLINE uint end_of_bits(uint bits)
+{
+    return 32 - clz(bits);
+}
+
+INLINE bool has_rows_left(uint4 rows)
+{
+    return (as_ulong2(rows).x | as_ulong2(rows).y) != 0;
 }
 
 /* The rows among `rows` in which some pixel is not finished. */
 INLINE uint rows_with_light(const float8 *light, uint rows)
 {
-    for (uint row = first_row_of(rows), end = end_row_of(rows); row < end; row++) {
-        int8 lit = light[row] > 0.0f;
-        long2 halves = as_long2(lit.lo | lit.hi);
-        rows &= ~((uint)((halves.x | halves.y) == 0) << row);
-    }
-    return rows;
+    int8 lit = 0;
+    for (int row = (int)end_of_bits(rows) - 1; row >= 0; row--)
+        lit = (lit << 1) - (light[row] > 0.0f);
+    int4 halves = lit.lo | lit.hi;
+    return rows & (halves.x | halves.y | halves.z | halves.w);
 }
 
-INLINE void fetch_batch(tile_splat *batch, uint count, uint open_rows, global const uint *keys,
-                        global const uint *places, global const uint *owners,
-                        global const footprint *footprints, global const float *colours)
+INLINE uint4 strips_with_light(float8 light[STRIPS][TILE_HEIGHT], uint4 rows)
 {
+    return (uint4)(rows_with_light(light[0], rows.x), rows_with_light(light[1], rows.y),
+                   rows_with_light(light[2], rows.z), rows_with_light(light[3], rows.w));
+}
+
+/* For each strip, the ellipse's top is in the low half of a vector and its bottom in the high. */
+INLINE uint4 reached_rows(footprint f, float x, float y)
+{
+    const float8 side = (float8)((float4)-1.0f, (float4)1.0f);
+    const float4 strip_starts = (float4)(0, 1, 2, 3) * LANES;
+    float8 from = (float8)(strip_starts, strip_starts) - SLACK - x;
+    float inverse_c = 1.0f / f.c, extent_x = f.reach / f.a;
+    float bottom_dx = -f.b * inverse_c * extent_x * extent_x / f.extent_y;
+    float8 dx = within(side * bottom_dx, from, from + (LANES - 1 + 2 * SLACK));
+    float8 u = dx * f.a;
+    float8 v_squared = fused(-u, u, f.reach * f.reach);
+    float8 dy = fused(side, sqrt(at_least(v_squared, 0.0f)), -f.b * dx) * inverse_c;
+    uint8 ends =
+        as_uint8(convert_int8(within(dy + fused(side, SLACK, y + 1), 0.0f, (float)TILE_HEIGHT)));
+    return v_squared.lo >= 0.0f && ends.lo < ends.hi
+               ? (uint4)~0U << ends.lo & (uint4)~0U >> (32 - ends.hi)
+               : (uint4)0;
+}
+
+INLINE void fetch_batch(tile_splat *batch, uint count, const tile *t, uint4 open_rows,
+                        global const uint *splats, global const footprint *footprints,
+                        global const float *colours)
+{
+    float bends[BATCH] = {0};
     for (uint i = 0; i < count; i++) {
-        size_t splat = owners[places[i]];
+        size_t splat = splats[i];
         footprint f = footprints[splat];
-        global const float *colour = colours + 3 * splat;
-        uint span = keys[i] >> KEY_TILE_BITS;
-        uint rows = row_bits(span % (1 << KEY_ROW_BITS), span >> KEY_ROW_BITS) & open_rows;
-        tile_splat s = {f.x, f.y, f.a, f.b, f.c, f.level, colour[0], colour[1], colour[2], rows};
-        batch[i] = s;
+        tile_splat *s = &batch[i];
+        s->x = f.x - ((float)t->left + 0.5f);
+        s->y = f.y - ((float)t->top + 0.5f);
+        s->a = f.a;
+        s->b = f.b;
+        s->c = f.c;
+        s->level = f.level;
+        s->red = colours[3 * splat];
+        s->green = colours[3 * splat + 1];
+        s->blue = colours[3 * splat + 2];
+        uint4 rows = reached_rows(f, s->x, s->y) & open_rows;
+        *(uint4 *)s->rows = rows;
+        int4 bits = (rows != 0) & (int4)(1, 2, 4, 8);
+        s->strips = bits.x | bits.y | bits.z | bits.w;
+        bends[i] = -2 * f.c * f.c;
+    }
+    for (uint i = 0; i < count; i += LANES)
+        PRIVATE8(bends + i) = scaled_exp2(PRIVATE8(bends + i), 0) - 1.0f;
+    for (uint i = 0; i < count; i++)
+        batch[i].bend = bends[i];
+}
+
+/*
+ * Down a strip, a Gaussian is a product: each row's is the last one's times a ratio, and each ratio
+ * the last one's times a constant. In the rows that a splat reaches, v^2 stays below 200 even in
+ * the lanes that it misses, so with this many doublings to spare, nothing underflows.
+ */
+#define HEADROOM 100
+#define WITH_HEADROOM(x) ((x)*0x1p100f)
+
+typedef struct {
+    float8 u, v;
+    float8 gaussian, ratio;
+} strip_walk;
+
+INLINE strip_walk start_walk(const tile_splat *s, uint strip)
+{
+    float8 dx = columns_of(strip) - s->x;
+    strip_walk walk;
+    walk.u = dx * s->a;
+    walk.v = fused(dx, s->b, s->c * ((float)lowest_bit(s->rows[strip]) - s->y));
+    float8 summit = at_least(fused(-walk.u, walk.u, s->level), LOG2_MIN_ALPHA - 1);
+    walk.gaussian =
+        scaled_exp2(at_least(fused(-walk.v, walk.v, summit), -2.2f * HEADROOM), HEADROOM);
+    walk.ratio = scaled_exp2(fused(walk.v, -2 * s->c, -s->c * s->c), 0);
+    return walk;
+}
+
+/* Returns the alpha of the row that it leaves. */
+INLINE float8 step_down(strip_walk *walk, float bend)
+{
+    float8 gaussian = walk->gaussian;
+    walk->gaussian *= walk->ratio;
+    walk->ratio = fused(walk->ratio, bend, walk->ratio);
+    return gaussian >= WITH_HEADROOM(MIN_ALPHA)
+               ? as_float8(as_int8(at_most(gaussian, WITH_HEADROOM(MAX_ALPHA))) - (HEADROOM << 23))
+               : (float8)0.0f;
+}
+
+#define FOR_EACH_STRIP(strip, s) \
+    for (uint rest = (s)->strips, strip; rest && (strip = lowest_bit(rest), true); rest &= rest - 1)
+#define FOR_EACH_ROW(row, rows) \
+    for (size_t row = lowest_bit(rows), end = end_of_bits(rows); row < end; row++)
+
+typedef struct {
+    float8 red, green, blue;
+} forward_row;
+
+/* A finished pixel keeps its transmittance, negated: it then fails every later test. */
+INLINE void forward_strip(const tile_splat *s, uint strip, float8 *light, forward_row *pixels)
+{
+    strip_walk walk = start_walk(s, strip);
+    float bend = s->bend, red = s->red, green = s->green, blue = s->blue;
+    FOR_EACH_ROW(row, s->rows[strip])
+    {
+        float8 weight = step_down(&walk, bend) * light[row];
+        float8 left = light[row] - weight;
+        int8 blends = left > MIN_TRANSMITTANCE;
+        weight = blends ? weight : (float8)0.0f;
+        light[row] = blends ? left : as_float8(as_int8(light[row]) | INT_MIN);
+        pixels[row].red = fused(weight, red, pixels[row].red);
+        pixels[row].green = fused(weight, green, pixels[row].green);
+        pixels[row].blue = fused(weight, blue, pixels[row].blue);
     }
 }
-
-/* What a splat's alpha needs along the tile. */
-typedef struct {
-    float8 u;
-    float8 top_v;  /* v in the tile's first row */
-    float8 summit; /* level - u^2 */
-} column_terms;
-
-INLINE column_terms column_terms_of(const tile_splat *s, const tile *t)
-{
-    float8 dx = t->centres_x - s->x;
-    column_terms terms;
-    terms.u = dx * s->a;
-    terms.top_v = fused(dx, s->b, s->c * ((float)t->top + 0.5f - s->y));
-    terms.summit = fused(-terms.u, terms.u, s->level);
-    return terms;
-}
-
-/* As floats, so that the row loops convert nothing. */
-constant float row_numbers[TILE_HEIGHT] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
-                                           11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                           22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 KERNEL blend_forward(global const footprint *restrict footprints,
-                     global const float *restrict colours, global const uint *restrict keys,
-                     global const uint *restrict places, global const uint *restrict owners,
+                     global const float *restrict colours, global const uint *restrict splats,
                      global const uint *restrict tile_starts, raster_band band, float4 background,
                      global float *restrict picture)
 {
     tile t = tile_of_item(band, tile_starts);
-    /* A finished pixel keeps its transmittance, negated: it then fails every later test. */
-    float8 light[TILE_HEIGHT], red[TILE_HEIGHT], green[TILE_HEIGHT], blue[TILE_HEIGHT];
-    for (uint row = 0; row < t.rows; row++) {
-        light[row] = t.start_light;
-        red[row] = green[row] = blue[row] = 0;
+    float8 light[STRIPS][TILE_HEIGHT];
+    forward_row pixels[STRIPS][TILE_HEIGHT];
+    for (uint strip = 0; strip < t.strips; strip++) {
+        for (uint row = 0; row < t.rows; row++) {
+            forward_row *p = &pixels[strip][row];
+            light[strip][row] = start_light(&t, strip, band);
+            p->red = p->green = p->blue = 0;
+        }
     }
 
-    uint open_rows = row_bits(0, t.rows - 1);
-    for (uint pair = t.first_pair; pair < t.end_pair && open_rows; pair += BATCH) {
+    uint4 open_rows = all_rows(&t);
+    for (uint pair = t.first_pair; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
         tile_splat batch[BATCH];
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(batch, count, open_rows, keys + pair, places + pair, owners, footprints,
-                    colours);
+        fetch_batch(batch, count, &t, open_rows, splats + pair, footprints, colours);
         for (uint i = 0; i < count; i++) {
-            tile_splat s = batch[i];
-            if (!s.rows)
-                continue;
-            column_terms terms = column_terms_of(&s, &t);
-            for (size_t row = first_row_of(s.rows), end = end_row_of(s.rows); row < end; row++) {
-                float8 v = fused(row_numbers[row], s.c, terms.top_v);
-                float8 weight = alpha_of(fused(-v, v, terms.summit)) * light[row];
-                float8 left = light[row] - weight;
-                int8 blends = left > MIN_TRANSMITTANCE;
-                weight = blends ? weight : (float8)0.0f;
-                light[row] = blends ? left : as_float8(as_int8(light[row]) | INT_MIN);
-                red[row] = fused(weight, s.red, red[row]);
-                green[row] = fused(weight, s.green, green[row]);
-                blue[row] = fused(weight, s.blue, blue[row]);
-            }
+            size_t later = splats[min(pair + BATCH + i, t.end_pair - 1)];
+            PREFETCH(footprints + later);
+            PREFETCH(colours + 3 * later);
+            FOR_EACH_STRIP(strip, &batch[i])
+            forward_strip(&batch[i], strip, light[strip], pixels[strip]);
         }
-        open_rows = rows_with_light(light, open_rows);
+        open_rows = strips_with_light(light, open_rows);
     }
 
     for (uint row = 0; row < t.rows; row++) {
-        global float *out = picture + t.origin + row * band.stride;
-        float8 left = magnitude(light[row]);
-        GLOBAL8(out) = fused(left, background.x, red[row]);
-        GLOBAL8(out + t.plane) = fused(left, background.y, green[row]);
-        GLOBAL8(out + 2 * t.plane) = fused(left, background.z, blue[row]);
-        GLOBAL8(out + 3 * t.plane) = 1.0f - left;
+        for (uint strip = 0; strip < t.strips; strip++) {
+            global float *out = picture + t.origin + row * band.stride + strip * LANES;
+            forward_row p = pixels[strip][row];
+            float8 left = magnitude(light[strip][row]);
+            GLOBAL8(out) = fused(left, background.x, p.red);
+            GLOBAL8(out + t.plane) = fused(left, background.y, p.green);
+            GLOBAL8(out + 2 * t.plane) = fused(left, background.z, p.blue);
+            GLOBAL8(out + 3 * t.plane) = 1.0f - left;
+        }
     }
 }
 
@@ -156,10 +249,11 @@ INLINE float8 add_neighbours(float8 a, float8 b)
     return (float8)(a.s02, b.s02, a.s46, b.s46) + (float8)(a.s13, b.s13, a.s57, b.s57);
 }
 
-/* The sum of each vector's lanes. */
-INLINE float4 sum_each(float8 a, float8 b, float8 c, float8 d)
+/* The sum of the lanes of each of four vectors. */
+INLINE float4 sum_each(const float8 *four)
 {
-    float8 halves = add_neighbours(add_neighbours(a, b), add_neighbours(c, d));
+    float8 halves =
+        add_neighbours(add_neighbours(four[0], four[1]), add_neighbours(four[2], four[3]));
     return halves.lo + halves.hi;
 }
 
@@ -167,40 +261,64 @@ typedef struct {
     float8 behind, d_red, d_green, d_blue;
 } backward_row;
 
-INLINE void backward_pair(const tile_splat *s, const tile *t, float8 *light, backward_row *pixels,
-                          global float4 *sums)
+INLINE void backward_strip(const tile_splat *s, uint strip, float least_light,
+                           bool with_absolute_sums, float8 *light, backward_row *pixels,
+                           float8 sums[SCREEN_SUMS])
 {
-    column_terms terms = column_terms_of(s, t);
-    float8 au = terms.u * s->a;
-    float8 sum_g = 0, sum_gv = 0, sum_gvv = 0, absolute_x = 0, absolute_y = 0;
-    float8 d_red = 0, d_green = 0, d_blue = 0;
-    for (size_t row = first_row_of(s->rows), end = end_row_of(s->rows); row < end; row++) {
+    strip_walk walk = start_walk(s, strip);
+    float8 au = walk.u * s->a, v = walk.v;
+    float8 sum_g = 0, sum_gv = 0;
+    float b = s->b, c = s->c, bend = s->bend, red = s->red, green = s->green, blue = s->blue;
+    FOR_EACH_ROW(row, s->rows[strip])
+    {
         backward_row *p = &pixels[row];
-        float8 v = fused(row_numbers[row], s->c, terms.top_v);
-        float8 alpha = alpha_of(fused(-v, v, terms.summit));
+        float8 alpha = step_down(&walk, bend);
         float8 weight = alpha * light[row];
         float8 left = light[row] - weight;
         int8 blends = left > MIN_TRANSMITTANCE;
-        light[row] = blends ? left : (float8)0.0f;
+        light[row] = left > least_light ? left : (float8)0.0f;
         weight = blends ? weight : (float8)0.0f;
 
-        float8 dot = fused(p->d_red, s->red, fused(p->d_green, s->green, p->d_blue * s->blue));
+        float8 dot = fused(p->d_red, red, fused(p->d_green, green, p->d_blue * blue));
         float8 g = peel_splat(alpha, weight, dot, &p->behind);
         g = blends ? g : (float8)0.0f;
         float8 gv = g * v;
         sum_g += g;
         sum_gv += gv;
-        sum_gvv = fused(gv, v, sum_gvv);
-        absolute_x += magnitude(fused(g, au, gv * s->b));
-        absolute_y += magnitude(gv);
-        d_red = fused(weight, p->d_red, d_red);
-        d_green = fused(weight, p->d_green, d_green);
-        d_blue = fused(weight, p->d_blue, d_blue);
+        sums[SUM_GVV] = fused(gv, v, sums[SUM_GVV]);
+        sums[SUM_COLOUR] = fused(weight, p->d_red, sums[SUM_COLOUR]);
+        sums[SUM_COLOUR + 1] = fused(weight, p->d_green, sums[SUM_COLOUR + 1]);
+        sums[SUM_COLOUR + 2] = fused(weight, p->d_blue, sums[SUM_COLOUR + 2]);
+        if (with_absolute_sums) {
+            sums[SUM_ABSOLUTE_X] += magnitude(fused(g, au, gv * b));
+            sums[SUM_ABSOLUTE_Y] += magnitude(gv);
+            sums[SUM_ABSOLUTE_G] += magnitude(g);
+        }
+        v += c;
     }
-    float8 sum_gu = sum_g * terms.u;
-    sums[0] = sum_each(sum_g, sum_gu, sum_gv, sum_gu * terms.u);
-    sums[1] = sum_each(sum_gv * terms.u, sum_gvv, absolute_x, absolute_y);
-    sums[2] = sum_each(d_red, d_green, d_blue, 0.0f);
+    float8 sum_gu = sum_g * walk.u;
+    sums[SUM_G] += sum_g;
+    sums[SUM_GU] += sum_gu;
+    sums[SUM_GV] += sum_gv;
+    sums[SUM_GUU] = fused(sum_gu, walk.u, sums[SUM_GUU]);
+    sums[SUM_GUV] = fused(sum_gv, walk.u, sums[SUM_GUV]);
+}
+
+#define QUADS (SCREEN_SUMS / 4)
+
+INLINE void backward_pair(const tile_splat *s, float least_light, bool with_absolute_sums,
+                          float8 light[STRIPS][TILE_HEIGHT],
+                          backward_row pixels[STRIPS][TILE_HEIGHT], global float4 *out)
+{
+    float8 sums[SCREEN_SUMS];
+    UNROLL
+    for (int i = 0; i < SCREEN_SUMS; i++)
+        sums[i] = 0;
+    FOR_EACH_STRIP(strip, s)
+    backward_strip(s, strip, least_light, with_absolute_sums, light[strip], pixels[strip], sums);
+    UNROLL
+    for (int i = 0; i < QUADS; i++)
+        out[i] = sum_each(sums + 4 * i);
 }
 
 INLINE void clear_sums(global float4 *sums)
@@ -208,48 +326,63 @@ INLINE void clear_sums(global float4 *sums)
     sums[0] = sums[1] = sums[2] = 0.0f;
 }
 
+INLINE backward_row start_backward(global const float *picture, global const float *d_picture,
+                                   size_t plane, float8 light)
+{
+    float8 gradient[3], behind = 0;
+    UNROLL
+    for (int channel = 0; channel < 3; channel++) {
+        gradient[channel] = light > 0.0f ? GLOBAL8(d_picture + channel * plane) : (float8)0.0f;
+        behind = fused(gradient[channel], GLOBAL8(picture + channel * plane), behind);
+    }
+    backward_row start = {behind, gradient[0], gradient[1], gradient[2]};
+    return start;
+}
+
 /* Writes a row of sums for every pair. Locked additions would cost more than the blending. */
 KERNEL blend_backward(global const footprint *restrict footprints,
-                      global const float *restrict colours, global const uint *restrict keys,
-                      global const uint *restrict places, global const uint *restrict owners,
-                      global const uint *restrict tile_starts, raster_band band,
-                      global const float *restrict picture, global const float *restrict d_picture,
+                      global const float *restrict colours, global const uint *restrict splats,
+                      global const uint *restrict places, global const uint *restrict tile_starts,
+                      raster_band band, global const float *restrict picture,
+                      global const float *restrict d_picture, raster_detail detail,
                       global float4 *restrict pair_sums)
 {
     tile t = tile_of_item(band, tile_starts);
     if (t.first_pair == t.end_pair)
         return;
-    float8 light[TILE_HEIGHT];
-    backward_row pixels[TILE_HEIGHT];
+    float8 light[STRIPS][TILE_HEIGHT];
+    backward_row pixels[STRIPS][TILE_HEIGHT];
     for (uint row = 0; row < t.rows; row++) {
-        float8 gradient[3], behind = 0;
-        UNROLL
-        for (int channel = 0; channel < 3; channel++) {
-            size_t at = channel * t.plane + t.origin + row * band.stride;
-            gradient[channel] = t.start_light > 0.0f ? GLOBAL8(d_picture + at) : (float8)0.0f;
-            behind = fused(gradient[channel], GLOBAL8(picture + at), behind);
+        for (uint strip = 0; strip < t.strips; strip++) {
+            size_t at = t.origin + row * band.stride + strip * LANES;
+            light[strip][row] = start_light(&t, strip, band);
+            pixels[strip][row] =
+                start_backward(picture + at, d_picture + at, t.plane, light[strip][row]);
         }
-        backward_row start = {behind, gradient[0], gradient[1], gradient[2]};
-        pixels[row] = start;
-        light[row] = t.start_light;
     }
 
-    uint open_rows = row_bits(0, t.rows - 1);
+    uint4 open_rows = all_rows(&t);
     uint pair = t.first_pair;
-    for (; pair < t.end_pair && open_rows; pair += BATCH) {
+    for (; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
         tile_splat batch[BATCH];
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(batch, count, open_rows, keys + pair, places + pair, owners, footprints,
-                    colours);
+        fetch_batch(batch, count, &t, open_rows, splats + pair, footprints, colours);
         for (uint i = 0; i < count; i++) {
-            global float4 *sums = pair_sums + (size_t)places[pair + i] * (CPU_SUM_ROW / 4);
-            if (batch[i].rows)
-                backward_pair(&batch[i], &t, light, pixels, sums);
-            else
+            uint later = min(pair + BATCH + i, t.end_pair - 1);
+            PREFETCH(footprints + splats[later]);
+            PREFETCH(colours + 3 * (size_t)splats[later]);
+            PREFETCH(pair_sums + (size_t)places[later] * QUADS);
+            PREFETCH(pair_sums + (size_t)places[later] * QUADS + QUADS - 1);
+            global float4 *sums = pair_sums + (size_t)places[pair + i] * QUADS;
+            if (!batch[i].strips)
                 clear_sums(sums);
+            else if (detail.with_absolute_sums)
+                backward_pair(&batch[i], detail.least_light, true, light, pixels, sums);
+            else
+                backward_pair(&batch[i], detail.least_light, false, light, pixels, sums);
         }
-        open_rows = rows_with_light(light, open_rows);
+        open_rows = strips_with_light(light, open_rows);
     }
     for (; pair < t.end_pair; pair++)
-        clear_sums(pair_sums + (size_t)places[pair] * (CPU_SUM_ROW / 4));
+        clear_sums(pair_sums + (size_t)places[pair] * QUADS);
 }

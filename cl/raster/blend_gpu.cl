@@ -156,23 +156,23 @@ typedef struct {
 } backward_pixel;
 
 INLINE void leave_shares(backward_pixel *p, uint lane, local const tile_splat *round, uint count,
-                         local float *shares, local uint *finished)
+                         float least_light, local float *shares, local uint *finished)
 {
     for (uint i = 0; i < count; i++) {
         float power = power_at(&round[i], lane);
         float weight = 0, g = 0;
         if (p->light > 0 && power >= LOG2_MIN_ALPHA) {
             float alpha = alpha_of(power);
-            if (p->light - alpha * p->light > MIN_TRANSMITTANCE) {
+            float left = p->light - alpha * p->light;
+            if (left > MIN_TRANSMITTANCE) {
                 float4 c = round[i].colour, d = p->gradient;
                 weight = alpha * p->light;
-                p->light -= weight;
                 g = peel_splat(alpha, weight, fused(c.x, d.x, fused(c.y, d.y, c.z * d.z)),
                                &p->behind);
-            } else {
-                p->light = 0;
-                atomic_inc(finished);
             }
+            p->light = left > least_light ? left : 0.0f;
+            if (p->light == 0)
+                atomic_inc(finished);
         }
         shares[i * SHARES + lane] = weight;
         shares[i * SHARES + PIXELS + lane] = g;
@@ -205,6 +205,7 @@ INLINE void sum_over_patches(local const tile_splat *s, uint place, local const 
         sums[SUM_GVV] = fused(gv, w.y, sums[SUM_GVV]);
         sums[SUM_ABSOLUTE_X] += magnitude(fused(gu, centre_a_b.z, gv * centre_a_b.w));
         sums[SUM_ABSOLUTE_Y] += magnitude(gv);
+        sums[SUM_ABSOLUTE_G] += magnitude(g);
         UNROLL
         for (int i = 0; i < 3; i++)
             sums[SUM_COLOUR + i] =
@@ -220,7 +221,7 @@ KERNEL blend_backward(global const footprint *restrict footprints,
                       global const float *restrict colours, global const uint *restrict splats,
                       global const uint *restrict tile_starts, raster_band band,
                       global const float *restrict picture, global const float *restrict d_picture,
-                      float units, global uint *screen_sums)
+                      raster_detail detail, float units, global uint *screen_sums)
 {
     local tile_splat batch[BACKWARD_BATCH];
     local float shares[ROUND * SHARES];
@@ -258,7 +259,8 @@ KERNEL blend_backward(global const footprint *restrict footprints,
             local const tile_splat *round = batch + first;
             uint count = min((uint)ROUND, fetched - first);
             FOR_EACH_OWN_PIXEL (own)
-                leave_shares(&pixels[own], lane_of(own), round, count, shares, &finished);
+                leave_shares(&pixels[own], lane_of(own), round, count, detail.least_light, shares,
+                             &finished);
             local_barrier();
 
             FOR_EACH_LANE (lane, count * PATCH)
@@ -268,6 +270,8 @@ KERNEL blend_backward(global const footprint *restrict footprints,
 
             FOR_EACH_LANE (lane, count * SCREEN_SUMS) {
                 uint i = lane / SCREEN_SUMS, which = lane % SCREEN_SUMS;
+                if (which >= SUM_ABSOLUTE_X && !detail.with_absolute_sums)
+                    continue;
                 float sum = 0;
                 /* Each lane starts at its own place, and so in its own bank. */
                 for (uint place = 0; place < PATCH; place++)

@@ -30,8 +30,6 @@ typedef struct {
 #define MIN_ALPHA (1.0f / 255)
 #define LOG2_MIN_ALPHA (-7.99435344f)
 #define MAX_ALPHA 0.999f
-/* A splat that would leave this much light or less is not blended, and ends the pixel. */
-#define MIN_TRANSMITTANCE 1e-4f
 
 /* With g the gradient of the loss by log(alpha) at a pixel, a splat's sums over its pixels: */
 enum {
@@ -41,22 +39,14 @@ enum {
     SUM_GUU,
     SUM_GUV,
     SUM_GVV,
-    SUM_ABSOLUTE_X, /* |g (a u + b v)| */
-    SUM_ABSOLUTE_Y, /* |g v| */
-    SUM_COLOUR      /* and the next two: the gradient by its colour */
+    SUM_COLOUR,                      /* and the next two: the gradient by its colour */
+    SUM_ABSOLUTE_X = SUM_COLOUR + 3, /* |g (a u + b v)| */
+    SUM_ABSOLUTE_Y,                  /* |g v| */
+    SUM_ABSOLUTE_G,
 };
 
-/*
- * A pair's key is its tile, counted from the band's first. In the cpu family the top bits, which
- * the sort ignores, carry the first and last row of the tile that the splat reaches.
- */
-#define KEY_TILE_BITS 22
-#define KEY_ROW_BITS 5
-
-INLINE uint key_tile(uint key)
-{
-    return key & ((1U << KEY_TILE_BITS) - 1);
-}
+/* In pixels: what spans are widened by, against rounding. */
+#define SLACK 0.02f
 
 /* Zero where the splat is too faint to blend. `power` is level - u^2 - v^2. */
 INLINE vfloat alpha_of(vfloat power)

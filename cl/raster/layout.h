@@ -2,18 +2,20 @@
 #ifndef MOTE_CL_RASTER_LAYOUT_H
 #define MOTE_CL_RASTER_LAYOUT_H
 
-/* A cpu tile is one vector wide, so a splat costs it one loop. */
-#define CPU_TILE_WIDTH 8
+/* A cpu tile is as large as the first-level cache allows, so that most splats fall in just one. */
+#define CPU_TILE_WIDTH 32
 #define CPU_TILE_HEIGHT 32
 #define GPU_TILE_WIDTH 16
 #define GPU_TILE_HEIGHT 16
 
+/* A splat that would leave this much light or less is not blended, and ends the pixel. */
+#define MIN_TRANSMITTANCE 1e-4f
+
 /* Floats in a footprint; see footprint.h. */
 #define FOOTPRINT_WIDTH 8
 
-/* What blending sums for each splat. The cpu family pads a row of them to 12 floats. */
-#define SCREEN_SUMS 11
-#define CPU_SUM_ROW 12
+/* What blending sums for each splat. */
+#define SCREEN_SUMS 12
 
 /* Depths are positive floats, which sort like their low 31 bits. */
 #define DEPTH_KEY_BITS 31
@@ -28,6 +30,7 @@ typedef struct raster_camera {
     float fx, fy, cx, cy;
     float width, height;
     float near_plane;
+    unsigned int is_antialiased;
 } raster_camera;
 
 /* The picture, and the run of its tiles, in reading order, that is being worked on. */
@@ -35,6 +38,13 @@ typedef struct raster_band {
     unsigned int width, height, stride;
     unsigned int tiles_across;
     unsigned int first_tile, end_tile;
+    unsigned int first_row, end_row; /* of tiles */
 } raster_band;
+
+/* How much of the gradient the backward pass works out. */
+typedef struct raster_detail {
+    float least_light; /* what lies behind less light than this gets no gradient from a pixel */
+    unsigned int with_absolute_sums;
+} raster_detail;
 
 #endif

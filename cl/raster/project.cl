@@ -1,94 +1,18 @@
-/* From splats in the world to footprints on the screen, and back for their gradients. */
-#include "base/vec3.h"
-#include "raster/footprint.h"
+/* Projection and its gradient, for splats that are given as tables of activated values. */
+#include "raster/projection.h"
 
-#define FAR_PLANE 1e10f
-/* Added to the screen covariance, in pixels squared. */
-#define DILATION 0.3f
-/* How far beyond the picture's edge, as a share of its size, the Jacobian follows a splat. */
-#define JACOBIAN_MARGIN 0.15f
-/* sqrt(log2(e) / 2): from standard deviations to the units of u and v. */
-#define WHITENING 0.849321800f
-/* Its inverse square: the conic is this times the footprint's factor, transposed, times itself. */
-#define CONIC_SCALE (2 * LN_2)
-
-typedef struct {
-    vec3 centre; /* in the camera's frame, as are the axes */
-    vec3 unit_axes[3], axes[3];
-    unit_quaternion rotation;
-    vfloat inverse_z;
-    vfloat tan_x, tan_y;
-    vfloat clamped_x, clamped_y;
-    vec3 screen_x, screen_y; /* the three axes' extents along each screen direction */
-    vfloat variance_x, variance_y, covariance, determinant;
-    vfloat a, b, c;
-} projection;
-
-#define AXIS(name) make_vec3(camera->name[0], camera->name[1], camera->name[2])
-
-INLINE vec3 to_camera(const raster_camera *camera, vec3 v)
+INLINE splat_shape load_shape(global const float *means, global const float *scales,
+                              global const float *rotations, global const float *opacities,
+                              lane_rows rows)
 {
-    return make_vec3(vec3_dot(AXIS(right), v), vec3_dot(AXIS(down), v), vec3_dot(AXIS(forward), v));
+    vec3 size = load_vec3(scales, rows);
+    splat_shape shape = {load_vec3(means, rows),
+                         {size.x, size.y, size.z},
+                         load_rotation(rotations, rows),
+                         load_column(opacities, rows, 1, 0)};
+    return shape;
 }
 
-INLINE vec3 to_world(const raster_camera *camera, vec3 v)
-{
-    return vec3_add(vec3_add(vec3_scale(AXIS(right), v.x), vec3_scale(AXIS(down), v.y)),
-                    vec3_scale(AXIS(forward), v.z));
-}
-
-INLINE vfloat clamp_tangent(vfloat tangent, float size, float focal, float centre)
-{
-    float margin = JACOBIAN_MARGIN * size;
-    return within(tangent, -(centre + margin) / focal, (size - centre + margin) / focal);
-}
-
-INLINE void project_shape(projection *p, const raster_camera *camera, global const float *means,
-                          global const float *scales, global const float *rotations, lane_rows rows)
-{
-    vec3 eye = make_vec3(-camera->position[0], -camera->position[1], -camera->position[2]);
-    p->centre = to_camera(camera, vec3_add(load_vec3(means, rows), eye));
-    p->inverse_z = 1.0f / p->centre.z;
-    p->tan_x = p->centre.x * p->inverse_z;
-    p->tan_y = p->centre.y * p->inverse_z;
-    p->clamped_x = clamp_tangent(p->tan_x, camera->width, camera->fx, camera->cx);
-    p->clamped_y = clamp_tangent(p->tan_y, camera->height, camera->fy, camera->cy);
-
-    p->rotation = load_rotation(rotations, rows);
-    rotated_axes(p->rotation, p->unit_axes);
-    vfloat along_x[3], along_y[3];
-    UNROLL
-    for (int i = 0; i < 3; i++) {
-        p->unit_axes[i] = to_camera(camera, p->unit_axes[i]);
-        p->axes[i] = vec3_scale(p->unit_axes[i], load_column(scales, rows, 3, i));
-        along_x[i] = fused(-p->clamped_x, p->axes[i].z, p->axes[i].x);
-        along_y[i] = fused(-p->clamped_y, p->axes[i].z, p->axes[i].y);
-    }
-    p->screen_x =
-        vec3_scale(make_vec3(along_x[0], along_x[1], along_x[2]), camera->fx * p->inverse_z);
-    p->screen_y =
-        vec3_scale(make_vec3(along_y[0], along_y[1], along_y[2]), camera->fy * p->inverse_z);
-
-    p->variance_x = vec3_dot(p->screen_x, p->screen_x) + DILATION;
-    p->variance_y = vec3_dot(p->screen_y, p->screen_y) + DILATION;
-    p->covariance = vec3_dot(p->screen_x, p->screen_y);
-    /* By Lagrange's identity, a sum of positive terms where the usual form would cancel. */
-    vec3 area = vec3_cross(p->screen_x, p->screen_y);
-    p->determinant =
-        fused(DILATION, p->variance_x + p->variance_y - DILATION, vec3_dot(area, area));
-
-    p->a = WHITENING / sqrt(p->variance_x);
-    p->c = WHITENING * sqrt(p->variance_x / p->determinant);
-    p->b = -p->c * p->covariance / p->variance_x;
-}
-
-INLINE vint touches_picture(vfloat centre, vfloat extent, float size)
-{
-    vfloat radius = ceil(extent);
-    return centre + radius > 0.0f && centre - radius < size;
-}
-
-/* Also fills the keys and values of the depth sort, with culled splats last. */
 KERNEL project(global const float *restrict means, global const float *restrict scales,
                global const float *restrict rotations, global const float *restrict opacities,
                uint count, raster_camera camera, global float *restrict footprints,
@@ -98,61 +22,11 @@ KERNEL project(global const float *restrict means, global const float *restrict 
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
         return;
-    projection p;
-    project_shape(&p, &camera, means, scales, rotations, rows);
-    vfloat x = fused(p.tan_x, camera.fx, camera.cx);
-    vfloat y = fused(p.tan_y, camera.fy, camera.cy);
-    vfloat opacity = load_column(opacities, rows, 1, 0);
-    vfloat level = logarithm2(within(opacity, MIN_ALPHA, 1.0f));
-    /* The slack keeps every pixel that rounding might let through inside the tiles. */
-    vfloat reach = sqrt(level - LOG2_MIN_ALPHA + 1e-3f);
-    vfloat extent_y = reach * sqrt(p.variance_y) * (1 / WHITENING);
-
-    /* Any NaN fails one of these tests. */
-    vint visible = p.centre.z >= camera.near_plane && p.centre.z <= FAR_PLANE &&
-                   opacity >= MIN_ALPHA && p.determinant < 1e30f &&
-                   p.variance_x + p.variance_y < 1e19f &&
-                   touches_picture(x, reach / p.a, camera.width) &&
-                   touches_picture(y, extent_y, camera.height);
-
-    vfloat fields[FOOTPRINT_WIDTH] = {x, y, p.a, p.b, p.c, level, reach, extent_y};
-    UNROLL
-    for (int i = 0; i < FOOTPRINT_WIDTH; i++)
-        store_column(visible ? fields[i] : (vfloat)0.0f, footprints, rows, FOOTPRINT_WIDTH, i);
-
-    vfloat middle = 0.5f * (p.variance_x + p.variance_y);
-    vfloat spread = sqrt(at_least(fused(middle, middle, -p.determinant), 0.01f));
-    store_column(visible ? ceil(3 * sqrt(middle + spread)) : (vfloat)0.0f, radii, rows, 1, 0);
-    store_column(visible ? p.centre.z : (vfloat)MAXFLOAT, depths, rows, 1, 0);
-    UNROLL
-    for (uint lane = 0; lane < LANES; lane++)
-        order[row_of_lane(rows, lane)] = row_of_lane(rows, lane);
+    splat_shape shape = load_shape(means, scales, rotations, opacities, rows);
+    store_projection(&shape, &camera, rows, footprints, radii, depths, order);
 }
 
-#ifdef FAMILY_CPU
-typedef float screen_sum;
-#define LOAD_SUM(which) load_column(screen_sums, rows, CPU_SUM_ROW, which)
-#else
-typedef long screen_sum;
-#define LOAD_SUM(which) ((float)screen_sums[rows.first * SCREEN_SUMS + (which)])
-#endif
-
-/* One splat's overflow must not spoil its optimiser state, and culled ones compute garbage. */
-INLINE void store_gradient(vfloat value, vint visible, global float *table, lane_rows rows,
-                           uint width, uint column)
-{
-    store_column(visible && is_finite(value) ? value : (vfloat)0.0f, table, rows, width, column);
-}
-
-INLINE void store_gradient3(vec3 value, vint visible, global float *table, lane_rows rows,
-                            uint width, uint column)
-{
-    store_gradient(value.x, visible, table, rows, width, column);
-    store_gradient(value.y, visible, table, rows, width, column + 1);
-    store_gradient(value.z, visible, table, rows, width, column + 2);
-}
-
-/* `sum_unit` is the value of one unit of the screen sums. d_camera may be null. */
+/* d_camera may be null. */
 KERNEL project_backward(global const float *restrict means, global const float *restrict scales,
                         global const float *restrict rotations,
                         global const float *restrict opacities, uint count, raster_camera camera,
@@ -167,67 +41,23 @@ KERNEL project_backward(global const float *restrict means, global const float *
     if (!has_rows(rows))
         return;
     vint visible = load_column(radii, rows, 1, 0) > 0.0f;
-    projection p;
-    project_shape(&p, &camera, means, scales, rotations, rows);
+    splat_shape shape = load_shape(means, scales, rotations, opacities, rows);
     vfloat sums[SCREEN_SUMS];
-    UNROLL
-    for (int i = 0; i < SCREEN_SUMS; i++)
-        sums[i] = LOAD_SUM(i) * sum_unit;
+    load_sums(sums, screen_sums, sum_unit, rows);
+    shape_gradient d = project_sums_back(&shape, &camera, sums);
 
-    /* By the footprint's centre, and by the axes' extents. */
-    vfloat a = CONIC_SCALE * p.a, b = CONIC_SCALE * p.b, c = CONIC_SCALE * p.c;
-    vfloat d_x = fused(a, sums[SUM_GU], b * sums[SUM_GV]);
-    vfloat d_y = c * sums[SUM_GV];
-    /* Through u and v: the gradient by the covariance would cancel along a thin splat. */
-    vec3 u = vec3_scale(p.screen_x, a);
-    vec3 v = vec3_add(vec3_scale(p.screen_x, b), vec3_scale(p.screen_y, c));
-    vec3 d_u = vec3_add(vec3_scale(u, sums[SUM_GUU]), vec3_scale(v, sums[SUM_GUV]));
-    vec3 d_v = vec3_add(vec3_scale(u, sums[SUM_GUV]), vec3_scale(v, sums[SUM_GVV]));
-    vec3 d_screen_x = vec3_add(vec3_scale(d_u, a), vec3_scale(d_v, b));
-    vec3 d_screen_y = vec3_scale(d_v, c);
-
-    /* By each axis. Turning the splat turns all three, which makes their gradients a torque. */
-    vfloat d_along_x[3] = {d_screen_x.x, d_screen_x.y, d_screen_x.z};
-    vfloat d_along_y[3] = {d_screen_y.x, d_screen_y.y, d_screen_y.z};
-    vfloat d_clamped_x = 0, d_clamped_y = 0;
-    vec3 torque = make_vec3(0.0f, 0.0f, 0.0f);
+    store_gradient3(d.mean, visible, d_means, rows, 3, 0);
+    store_gradient(d.rotation_w, visible, d_rotations, rows, 4, 0);
+    store_gradient3(d.rotation_v, visible, d_rotations, rows, 4, 1);
+    store_gradient(d.log_opacity / shape.opacity, visible, d_opacities, rows, 1, 0);
     UNROLL
     for (int i = 0; i < 3; i++) {
-        vec3 d_axis;
-        d_axis.x = d_along_x[i] * (camera.fx * p.inverse_z);
-        d_axis.y = d_along_y[i] * (camera.fy * p.inverse_z);
-        d_axis.z = -fused(p.clamped_x, d_axis.x, p.clamped_y * d_axis.y);
-        d_clamped_x -= d_axis.x * p.axes[i].z;
-        d_clamped_y -= d_axis.y * p.axes[i].z;
-        torque = vec3_add(torque, vec3_cross(p.axes[i], d_axis));
-        store_gradient(vec3_dot(p.unit_axes[i], d_axis), visible, d_scales, rows, 3, i);
+        store_gradient(d.scales[i], visible, d_scales, rows, 3, i);
+        store_gradient(sums[SUM_COLOUR + i], visible, d_colours, rows, 3, i);
     }
-
-    vfloat d_tan_x = fused(d_x, camera.fx, p.clamped_x == p.tan_x ? d_clamped_x : (vfloat)0.0f);
-    vfloat d_tan_y = fused(d_y, camera.fy, p.clamped_y == p.tan_y ? d_clamped_y : (vfloat)0.0f);
-    vfloat d_nearness = fused(p.tan_x, d_tan_x, p.tan_y * d_tan_y) +
-                        vec3_dot(d_screen_x, p.screen_x) + vec3_dot(d_screen_y, p.screen_y);
-    vec3 d_centre = vec3_scale(make_vec3(d_tan_x, d_tan_y, -d_nearness), p.inverse_z);
-    store_gradient3(to_world(&camera, d_centre), visible, d_means, rows, 3, 0);
-
-    /* The quaternion product (0, 2 torque) q, carried back through the normalisation. */
-    vec3 turn = vec3_scale(to_world(&camera, torque), 2 * p.rotation.inverse_length);
-    store_gradient(-vec3_dot(turn, p.rotation.v), visible, d_rotations, rows, 4, 0);
-    store_gradient3(vec3_add(vec3_scale(turn, p.rotation.w), vec3_cross(turn, p.rotation.v)),
-                    visible, d_rotations, rows, 4, 1);
-
-    store_gradient(sums[SUM_G] / load_column(opacities, rows, 1, 0), visible, d_opacities, rows, 1,
-                   0);
-    store_gradient3(make_vec3(sums[SUM_COLOUR], sums[SUM_COLOUR + 1], sums[SUM_COLOUR + 2]),
-                    visible, d_colours, rows, 3, 0);
-    vfloat screen[4] = {d_x, d_y, CONIC_SCALE * sums[SUM_ABSOLUTE_X], c * sums[SUM_ABSOLUTE_Y]};
     UNROLL
     for (int i = 0; i < 4; i++)
-        store_gradient(screen[i], visible, d_screen, rows, 4, i);
-
-    if (d_camera) {
-        store_gradient3(d_centre, visible, d_camera, rows, CAMERA_GRADIENT_WIDTH, 0);
-        store_gradient3(vec3_add(torque, vec3_cross(p.centre, d_centre)), visible, d_camera, rows,
-                        CAMERA_GRADIENT_WIDTH, 3);
-    }
+        store_gradient(d.screen[i], visible, d_screen, rows, 4, i);
+    if (d_camera)
+        store_camera_gradient(&d, visible, d_camera, rows);
 }

@@ -70,13 +70,6 @@ void loss_differentiate(device *dev, const planes *render, const planes *target,
                   ARG_STRUCT(&weights), ARG_BUFFER(&gradient->data));
 }
 
-void loss_with_gradient(device *dev, const planes *render, const planes *target, double ssim_weight,
-                        buffer *totals, planes *gradient, buffer *scratch)
-{
-    loss_recipe recipe = {.l1_weight = 1 - ssim_weight, .ssim_weight = ssim_weight};
-    loss_differentiate(dev, render, target, &recipe, totals, gradient, scratch);
-}
-
 bool loss_read(device *dev, const buffer *totals, loss_sums *sums, mote_error *err)
 {
     int64_t cells[LOSS_TOTALS];

@@ -48,10 +48,6 @@ void loss_differentiate(device *dev, const planes *render, const planes *target,
                         const loss_recipe *recipe, buffer *totals, planes *gradient,
                         buffer *scratch);
 
-/* For (1 - ssim_weight) L1 + ssim_weight (1 - SSIM). */
-void loss_with_gradient(device *dev, const planes *render, const planes *target, double ssim_weight,
-                        buffer *totals, planes *gradient, buffer *scratch);
-
 /* Waits. */
 bool loss_read(device *dev, const buffer *totals, loss_sums *sums, mote_error *err);
 

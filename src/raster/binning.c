@@ -6,6 +6,8 @@
 #define NO_BAND SIZE_MAX
 
 static const program_spec bin_program = {"raster/bin", .gpu_group_size = 128, .cpu_group_size = 32};
+static const program_spec tile_sort_program = {"raster/tile_sort", .gpu_group_size = 1,
+                                               .cpu_group_size = 1};
 
 static uint32_t tiles_across(kernel_family family, uint32_t width)
 {
@@ -22,7 +24,10 @@ void binning_reserve(device *dev, binning *bins, uint32_t splat_count)
 {
     bins->splat_count = splat_count;
     buffer_reserve(dev, &bins->footprints, size_mul(splat_count, FOOTPRINT_WIDTH * sizeof(float)));
-    sorter_reserve(dev, &bins->by_depth, splat_count);
+    if (device_family(dev) == FAMILY_CPU)
+        buffer_reserve(dev, &bins->by_depth.keys, size_mul(splat_count, sizeof(float)));
+    else
+        sorter_reserve(dev, &bins->by_depth, splat_count);
     buffer_reserve(dev, &bins->pair_starts, size_add(splat_count, 1) * sizeof(uint32_t));
 }
 
@@ -40,6 +45,8 @@ static bool add_band(binning *bins, band_plan plan, mote_error *err)
         grow_array(bins->bands, &bins->band_capacity, bins->band_count + 1, sizeof *bands, err);
     TRY(bands);
     bins->bands = bands;
+    plan.band.first_row = plan.band.first_tile / plan.band.tiles_across;
+    plan.band.end_row = (uint32_t)divide_up(plan.band.end_tile, plan.band.tiles_across);
     bands[bins->band_count++] = plan;
     return true;
 }
@@ -102,10 +109,12 @@ bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t ma
         .tiles_across = tiles_across(family, picture->width),
         .end_tile = (uint32_t)binning_tile_count(family, picture->width, picture->height),
     };
+    whole.end_row = whole.end_tile / whole.tiles_across;
     bins->band_count = 0;
     bins->loaded_band = NO_BAND;
     buffer_reserve(dev, &bins->tile_starts, size_add(whole.end_tile, 1) * sizeof(uint32_t));
-    sorter_sort(dev, &bins->by_depth, bins->splat_count, DEPTH_KEY_BITS);
+    if (family == FAMILY_GPU)
+        sorter_sort(dev, &bins->by_depth, bins->splat_count, DEPTH_KEY_BITS);
     count_pairs(dev, bins, &whole);
     uint32_t pairs;
     TRY(scan_read_total(dev, &bins->pair_starts, bins->splat_count, &pairs, err));
@@ -142,6 +151,17 @@ void binning_load(device *dev, binning *bins, size_t band)
     sorter_sort(dev, &bins->by_tile, plan->pairs, bits_to_hold(tiles));
     LAUNCH(code, "bin_find_tiles", tiles + 1, ARG_BUFFER(&bins->by_tile.keys),
            ARG_UINT(plan->pairs), ARG_UINT(tiles), ARG_BUFFER(&bins->tile_starts));
+    if (device_family(dev) == FAMILY_CPU)
+        LAUNCH_GROUPS(program_get(dev, &tile_sort_program), "sort_tiles", tiles,
+                      ARG_BUFFER(&bins->by_depth.keys), ARG_BUFFER(&bins->owners),
+                      ARG_BUFFER(&bins->tile_starts), ARG_BUFFER(&bins->by_tile.keys),
+                      ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->by_tile.spare_keys),
+                      ARG_BUFFER(&bins->by_tile.spare_values));
+}
+
+const buffer *binning_splats(const device *dev, const binning *bins)
+{
+    return device_family(dev) == FAMILY_CPU ? &bins->by_tile.keys : &bins->by_tile.values;
 }
 
 void binning_free(device *dev, binning *bins)

@@ -19,10 +19,15 @@ typedef struct band_plan {
 typedef struct binning {
     uint32_t splat_count;
     buffer footprints;
-    sorter by_depth;    /* values: the splats, nearest first */
-    buffer pair_starts; /* for each of those, its first pair before sorting */
+    /* The keys are depths. The gpu family sorts them, and takes the splats in that order. */
+    sorter by_depth;
+    buffer pair_starts; /* for each splat so taken, its first pair before sorting */
+    /*
+     * The values are the pairs' splats. In the cpu family the keys end up as those, and the values
+     * are the pairs' places before sorting.
+     */
     sorter by_tile;
-    buffer owners; /* cpu family: the splat of each pair, before sorting */
+    buffer owners; /* cpu family: the splat at each place */
     uint32_t pair_capacity;
     buffer tile_starts;
     scan_scratch scan;
@@ -36,11 +41,13 @@ uint64_t binning_tile_count(kernel_family family, uint32_t width, uint32_t heigh
 
 /* Makes room for projection to fill the footprints and the depth sort. */
 void binning_reserve(device *dev, binning *bins, uint32_t splat_count);
-/* Sorts by depth and plans the bands. Waits once, or twice when there are several. */
+/* Counts the pairs and plans the bands. Waits once, or twice when there are several. */
 bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
                   mote_error *err);
 /* Fills by_tile and tile_starts for a band, unless they hold it already. */
 void binning_load(device *dev, binning *bins, size_t band);
+/* The splat of each pair of that band, by tile and then by depth. */
+const buffer *binning_splats(const device *dev, const binning *bins);
 void binning_free(device *dev, binning *bins);
 
 #endif

@@ -8,7 +8,6 @@
 
 enum {
     PICTURE_CHANNELS = 4,
-    GRADIENT_FLOATS = 3 + 3 + 4 + 1 + 3 + 4,
     /*
      * A loss that is a mean has a gradient of about 1 / pixels at each pixel. That is given this
      * many bits, which leaves 35 for the sum over pixels and for gradients far above the usual.
@@ -25,7 +24,7 @@ static const program_spec collect_program = {"raster/collect", .gpu_group_size =
 
 static uint64_t screen_sum_bytes(kernel_family family)
 {
-    return family == FAMILY_CPU ? CPU_SUM_ROW * sizeof(float) : SCREEN_SUMS * sizeof(int64_t);
+    return SCREEN_SUMS * (family == FAMILY_CPU ? sizeof(float) : sizeof(int64_t));
 }
 
 static void store_vector(float out[3], vec3 v)
@@ -35,7 +34,7 @@ static void store_vector(float out[3], vec3 v)
     out[2] = (float)v.z;
 }
 
-static raster_camera pack_camera(const camera *lens, double near_plane)
+static raster_camera pack_camera(const camera *lens, raster_optics optics)
 {
     raster_camera packed = {.fx = (float)lens->fx,
                             .fy = (float)lens->fy,
@@ -43,7 +42,8 @@ static raster_camera pack_camera(const camera *lens, double near_plane)
                             .cy = (float)lens->cy,
                             .width = (float)lens->width,
                             .height = (float)lens->height,
-                            .near_plane = (float)near_plane};
+                            .near_plane = (float)optics.near_plane,
+                            .is_antialiased = optics.is_antialiased};
     store_vector(packed.right, lens->right);
     store_vector(packed.down, lens->down);
     store_vector(packed.forward, lens->forward);
@@ -56,14 +56,20 @@ static void reserve_floats(device *dev, buffer *table, uint32_t rows, uint32_t w
     buffer_reserve(dev, table, size_mul(rows, width * sizeof(float)));
 }
 
-void raster_project(device *dev, raster *view, const raster_splats *splats, const camera *lens,
-                    double near_plane)
+void raster_begin(device *dev, raster *view, const raster_splats *splats, const camera *lens,
+                  raster_optics optics)
 {
     view->splats = *splats;
-    view->camera = pack_camera(lens, near_plane);
+    view->camera = pack_camera(lens, optics);
     planes_resize(dev, &view->picture, lens->width, lens->height, PICTURE_CHANNELS);
     reserve_floats(dev, &view->radii, splats->count, 1);
     binning_reserve(dev, &view->bins, splats->count);
+}
+
+void raster_project(device *dev, raster *view, const raster_splats *splats, const camera *lens,
+                    raster_optics optics)
+{
+    raster_begin(dev, view, splats, lens, optics);
     LAUNCH(program_get(dev, &project_program), "project", lane_items(dev, splats->count),
            ARG_BUFFER(splats->means), ARG_BUFFER(splats->scales), ARG_BUFFER(splats->rotations),
            ARG_BUFFER(splats->opacities), ARG_UINT(splats->count), ARG_STRUCT(&view->camera),
@@ -77,18 +83,10 @@ static void draw_band(device *dev, raster *view, size_t index, colour background
     const raster_band *band = &bins->bands[index].band;
     uint32_t tiles = band->end_tile - band->first_tile;
     binning_load(dev, bins, index);
-    program *code = program_get(dev, &blend_program);
-    if (device_family(dev) == FAMILY_CPU)
-        LAUNCH_GROUPS(code, "blend_forward", tiles, ARG_BUFFER(&bins->footprints),
-                      ARG_BUFFER(view->splats.colours), ARG_BUFFER(&bins->by_tile.keys),
-                      ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->owners),
-                      ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&background),
-                      ARG_BUFFER(&view->picture.data));
-    else
-        LAUNCH_GROUPS(code, "blend_forward", tiles, ARG_BUFFER(&bins->footprints),
-                      ARG_BUFFER(view->splats.colours), ARG_BUFFER(&bins->by_tile.values),
-                      ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&background),
-                      ARG_BUFFER(&view->picture.data));
+    LAUNCH_GROUPS(program_get(dev, &blend_program), "blend_forward", tiles,
+                  ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
+                  ARG_BUFFER(binning_splats(dev, bins)), ARG_BUFFER(&bins->tile_starts),
+                  ARG_STRUCT(band), ARG_STRUCT(&background), ARG_BUFFER(&view->picture.data));
 }
 
 bool raster_draw(device *dev, raster *view, colour background, uint32_t max_pairs, mote_error *err)
@@ -101,29 +99,29 @@ bool raster_draw(device *dev, raster *view, colour background, uint32_t max_pair
 }
 
 /* These two fill screen_sums, and return the value of one unit in them. */
-static double sum_in_order(device *dev, raster *view, const planes *d_picture)
+static double sum_in_order(device *dev, raster *view, const planes *d_picture, raster_detail detail)
 {
     binning *bins = &view->bins;
     program *code = program_get(dev, &blend_program);
-    reserve_floats(dev, &view->pair_sums, bins->pair_capacity, CPU_SUM_ROW);
+    reserve_floats(dev, &view->pair_sums, bins->pair_capacity, SCREEN_SUMS);
     for (size_t i = 0; i < bins->band_count; i++) {
         const raster_band *band = &bins->bands[i].band;
         binning_load(dev, bins, i);
         LAUNCH_GROUPS(code, "blend_backward", band->end_tile - band->first_tile,
                       ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
                       ARG_BUFFER(&bins->by_tile.keys), ARG_BUFFER(&bins->by_tile.values),
-                      ARG_BUFFER(&bins->owners), ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band),
+                      ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band),
                       ARG_BUFFER(&view->picture.data), ARG_BUFFER(&d_picture->data),
-                      ARG_BUFFER(&view->pair_sums));
+                      ARG_STRUCT(&detail), ARG_BUFFER(&view->pair_sums));
         LAUNCH(program_get(dev, &collect_program), "collect_sums", bins->splat_count,
                ARG_BUFFER(&view->pair_sums), ARG_BUFFER(&bins->pair_starts),
-               ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->splat_count), ARG_UINT(i == 0),
-               ARG_BUFFER(&view->screen_sums));
+               ARG_UINT(bins->splat_count), ARG_UINT(i == 0), ARG_BUFFER(&view->screen_sums));
     }
     return 1;
 }
 
-static double sum_in_fixed_point(device *dev, raster *view, const planes *d_picture)
+static double sum_in_fixed_point(device *dev, raster *view, const planes *d_picture,
+                                 raster_detail detail)
 {
     binning *bins = &view->bins;
     program *code = program_get(dev, &blend_program);
@@ -136,13 +134,34 @@ static double sum_in_fixed_point(device *dev, raster *view, const planes *d_pict
                       ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
                       ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->tile_starts),
                       ARG_STRUCT(band), ARG_BUFFER(&view->picture.data),
-                      ARG_BUFFER(&d_picture->data), ARG_FLOAT(units),
+                      ARG_BUFFER(&d_picture->data), ARG_STRUCT(&detail), ARG_FLOAT(units),
                       ARG_BUFFER(&view->screen_sums));
     }
     return 1 / units;
 }
 
-void raster_backward(device *dev, raster *view, const planes *d_picture, bool with_camera)
+void raster_sum(device *dev, raster *view, const planes *d_picture, raster_detail detail)
+{
+    kernel_family family = device_family(dev);
+    detail.least_light = MAX(detail.least_light, MIN_TRANSMITTANCE);
+    buffer_reserve(dev, &view->screen_sums, view->splats.count * screen_sum_bytes(family));
+    view->sum_unit = family == FAMILY_CPU ? sum_in_order(dev, view, d_picture, detail)
+                                          : sum_in_fixed_point(dev, view, d_picture, detail);
+}
+
+void raster_reserve_camera(device *dev, raster *view)
+{
+    reserve_floats(dev, &view->gradients.camera, view->splats.count, CAMERA_GRADIENT_WIDTH);
+}
+
+void raster_total_camera(device *dev, raster *view)
+{
+    rows_sum(dev, &view->gradients.camera, view->splats.count, CAMERA_GRADIENT_WIDTH,
+             &view->camera_scratch);
+}
+
+void raster_backward(device *dev, raster *view, const planes *d_picture, raster_detail detail,
+                     bool with_camera)
 {
     const raster_splats *splats = &view->splats;
     raster_gradients *out = &view->gradients;
@@ -154,21 +173,18 @@ void raster_backward(device *dev, raster *view, const planes *d_picture, bool wi
     reserve_floats(dev, &out->colours, count, 3);
     reserve_floats(dev, &out->screen, count, 4);
     if (with_camera)
-        reserve_floats(dev, &out->camera, count, CAMERA_GRADIENT_WIDTH);
-    buffer_reserve(dev, &view->screen_sums, count * screen_sum_bytes(device_family(dev)));
-
-    double sum_unit = device_family(dev) == FAMILY_CPU ? sum_in_order(dev, view, d_picture)
-                                                       : sum_in_fixed_point(dev, view, d_picture);
+        raster_reserve_camera(dev, view);
+    raster_sum(dev, view, d_picture, detail);
     const buffer d_camera = with_camera ? out->camera : (buffer){0};
     LAUNCH(program_get(dev, &project_program), "project_backward", lane_items(dev, count),
            ARG_BUFFER(splats->means), ARG_BUFFER(splats->scales), ARG_BUFFER(splats->rotations),
            ARG_BUFFER(splats->opacities), ARG_UINT(count), ARG_STRUCT(&view->camera),
-           ARG_BUFFER(&view->radii), ARG_BUFFER(&view->screen_sums), ARG_FLOAT(sum_unit),
+           ARG_BUFFER(&view->radii), ARG_BUFFER(&view->screen_sums), ARG_FLOAT(view->sum_unit),
            ARG_BUFFER(&out->means), ARG_BUFFER(&out->scales), ARG_BUFFER(&out->rotations),
            ARG_BUFFER(&out->opacities), ARG_BUFFER(&out->colours), ARG_BUFFER(&out->screen),
            ARG_BUFFER(&d_camera));
     if (with_camera)
-        rows_sum(dev, &out->camera, count, CAMERA_GRADIENT_WIDTH, &view->camera_scratch);
+        raster_total_camera(dev, view);
 }
 
 void raster_free(device *dev, raster *view)
@@ -187,11 +203,12 @@ raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t hei
     /* A pair of the cpu family also has an owner and a row of sums. */
     uint64_t pair_sums = family == FAMILY_CPU ? screen_sum_bytes(family) : 0;
     uint64_t owner = family == FAMILY_CPU ? sizeof(uint32_t) : 0;
+    uint64_t depth = family == FAMILY_CPU ? sizeof(float) : SORT_BYTES_PER_ITEM;
     return (raster_costs){
         .fixed = planes_bytes(width, height, PICTURE_CHANNELS) +
                  (binning_tile_count(family, width, height) + 1) * sizeof(uint32_t),
-        .per_splat = (FOOTPRINT_WIDTH + GRADIENT_FLOATS + 1) * sizeof(float) + sizeof(uint32_t) +
-                     SORT_BYTES_PER_ITEM + screen_sum_bytes(family),
+        .per_splat = (FOOTPRINT_WIDTH + 1) * sizeof(float) + sizeof(uint32_t) + depth +
+                     screen_sum_bytes(family),
         .per_pair = SORT_BYTES_PER_ITEM + owner + pair_sums,
         .widest_splat_row = screen_sum_bytes(family),
         .widest_pair_row = MAX(pair_sums, sizeof(uint32_t)),

@@ -1,6 +1,9 @@
 /*
  * The differentiable splat rasteriser. It takes activated splats and colours, from whatever
  * made them, and returns the gradients of both. A view is: project, draw, and perhaps backward.
+ *
+ * A method can instead fuse its own work with the two per-splat passes, by cl/raster/projection.h.
+ * A view is then: begin, the method's projection, draw, sum, and the method's way back.
  */
 #ifndef MOTE_RASTER_RASTER_H
 #define MOTE_RASTER_RASTER_H
@@ -40,30 +43,53 @@ typedef struct raster {
     raster_splats splats;
     raster_camera camera;
     binning bins;
-    buffer screen_sums, pair_sums, camera_scratch;
+    buffer screen_sums; /* see cl/raster/sums.h */
+    double sum_unit;
+    buffer pair_sums, camera_scratch;
 } raster;
 
-/* Culls, and fills `radii`. */
+typedef struct raster_optics {
+    double near_plane;
+    bool is_antialiased;
+} raster_optics;
+
+/* Makes room for what projection fills. Of the splats, only the count and colours are used. */
+void raster_begin(device *dev, raster *view, const raster_splats *splats, const camera *lens,
+                  raster_optics optics);
+/* The same, and then culls, and fills `radii`. */
 void raster_project(device *dev, raster *view, const raster_splats *splats, const camera *lens,
-                    double near_plane);
+                    raster_optics optics);
 
 /* Fills `picture`, holding at most max_pairs pairs at once, or as many as one tile has. Waits. */
 bool raster_draw(device *dev, raster *view, colour background, uint32_t max_pairs, mote_error *err);
 
 /*
- * Fills `gradients` from the gradient of a loss by the picture's three colours. The loss should be
- * a mean over pixels: the gpu family sizes its fixed-point sums for that.
+ * Fills `screen_sums` from the gradient of a loss by the picture's three colours. The loss should
+ * be a mean over pixels: the gpu family sizes its fixed-point sums for that.
  */
-void raster_backward(device *dev, raster *view, const planes *d_picture, bool with_camera);
+void raster_sum(device *dev, raster *view, const planes *d_picture, raster_detail detail);
+/* The same, and then fills `gradients`. */
+void raster_backward(device *dev, raster *view, const planes *d_picture, raster_detail detail,
+                     bool with_camera);
+
+/* For a method's own way back: room for each splat's part of the camera's gradient, and its sum. */
+void raster_reserve_camera(device *dev, raster *view);
+void raster_total_camera(device *dev, raster *view);
 
 /* Frees everything; the raster can be used again. */
 void raster_free(device *dev, raster *view);
 
-/* Device memory for drawing and for the backward pass, without the camera's gradient. */
+/* Device memory for drawing and for raster_sum(). */
 typedef struct raster_costs {
     uint64_t fixed, per_splat, per_pair;
     uint64_t widest_splat_row, widest_pair_row; /* in any one buffer */
 } raster_costs;
+
+/* What each splat adds to those: for `gradients`, and for the camera's. */
+enum {
+    RASTER_GRADIENT_BYTES = (3 + 3 + 4 + 1 + 3 + 4) * sizeof(float),
+    RASTER_CAMERA_BYTES = (CAMERA_GRADIENT_WIDTH + 1) * sizeof(float),
+};
 
 raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height);
 

@@ -49,6 +49,12 @@ static double tolerance_of(const splat_gradient *expected, size_t index)
     return expected->tolerances[index] + 0.04 * largest;
 }
 
+/* With a cut-off, the gradient is not quite that of the picture. */
+static bool is_exact(const traced_view *view)
+{
+    return view->scene->gradient_cutoff == 0;
+}
+
 static void check_splat_gradients(const raster_result *result, traced_view *view,
                                   const double *weights, const splat_gradient *expected)
 {
@@ -60,7 +66,7 @@ static void check_splat_gradients(const raster_result *result, traced_view *view
             double tolerance = tolerance_of(&expected[i], k);
             assert_element(gradient_name(k), i, result->gradients[i][k], expected[i].values[k],
                            tolerance);
-            if (k < INPUTS && i % divide_up(count, DIFFERENCED_SPLATS) == 0)
+            if (k < INPUTS && is_exact(view) && i % divide_up(count, DIFFERENCED_SPLATS) == 0)
                 assert_element("gradient against differences", i * GRADIENTS + k,
                                result->gradients[i][k], reference_difference(view, weights, i, k),
                                tolerance + DIFFERENCE_ERROR);
@@ -80,9 +86,10 @@ static void check_camera_gradient(const float *gradient, traced_view *view, cons
             variance += pow(expected[i].tolerances[input], 2);
         }
         assert_element("gradient by camera", k, gradient[k], sum, sqrt(variance));
-        assert_element("gradient against differences", k, gradient[k],
-                       reference_difference(view, weights, EVERY_SPLAT, input),
-                       sqrt(variance) + DIFFERENCE_ERROR);
+        if (is_exact(view))
+            assert_element("gradient against differences", k, gradient[k],
+                           reference_difference(view, weights, EVERY_SPLAT, input),
+                           sqrt(variance) + DIFFERENCE_ERROR);
     }
 }
 
@@ -237,6 +244,39 @@ static void whole_tiles_stop_long_before_their_last_splat(void)
     assert_true(view.most_layers < 60);
 }
 
+static void a_cutoff_keeps_the_picture_and_drops_dim_layers(void)
+{
+    plain_scene scene =
+        draw_scene((scene_recipe){43, 37, .count = 200, .size = {3, 9}, .opacity = {0.3, 0.9}});
+    scene.gradient_cutoff = 0.05;
+    traced_view view = check_scene(&scene);
+    size_t cut = 0;
+    for (size_t i = 0; i < view.pixel_count; i++)
+        cut += view.pixels[i].lit_count < view.pixels[i].count;
+    assert_true(cut > view.pixel_count / 2);
+}
+
+static void antialiasing_fades_small_and_thin_splats(void)
+{
+    plain_scene scene = draw_scene((scene_recipe){45, 37, .count = 140, .size = {0.02, 4}});
+    scene.is_antialiased = true;
+    /* So thin that the fading reaches its limit, and opaque enough to be seen all the same. */
+    double *thread = scene.splats[0].inputs;
+    thread[INPUT_SCALE + 1] = thread[INPUT_SCALE + 2] = 0x1p-14;
+    thread[INPUT_OPACITY] = 1;
+    traced_view view = check_scene(&scene);
+    assert_close(view.seen[0].opacity, 0.005, 1e-12);
+    assert_in_range(view.visible, scene.count / 2, scene.count - 1);
+}
+
+/* The cpu family walks down a strip by multiplying, which these would drive out of range. */
+static void sharp_slanted_splats(void)
+{
+    plain_scene scene = draw_scene((scene_recipe){64, 64, .count = 90, .size = {1e-3, 2e-3},
+                                                  .length = {30, 90}, .opacity = {0.7, 0.99}});
+    assert_int_equal(check_scene(&scene).visible, scene.count);
+}
+
 static void long_thin_splats(void)
 {
     plain_scene scene =
@@ -284,6 +324,9 @@ int main(void)
         IN_BOTH_FAMILIES(capped_alpha_passes_only_colour_gradient),
         IN_BOTH_FAMILIES(saturated_pixels_stop),
         IN_BOTH_FAMILIES(whole_tiles_stop_long_before_their_last_splat),
+        IN_BOTH_FAMILIES(a_cutoff_keeps_the_picture_and_drops_dim_layers),
+        IN_BOTH_FAMILIES(antialiasing_fades_small_and_thin_splats),
+        IN_BOTH_FAMILIES(sharp_slanted_splats),
         IN_BOTH_FAMILIES(long_thin_splats),
         IN_BOTH_FAMILIES(huge_splats),
         IN_BOTH_FAMILIES(hundreds_of_splats_in_a_tile),

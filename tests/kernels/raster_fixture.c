@@ -127,7 +127,8 @@ raster_result rasterise_with(raster *view, const plain_scene *scene, const doubl
                             .rotations = upload_inputs(scene, INPUT_ROTATION, 4),
                             .opacities = upload_inputs(scene, INPUT_OPACITY, 1),
                             .colours = upload_inputs(scene, INPUT_COLOUR, 3)};
-    raster_project(test_device, view, &splats, &scene->lens, scene->near_plane);
+    raster_project(test_device, view, &splats, &scene->lens,
+                   (raster_optics){scene->near_plane, scene->is_antialiased});
     assert_ok(raster_draw(test_device, view, scene->background, max_pairs, &test_error));
     raster_result result = {.bands = view->bins.band_count,
                             .pixels = read_pixels(&view->picture, 4),
@@ -135,7 +136,8 @@ raster_result rasterise_with(raster *view, const plain_scene *scene, const doubl
                             .gradients = test_memory(scene->count, sizeof *result.gradients)};
 
     planes d_picture = test_planes(weights, scene->lens.width, scene->lens.height);
-    raster_backward(test_device, view, &d_picture, true);
+    raster_backward(test_device, view, &d_picture,
+                    (raster_detail){(float)scene->gradient_cutoff, true}, true);
     read_gradients(&view->gradients, scene->count, result.gradients);
     result.camera = read_floats(&view->gradients.camera, CAMERA_GRADIENT_WIDTH);
     return result;

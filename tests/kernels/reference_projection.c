@@ -88,7 +88,8 @@ static bool box_meets_picture(const projected_splat *seen, const camera *lens, d
            seen->y + half_height > 0 && seen->y - half_height < lens->height;
 }
 
-projected_splat reference_project(const plain_splat *splat, const camera *lens, double near_plane)
+projected_splat reference_project(const plain_splat *splat, const camera *lens, double near_plane,
+                                  bool is_antialiased)
 {
     double centre[3];
     double covariance[3][3];
@@ -105,7 +106,11 @@ projected_splat reference_project(const plain_splat *splat, const camera *lens, 
     double yy = covariance[1][1] + BLUR_VARIANCE;
     double determinant = xx * yy - xy * xy;
     double half_trace = (xx + yy) / 2;
+    double sharpness = (covariance[0][0] * covariance[1][1] - xy * xy) / determinant;
+    double opacity =
+        splat->inputs[INPUT_OPACITY] * (is_antialiased ? sqrt(fmax(sharpness, 0.005 * 0.005)) : 1);
     projected_splat seen = {
+        .opacity = opacity,
         .x = lens->fx * centre[0] / z + lens->cx + splat->inputs[INPUT_SCREEN_SHIFT],
         .y = lens->fy * centre[1] / z + lens->cy + splat->inputs[INPUT_SCREEN_SHIFT + 1],
         .depth = z,
@@ -115,7 +120,6 @@ projected_splat reference_project(const plain_splat *splat, const camera *lens, 
         .radius = 3 * sqrt(half_trace + sqrt(fmax(0.01, half_trace * half_trace - determinant))),
         .has_clamped_jacobian = u != centre[0] / z || v != centre[1] / z,
     };
-    double opacity = splat->inputs[INPUT_OPACITY];
     if (z >= near_plane && z <= FAR_PLANE && determinant > 0 && opacity >= FAINTEST_ALPHA) {
         seen.is_visible = box_meets_picture(&seen, lens, xx, yy, opacity);
         seen.is_barely_culled =

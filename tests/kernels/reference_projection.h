@@ -27,7 +27,8 @@ typedef struct plain_splat {
 typedef struct projected_splat {
     double x, y, depth;
     double conic_xx, conic_xy, conic_yy;
-    double radius; /* three deviations along the longer axis, not yet rounded up */
+    double opacity; /* after antialiasing */
+    double radius;  /* three deviations along the longer axis, not yet rounded up */
     bool is_visible;
     bool is_barely_culled; /* its box misses the picture by no more than rounding */
     bool has_clamped_jacobian;
@@ -36,6 +37,7 @@ typedef struct projected_splat {
 /* Of a quaternion w, x, y, z of any length. */
 void reference_rotation(const double quaternion[4], double matrix[3][3]);
 
-projected_splat reference_project(const plain_splat *splat, const camera *lens, double near_plane);
+projected_splat reference_project(const plain_splat *splat, const camera *lens, double near_plane,
+                                  bool is_antialiased);
 
 #endif

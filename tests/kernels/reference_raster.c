@@ -39,7 +39,7 @@ static double uncapped_alpha(const traced_view *view, size_t pixel, uint32_t spl
     offset d = offset_from_pixel(view, pixel, splat);
     double sigma =
         (seen->conic_xx * d.x * d.x + seen->conic_yy * d.y * d.y) / 2 + seen->conic_xy * d.x * d.y;
-    return view->scene->splats[splat].inputs[INPUT_OPACITY] * exp(-sigma);
+    return seen->opacity * exp(-sigma);
 }
 
 static double layer_alpha(const traced_view *view, size_t pixel, pixel_layer layer)
@@ -77,11 +77,14 @@ static pixel_trace trace_pixel(const traced_view *view, size_t pixel, unsigned r
             continue;
         layer.is_capped = !is_below(alpha, ALPHA_CAP, BODY_ERROR, reversals, &trace);
         alpha = fmin(alpha, ALPHA_CAP);
+        bool is_lit = !is_below(light, view->scene->gradient_cutoff, error, reversals, &trace);
         light *= 1 - alpha;
         error += light_error(layer, alpha);
         trace.has_stopped = is_below(light, LEAST_LIGHT, error, reversals, &trace);
         if (!trace.has_stopped)
             layers[trace.count++] = layer;
+        if (is_lit)
+            trace.lit_count = trace.count;
     }
     return trace;
 }
@@ -90,7 +93,8 @@ void reference_follow(traced_view *view)
 {
     const plain_scene *scene = view->scene;
     for (size_t i = 0; i < scene->count; i++)
-        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane);
+        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane,
+                                          scene->is_antialiased);
 }
 
 /* Equal depths stay in the order given. Nearly equal ones would make the scene a poor test. */
@@ -190,10 +194,13 @@ static projection_slopes slopes_of(const plain_scene *scene, size_t splat)
     for (size_t input = 0; input < INPUTS; input++) {
         plain_splat moved = scene->splats[splat];
         moved.inputs[input] += STEP;
-        projected_splat above = reference_project(&moved, &scene->lens, scene->near_plane);
+        projected_splat above =
+            reference_project(&moved, &scene->lens, scene->near_plane, scene->is_antialiased);
         moved.inputs[input] -= 2 * STEP;
-        projected_splat below = reference_project(&moved, &scene->lens, scene->near_plane);
+        projected_splat below =
+            reference_project(&moved, &scene->lens, scene->near_plane, scene->is_antialiased);
         slopes.by[input] = (projected_splat){
+            .opacity = (above.opacity - below.opacity) / (2 * STEP),
             .x = (above.x - below.x) / (2 * STEP),
             .y = (above.y - below.y) / (2 * STEP),
             .conic_xx = (above.conic_xx - below.conic_xx) / (2 * STEP),
@@ -217,8 +224,8 @@ static void add_through_alpha(const traced_view *view, offset d, size_t splat,
             (seen->conic_xy * d.x + seen->conic_yy * d.y) * by->y,
             (by->conic_xx * d.x * d.x + by->conic_yy * d.y * d.y) / 2 + by->conic_xy * d.x * d.y,
         };
-        double slope = input == INPUT_OPACITY ? 1 / view->scene->splats[splat].inputs[input] : 0;
-        double size = slope;
+        double slope = by->opacity / seen->opacity;
+        double size = fabs(slope);
         for (size_t i = 0; i < COUNT_OF(sigma_terms); i++) {
             slope -= sigma_terms[i];
             size += fabs(sigma_terms[i]);
@@ -255,13 +262,14 @@ static void add_pixel(const traced_view *view, size_t pixel, const double weight
         double alpha = layer_alpha(view, pixel, layer);
         light /= 1 - alpha;
         double by_alpha = 0;
-        for (size_t c = 0; c < 3; c++) {
+        for (size_t c = 0; c < 3 && i < trace->lit_count; c++) {
             sum->values[INPUT_COLOUR + c] += weights[c] * alpha * light;
             sum->tolerances[INPUT_COLOUR + c] += weight * alpha * (error * light + COLOUR_ERROR);
             by_alpha += weights[c] * light * (own[c] - behind[c]);
-            behind[c] += alpha * (own[c] - behind[c]);
         }
-        if (!layer.is_capped)
+        for (size_t c = 0; c < 3; c++)
+            behind[c] += alpha * (own[c] - behind[c]);
+        if (!layer.is_capped && i < trace->lit_count)
             add_through_alpha(view, offset_from_pixel(view, pixel, layer.splat), layer.splat,
                               &slopes[layer.splat], alpha * by_alpha,
                               weight * alpha * (error * light + COLOUR_ERROR / (1 - alpha)), sum);
@@ -332,7 +340,8 @@ static void move_input(traced_view *view, size_t splat, size_t input, double cha
         if (splat != EVERY_SPLAT && splat != i)
             continue;
         scene->splats[i].inputs[input] += change;
-        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane);
+        view->seen[i] = reference_project(&scene->splats[i], &scene->lens, scene->near_plane,
+                                          scene->is_antialiased);
     }
 }
 

@@ -15,6 +15,8 @@
 typedef struct plain_scene {
     camera lens;
     double near_plane;
+    bool is_antialiased;
+    double gradient_cutoff; /* a pixel passes no gradient to layers with this much light or less */
     colour background;
     size_t count;
     plain_splat *splats;
@@ -29,6 +31,7 @@ typedef struct pixel_layer {
 typedef struct pixel_trace {
     pixel_layer *layers; /* those blended, nearest first */
     size_t count;
+    size_t lit_count; /* of those, the ones above the gradient's cut-off */
     unsigned doubts;
     bool has_stopped;
 } pixel_trace;

@@ -132,7 +132,7 @@ static size_t check_refinement(const splat_record *records, size_t count, int64_
         all.model->host->memory.model_cap = (int64_t)cap;
     else
         all.model->settings.max_gs_num = (int64_t)cap;
-    training_step step = step_at(index, NULL, NULL);
+    training_step step = step_at(index, &(camera){0}, NULL);
     refine(&all, &step);
     check_rows(&all, reference_fates(records, count, index, cap), &step);
     size_t rows = all.model->host->registry.rows;

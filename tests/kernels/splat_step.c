@@ -269,10 +269,10 @@ static void every_array_follows_adam_at_its_own_rate(void)
 {
     for (uint32_t degree = 0; degree <= SPLAT_MAX_SH_DEGREE; degree++) {
         check_update(draw_trial(1, degree, degree, 0));
-        check_update(draw_trial(SH_ADAM_BLOCK + 3, degree, degree, 0));
+        check_update(draw_trial(COLOUR_STEP_BLOCK + 3, degree, degree, 0));
     }
-    check_update(draw_trial(SH_ADAM_BLOCK - 1, 3, 1, 0));
-    check_update(draw_trial(2 * SH_ADAM_BLOCK + 13, 3, 3, 0));
+    check_update(draw_trial(COLOUR_STEP_BLOCK - 1, 3, 1, 0));
+    check_update(draw_trial(2 * COLOUR_STEP_BLOCK + 13, 3, 3, 0));
 }
 
 static void add_growth(trial *test, bool absolute, double (*growth)[GROWTH_WIDTH])
@@ -302,8 +302,10 @@ static void check_growth(bool absolute)
     trial *test = draw_trial(21, 0, 0, 1);
     splat_model *model = model_for(test);
     model->settings.use_absgrad = absolute;
+    model->settings.anneal_to = 0;
+    model->settings.schedule_steps = 1;
     double(*expected)[GROWTH_WIDTH] = test_memory(test->stored.count, sizeof *expected);
-    assert_ok(splat_method.gradients(model, &test->step, &test_error));
+    train(model, test);
     add_growth(test, absolute, expected);
     size_t first_visible = test->view.visible;
 
@@ -315,11 +317,11 @@ static void check_growth(bool absolute)
         lens->cx = draw_real(-1, 1);
     while (!prepare_view(test));
     assert_in_range(test->view.visible, 1, first_visible - 1);
-    assert_ok(splat_method.gradients(model, &test->step, &test_error));
+    train(model, test);
     add_growth(test, absolute, expected);
 
     test->step.index = model->settings.stop_split_at;
-    assert_ok(splat_method.gradients(model, &test->step, &test_error));
+    train(model, test);
 
     const float *growth = read_floats(&model->growth, test->stored.count * GROWTH_WIDTH);
     for (size_t i = 0; i < test->stored.count * GROWTH_WIDTH; i++) {

@@ -72,4 +72,19 @@ INLINE float16 load_channel(global const float *sh, size_t splat, uint channel)
 #endif
 }
 
+INLINE void store_channel(float16 values, global float *sh, size_t splat, uint channel)
+{
+    global float *first = sh + (3 * splat + channel) * COEFFICIENTS;
+#if COEFFICIENTS == 16
+    *(global float16 *)first = values;
+#elif COEFFICIENTS == 9
+    GLOBAL8(first) = values.lo;
+    first[8] = values.s8;
+#elif COEFFICIENTS == 4
+    vstore4(values.lo.lo, 0, first);
+#else
+    first[0] = values.s0;
+#endif
+}
+
 #endif

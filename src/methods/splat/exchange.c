@@ -67,7 +67,8 @@ bool splat_export_file(void *self, const char *file, const char *format, mote_er
     splat_header header = {.count = model->host->registry.rows,
                            .sh_degree = (uint32_t)model->settings.sh_degree,
                            .up = model->up,
-                           .near_plane = model->near_plane};
+                           .near_plane = model->near_plane,
+                           .is_antialiased = splat_is_antialiased(model)};
     return splat_file_write(file, &header, download, model, err);
 }
 
@@ -91,7 +92,9 @@ bool splat_describe_file(const char *file, uint64_t *size, assignment_list *sett
     TRY(splat_file_probe(file, &header, err));
     *size = header.count;
     return assignments_add(settings, BASE_STEP, "splat.sh_degree",
-                           format_integer(header.sh_degree).text, file, err);
+                           format_integer(header.sh_degree).text, file, err) &&
+           assignments_add(settings, BASE_STEP, "splat.rasterize_mode",
+                           header.is_antialiased ? "antialiased" : "classic", file, err);
 }
 
 static int compare_doubles(const void *a, const void *b)

@@ -28,16 +28,27 @@ static colour background_at(const splat_settings *settings, const training_step 
 static void plan_refinement(const splat_settings *settings, const training_step *step, int64_t now,
                             splat_schedule *plan)
 {
-    int64_t period = settings->reset_alpha_every * settings->refine_every;
+    bool by_gradients = settings->strategy == STRATEGY_DEFAULT;
+    int64_t period = by_gradients ? settings->reset_alpha_every * settings->refine_every : 0;
     int64_t since_reset = period ? step->index % period : step->index;
     /* Unbounded, as splatfacto has it, a large capture would rest for ever. */
     int64_t rest = MIN((int64_t)step->training_views + settings->refine_every, period / 2);
-    plan->gathers_statistics = now < settings->stop_split_at;
-    plan->refines = plan->gathers_statistics && now > settings->warmup_length &&
-                    step->index % settings->refine_every == 0 && since_reset >= rest;
-    plan->resets_opacity = plan->gathers_statistics && period && since_reset == 0;
+    bool is_growing = now < settings->stop_split_at;
+    plan->gathers_statistics = is_growing && by_gradients;
+    plan->refines = is_growing && now > settings->warmup_length &&
+                    step->index % settings->refine_every == 0 &&
+                    (since_reset >= rest || !settings->rest_after_reset);
+    plan->resets_opacity =
+        is_growing && period && since_reset == 0 && (step->index || settings->rest_after_reset);
     plan->culls_large = period && step->index > period;
     plan->uses_screen_size = now < settings->stop_screen_size_at;
+}
+
+static double annealing_at(const splat_settings *settings, int64_t now)
+{
+    double length = (double)MAX(settings->schedule_steps - settings->anneal_from, 1);
+    double done = MIN((double)MAX(now - settings->anneal_from, 0) / length, 1);
+    return 1 - done * (1 - settings->anneal_to);
 }
 
 splat_schedule splat_schedule_at(const splat_settings *settings, const training_step *step)
@@ -51,6 +62,9 @@ splat_schedule splat_schedule_at(const splat_settings *settings, const training_
         .sh_degree = (uint32_t)MIN(degree, settings->sh_degree),
         .background = background_at(settings, step),
         .means_lr = pow(settings->means_lr, 1 - decay) * pow(settings->means_lr_final, decay),
+        .annealing = annealing_at(settings, now),
+        .penalises_ratio =
+            settings->use_scale_regularization && step->index % settings->scale_reg_every == 0,
     };
     plan_refinement(settings, step, now, &plan);
     return plan;

@@ -8,7 +8,9 @@ typedef struct splat_schedule {
     uint32_t downscale;
     uint32_t sh_degree;
     colour background;
-    double means_lr; /* in scene radii */
+    double means_lr;  /* in scene radii */
+    double annealing; /* what every rate is multiplied by */
+    bool penalises_ratio;
     bool gathers_statistics;
     /* These follow the step's update. */
     bool refines, resets_opacity;

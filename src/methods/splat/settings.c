@@ -14,7 +14,19 @@ static const setting settings_table[] = {
      .help = "The most splats that growth may reach; with 0, only the memory budget limits it."},
     {SPLAT(near_plane, REAL, "0.01"), RANGE(1e-6, 10), .flags = SETTING_FIXED,
      .help = "Splats nearer to a camera than this many scene radii are not drawn."},
+    {SPLAT(rasterize_mode, CHOICE, "classic"), .choices = "classic|antialiased",
+     .flags = SETTING_FIXED,
+     .help = "With antialiased, a splat fades as much as the screen filter widens it. That keeps a "
+             "model true at other sizes, but only in viewers that know the mode."},
+    {SPLAT(scene_scale, CHOICE, "nerfstudio"), .choices = "nerfstudio|inria",
+     .flags = SETTING_FIXED,
+     .help = "The scene radius: the training cameras' largest offset from their mean along any "
+             "axis, or with inria, 1.1 times their largest distance from it."},
+    {SPLAT(spatial_order, FLAG, "true"),
+     .help = "Each refinement stores neighbours in space together, which makes steps faster."},
 
+    {SPLAT(init_file, TEXT, ""), .flags = SETTING_FIXED | SETTING_LOCAL,
+     .help = "A splat file, in the dataset's coordinates, to start from in place of its points."},
     {SPLAT(random_init, FLAG, "false"), .flags = SETTING_FIXED,
      .help = "Start from random points in a cube, ignoring the dataset's points."},
     {SPLAT(num_random, INTEGER, "50000"), RANGE(1, 1e8), .flags = SETTING_FIXED,
@@ -40,7 +52,33 @@ static const setting settings_table[] = {
      .help = "What lies behind the splats, and behind transparent photos, in training."},
     {SPLAT(ssim_lambda, REAL, "0.2"), RANGE(0, 1),
      .help = "SSIM's share of the loss; L1 has the rest."},
+    {SPLAT(l2_lambda, REAL, "0"), RANGE(0, 100),
+     .help = "The weight with which the mean squared error is added to the loss."},
+    {SPLAT(ssim_padding, CHOICE, "none"), .choices = "none|zeros",
+     .help = "Whether the loss takes only SSIM windows that lie within the picture, or pads it."},
+    {SPLAT(use_scale_regularization, FLAG, "false"),
+     .help = "Penalise splats that are much longer one way than another."},
+    {SPLAT(max_gauss_ratio, REAL, "10"), RANGE(1, 1e6),
+     .help = "The ratio of largest to smallest size above which that penalty starts."},
+    {SPLAT(scale_reg_weight, REAL, "0.1"), RANGE(0, 1e6),
+     .help = "The weight of the mean excess over that ratio."},
+    {SPLAT(scale_reg_every, INTEGER, "10"), STEPS_FROM(1),
+     .help = "Steps between those that have the penalty."},
+    {SPLAT(gradient_cutoff, REAL, "0"), RANGE(0, 0.5),
+     .help = "A pixel passes no gradient to splats that get this share of its light or less. The "
+             "picture stays exact."},
 
+    {SPLAT(strategy, CHOICE, "default"), .choices = "default|mcmc", .flags = SETTING_FIXED,
+     .help = "How splats are refined: by their gradients, or with mcmc, by moving faint ones onto "
+             "opaque ones drawn at random, and shaking the faint at every step."},
+    {SPLAT(max_growth, REAL, "2"), RANGE(0, 2),
+     .help = "The most that one refinement adds, as a share of the splats; those with the largest "
+             "gradients come first. The mcmc strategy always adds this much."},
+    {SPLAT(split_mode, CHOICE, "sampled"), .choices = "sampled|long_axis",
+     .help = "Whether the halves of a split lie at random within the splat and shrink every way, "
+             "or lie along its longest axis and shrink only there, which keeps the picture."},
+    {SPLAT(opacity_decay, REAL, "0"), RANGE(0, 1),
+     .help = "What each refinement takes off every opacity, so that idle splats fade away."},
     {SPLAT(warmup_length, INTEGER, "500"), STEPS_FROM(0),
      .help = "Schedule steps before splats are first grown and culled."},
     {SPLAT(refine_every, INTEGER, "100"), STEPS_FROM(1),
@@ -68,8 +106,16 @@ static const setting settings_table[] = {
      .help = "The schedule step at which split_screen_size and cull_screen_size stop applying."},
     {SPLAT(reset_alpha_every, INTEGER, "30"), STEPS_FROM(0),
      .help = "Every this many refinements, opacities are lowered to twice cull_alpha_thresh; with "
-             "0, never. Refinement then rests until every photo has been seen again, or for half "
-             "the time to the next reset if that is shorter."},
+             "0, never."},
+    {SPLAT(rest_after_reset, FLAG, "true"),
+     .help = "Reset opacities at step 0 too, and after each reset put off refinement until every "
+             "photo has been seen again, or for half the time to the next if that is shorter."},
+    {SPLAT(noise_lr, REAL, "500000"), LEARNING_RATE,
+     .help = "How hard the mcmc strategy shakes faint splats, against the positions' rate."},
+    {SPLAT(mcmc_opacity_reg, REAL, "0.01"), RANGE(0, 1e6),
+     .help = "The weight of the mean opacity in the mcmc strategy's loss."},
+    {SPLAT(mcmc_scale_reg, REAL, "0.01"), RANGE(0, 1e6),
+     .help = "The weight of the mean size, in scene radii, in that loss."},
 
     {SPLAT(means_lr, REAL, "0.00016"), LEARNING_RATE,
      .help = "The first learning rate of positions, in scene radii."},
@@ -89,6 +135,16 @@ static const setting settings_table[] = {
     {SPLAT(adam_beta2, REAL, "0.999"), RANGE(0, 0.99999),
      .help = "The decay of Adam's second moments."},
     {SPLAT(adam_eps, REAL, "1e-15"), RANGE(1e-15, 1), .help = "What Adam adds to its denominator."},
+    {SPLAT(anneal_from, INTEGER, "0"), STEPS_FROM(0),
+     .help = "The schedule step from which all learning rates fall in a straight line."},
+    {SPLAT(anneal_to, REAL, "1"), RANGE(0, 1),
+     .help =
+         "The share of them that is left at the end of the schedule; with 1, they do not fall."},
+    {SPLAT(sparse_adam, FLAG, "false"),
+     .help = "Update only the splats that a step's picture shows."},
+    {SPLAT(sh_moments, CHOICE, "full"), .choices = "full|shared", .flags = SETTING_FIXED,
+     .help = "With shared, the higher harmonics have no momentum and borrow the base colour's "
+             "second moment, which halves the memory of a splat."},
 
     CORRECTION_SETTINGS(splat_settings),
 };

@@ -12,11 +12,40 @@ enum background_choice {
     BACKGROUND_WHITE,
 };
 
+enum rasterize_mode {
+    RASTERIZE_CLASSIC,
+    RASTERIZE_ANTIALIASED,
+};
+
+enum scene_scale {
+    SCALE_NERFSTUDIO,
+    SCALE_INRIA,
+};
+
+enum growth_strategy {
+    STRATEGY_DEFAULT,
+    STRATEGY_MCMC,
+};
+
+enum split_mode {
+    SPLIT_SAMPLED,
+    SPLIT_LONG_AXIS,
+};
+
+enum sh_moments {
+    SH_MOMENTS_FULL,
+    SH_MOMENTS_SHARED,
+};
+
 typedef struct splat_settings {
     int64_t sh_degree;
     int64_t max_gs_num;
     double near_plane;
+    int rasterize_mode;
+    int scene_scale;
+    bool spatial_order;
 
+    const char *init_file;
     bool random_init;
     int64_t num_random;
     double random_scale;
@@ -27,8 +56,17 @@ typedef struct splat_settings {
     int64_t num_downscales, resolution_schedule;
     int64_t sh_degree_interval;
     int background_color;
-    double ssim_lambda;
+    double ssim_lambda, l2_lambda;
+    int ssim_padding;
+    bool use_scale_regularization;
+    double max_gauss_ratio, scale_reg_weight;
+    int64_t scale_reg_every;
+    double gradient_cutoff;
 
+    int strategy;
+    double max_growth;
+    int split_mode;
+    double opacity_decay;
     int64_t warmup_length, refine_every, stop_split_at;
     bool use_absgrad;
     double densify_grad_thresh, densify_size_thresh;
@@ -36,11 +74,17 @@ typedef struct splat_settings {
     double cull_alpha_thresh, cull_scale_thresh, cull_screen_size;
     int64_t stop_screen_size_at;
     int64_t reset_alpha_every;
+    bool rest_after_reset;
+    double noise_lr, mcmc_opacity_reg, mcmc_scale_reg;
 
     double means_lr, means_lr_final;
     double features_dc_lr, features_rest_lr;
     double opacities_lr, scales_lr, quats_lr;
     double adam_beta1, adam_beta2, adam_eps;
+    int64_t anneal_from;
+    double anneal_to;
+    bool sparse_adam;
+    int sh_moments;
 
     correction_settings corrections;
 } splat_settings;

@@ -2,7 +2,6 @@
 #include "methods/splat/splat.h"
 
 #include "base/alloc.h"
-#include "cl/methods/splat/layout.h"
 #include "ops/loss.h"
 
 static state_array per_splat(const char *name, buffer *place, uint32_t floats, bool training_only)
@@ -10,13 +9,14 @@ static state_array per_splat(const char *name, buffer *place, uint32_t floats, b
     return (state_array){name, TENSOR_F32, STATE_MODEL_ROWS, floats, training_only, place, NULL};
 }
 
-#define TRAINED(name, array, floats)                                            \
-    per_splat(name, &(array).values, floats, false),                            \
-        per_splat(name ".first_moments", &(array).first_moments, floats, true), \
-        per_splat(name ".second_moments", &(array).second_moments, floats, true)
+#define TRAINED(name, array, floats, moments)                                    \
+    per_splat(name, &(array).values, floats, false),                             \
+        per_splat(name ".first_moments", &(array).first_moments, moments, true), \
+        per_splat(name ".second_moments", &(array).second_moments, moments, true)
 
 static bool register_state(splat_model *model, mote_error *err)
 {
+    uint32_t sh_floats = 3 * splat_coefficients(model);
     const state_array arrays[] = {
         {"scene_radius", TENSOR_F64, 1, 1, .on_host = &model->scene_radius},
         {"up", TENSOR_F64, 1, 3, .on_host = &model->up},
@@ -25,11 +25,12 @@ static bool register_state(splat_model *model, mote_error *err)
         {"loss.totals", TENSOR_I64, 1, LOSS_TOTALS, .training_only = true,
          .on_device = &model->loss_totals},
         {"near_plane", TENSOR_F32, 1, 1, .on_host = &model->near_plane},
-        TRAINED("means", model->means, 3),
-        TRAINED("scales", model->scales, 3),
-        TRAINED("rotations", model->rotations, 4),
-        TRAINED("opacities", model->opacities, 1),
-        TRAINED("sh", model->sh, 3 * splat_coefficients(model)),
+        TRAINED("means", model->means, 3, 3),
+        TRAINED("scales", model->scales, 3, 3),
+        TRAINED("rotations", model->rotations, 4, 4),
+        TRAINED("opacities", model->opacities, 1, 1),
+        TRAINED("sh", model->sh, sh_floats,
+                model->settings.sh_moments == SH_MOMENTS_SHARED ? 3 : sh_floats),
         per_splat("growth", &model->growth, GROWTH_WIDTH, true),
     };
     return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err) &&

@@ -2,6 +2,7 @@
 #ifndef MOTE_METHODS_SPLAT_SPLAT_H
 #define MOTE_METHODS_SPLAT_SPLAT_H
 
+#include "cl/methods/splat/layout.h"
 #include "formats/splat_file.h"
 #include "methods/corrections.h"
 #include "methods/splat/schedule.h"
@@ -29,7 +30,7 @@ typedef struct splat_model {
     corrections corrections;
 
     /* Made anew for each view. */
-    buffer active_scales, active_opacities, colours;
+    buffer colours; /* until the update, which leaves a gradient by the mean in their place */
     raster view;
     planes target, d_picture;
     buffer photo_bytes, loss_scratch;
@@ -42,6 +43,11 @@ static inline uint32_t splat_coefficients(const splat_model *model)
     return sh_coefficient_count((uint32_t)model->settings.sh_degree);
 }
 
+static inline bool splat_is_antialiased(const splat_model *model)
+{
+    return model->settings.rasterize_mode == RASTERIZE_ANTIALIASED;
+}
+
 /* The lower of the user's cap and the budget's. */
 uint32_t splat_cap(const splat_model *model);
 
@@ -50,14 +56,21 @@ void splat_free_scratch(splat_model *model);
 memory_costs splat_costs(const void *self, kernel_family family, uint32_t width, uint32_t height);
 const planes *splat_render(void *self, const camera *lens, colour background, mote_error *err);
 bool splat_gradients(void *self, const training_step *step, mote_error *err);
-void splat_apply(void *self, const training_step *step);
 bool splat_read_loss(void *self, bool restart, double *loss, mote_error *err);
 
+shading splat_shading(const splat_model *model);
+
+/* update.c */
+void splat_apply(void *self, const training_step *step);
+
 /* refine.c */
-enum {
-    SPLAT_REFINE_BYTES_PER_ROW = 4 * sizeof(uint32_t) + SORT_BYTES_PER_ITEM
-};
 bool splat_refine(void *self, const training_step *step, mote_error *err);
+
+/* densify.c and mcmc.c: the two strategies. */
+bool splat_densify(splat_model *model, const training_step *step, const splat_schedule *plan,
+                   mote_error *err);
+bool splat_relocate(splat_model *model, const training_step *step, mote_error *err);
+void splat_shake(splat_model *model, const training_step *step, const splat_schedule *plan);
 
 /* start.c */
 bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,

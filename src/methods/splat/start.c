@@ -1,12 +1,12 @@
 /* The splats that training starts from. */
 #include "base/alloc.h"
 #include "base/random.h"
-#include "cl/methods/splat/layout.h"
 #include "dataset/stereo_points.h"
 #include "methods/splat/neighbours.h"
 #include "methods/splat/splat.h"
 
 #include <math.h>
+#include <string.h>
 
 /* In scene radii: for a point that has no neighbours, and for one that lies on them. */
 #define LONE_SIZE 0.1
@@ -83,14 +83,101 @@ static bool fill_cloud(const splat_model *model, const dataset_point *points, ui
     return true;
 }
 
+/* Keeps the file's harmonics as far as the model has room for them. */
+static void copy_splat(const splat_cloud *from, size_t source, splat_cloud *to, size_t row)
+{
+    size_t given = sh_coefficient_count(from->header.sh_degree);
+    size_t room = sh_coefficient_count(to->header.sh_degree);
+    memcpy(to->means + 3 * row, from->means + 3 * source, 3 * sizeof(float));
+    memcpy(to->scales + 3 * row, from->scales + 3 * source, 3 * sizeof(float));
+    memcpy(to->rotations + 4 * row, from->rotations + 4 * source, 4 * sizeof(float));
+    to->opacities[row] = from->opacities[source];
+    for (size_t channel = 0; channel < 3; channel++)
+        memcpy(to->sh + (3 * row + channel) * room, from->sh + (3 * source + channel) * given,
+               MIN(given, room) * sizeof(float));
+}
+
+static bool all_finite(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+static bool is_sound(const splat_cloud *cloud, size_t row)
+{
+    size_t floats = (size_t)3 * sh_coefficient_count(cloud->header.sh_degree);
+    return all_finite(cloud->means + 3 * row, 3) && all_finite(cloud->scales + 3 * row, 3) &&
+           all_finite(cloud->rotations + 4 * row, 4) && isfinite(cloud->opacities[row]) &&
+           all_finite(cloud->sh + floats * row, floats);
+}
+
+static bool adopt_cloud(splat_model *model, const splat_cloud *given, splat_cloud *cloud,
+                        mote_error *err)
+{
+    const char *file = model->settings.init_file;
+    const mote_log *log = model->host->log;
+    splat_header header = {.sh_degree = (uint32_t)model->settings.sh_degree};
+    for (size_t i = 0; i < given->header.count; i++)
+        header.count += is_sound(given, i);
+    if (header.count == 0)
+        return FAIL_DATA(err, "%s has no usable splats; give splat.init_file another file", file);
+    if (header.count > splat_cap(model))
+        return FAIL_USAGE(err,
+                          "%s has %u splats, but the cap is %u; raise splat.max_gs_num or "
+                          "--max-memory",
+                          file, header.count, splat_cap(model));
+    if (header.count < given->header.count)
+        notice(log, "%s: left out %u splats with values that are not finite", file,
+               given->header.count - header.count);
+    if (given->header.sh_degree > header.sh_degree)
+        notice(log, "%s: harmonics above splat.sh_degree = %u are dropped", file, header.sh_degree);
+    if (given->header.is_antialiased != splat_is_antialiased(model))
+        notice(log, "%s was made with splat.rasterize_mode = %s, unlike this run", file,
+               given->header.is_antialiased ? "antialiased" : "classic");
+
+    TRY(splat_cloud_create(cloud, &header, err));
+    for (size_t i = 0, row = 0; i < given->header.count; i++)
+        if (is_sound(given, i))
+            copy_splat(given, i, cloud, row++);
+    model->sh_degree_in_use = MIN(given->header.sh_degree, header.sh_degree);
+    return true;
+}
+
+static bool start_from_file(splat_model *model, mote_error *err)
+{
+    splat_cloud given = {0};
+    splat_cloud cloud = {0};
+    bool ok = splat_file_read(model->settings.init_file, &given, err) &&
+              adopt_cloud(model, &given, &cloud, err) && splat_upload(model, &cloud, err);
+    splat_cloud_free(&given);
+    splat_cloud_free(&cloud);
+    return ok;
+}
+
+static double inria_extent(const dataset *data)
+{
+    double farthest = data->frame.radius;
+    for (size_t i = 0; i < data->view_count; i++)
+        if (!data->views[i].held_out)
+            farthest =
+                fmax(farthest,
+                     vec3_length(vec3_sub(data->views[i].camera.position, data->frame.centre)));
+    return 1.1 * farthest;
+}
+
 bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
                  mote_error *err)
 {
     splat_model *model = self;
     const splat_settings *settings = &model->settings;
-    model->scene_radius = data->frame.radius;
+    model->scene_radius =
+        settings->scene_scale == SCALE_INRIA ? inria_extent(data) : data->frame.radius;
     model->up = data->frame.up;
-    model->near_plane = (float)(settings->near_plane * data->frame.radius);
+    model->near_plane = (float)(settings->near_plane * model->scene_radius);
+    if (settings->init_file[0])
+        return start_from_file(model, err);
 
     bool uses_points = data->point_count && !settings->random_init;
     size_t wanted = uses_points ? data->point_count : (size_t)settings->num_random;

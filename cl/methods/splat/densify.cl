@@ -1,7 +1,4 @@
-/*
- * Decides each splat's fate, and maps the new rows to the old. What a splat becomes takes its
- * place in the order, so splats that are close in space stay close in memory.
- */
+/* Decides each splat's fate by its gradients, and maps the new rows to the old. */
 #define SCALAR_LANES
 #include "base/random.h"
 #include "base/vec3.h"
@@ -31,9 +28,10 @@ INLINE uint ungrown(uint fate)
 }
 
 /* Also fills a sort that puts the greatest need for growth first. */
-KERNEL refine_decide(global const float *log_scales, global const float *logits,
-                     global const float *growth, uint count, refine_rules rules, global uint *fates,
-                     global uint *row_counts, global uint *need_keys, global uint *order)
+KERNEL densify_decide(global const float *log_scales, global const float *logits,
+                      global const float *growth, uint count, refine_rules rules,
+                      global uint *fates, global uint *row_counts, global uint *need_keys,
+                      global uint *order)
 {
     size_t splat = get_global_id(0);
     if (splat >= count)
@@ -62,8 +60,8 @@ KERNEL refine_decide(global const float *log_scales, global const float *logits,
     order[splat] = splat;
 }
 
-KERNEL refine_count_extras(global const uint *fates, global const uint *order, uint count,
-                           global uint *extras)
+KERNEL densify_count_extras(global const uint *fates, global const uint *order, uint count,
+                            global uint *extras)
 {
     size_t rank = get_global_id(0);
     if (rank < count)
@@ -71,8 +69,8 @@ KERNEL refine_count_extras(global const uint *fates, global const uint *order, u
 }
 
 /* `extras` has been scanned. Growth is granted in order, as far as there is room. */
-KERNEL refine_limit(global const uint *order, global const uint *extras, uint count, uint room,
-                    global uint *fates, global uint *row_counts)
+KERNEL densify_limit(global const uint *order, global const uint *extras, uint count, uint room,
+                     global uint *fates, global uint *row_counts)
 {
     size_t rank = get_global_id(0);
     if (rank >= count)
@@ -83,8 +81,8 @@ KERNEL refine_limit(global const uint *order, global const uint *extras, uint co
     row_counts[splat] = rows_of(fates[splat]);
 }
 
-KERNEL refine_map(global const uint *fates, global const uint *starts, uint count,
-                  global uint *sources)
+KERNEL densify_map(global const uint *fates, global const uint *starts, uint count,
+                   global uint *sources)
 {
     uint splat = get_global_id(0);
     if (splat >= count)
@@ -94,33 +92,54 @@ KERNEL refine_map(global const uint *fates, global const uint *starts, uint coun
         sources[starts[splat] + i] = i == 0 && fate & KEEPS_ITSELF ? splat : splat | ROW_IS_NEW;
 }
 
-/* The halves are copies so far. Each moves to a point drawn from its parent, and shrinks. */
-KERNEL refine_split(global const uint *fates, global const uint *starts, uint count, ulong key,
-                    float log_shrink, global const float *rotations, global float *means,
-                    global float *log_scales)
+/* To a point drawn from the parent. */
+INLINE float3 sampled_offsets(float3 size, ulong key, ulong half_index)
+{
+    return size * (float3)(random_normal(key, 3 * half_index),
+                           random_normal(key, 3 * half_index + 1),
+                           random_normal(key, 3 * half_index + 2));
+}
+
+/* One along the longest axis, and zero along the others. */
+INLINE float3 longest_axis(float3 size)
+{
+    return size.x >= size.y && size.x >= size.z ? (float3)(1, 0, 0)
+           : size.y >= size.z                   ? (float3)(0, 1, 0)
+                                                : (float3)(0, 0, 1);
+}
+
+/* The halves are copies so far. Each moves within its parent, and shrinks. */
+KERNEL densify_split(global const uint *fates, global const uint *starts, uint count, ulong key,
+                     refine_rules rules, global const float *rotations, global float *means,
+                     global float *log_scales, global float *logits)
 {
     size_t parent = get_global_id(0);
     if (parent >= count || !(fates[parent] & ADDS_HALVES))
         return;
     for (uint side = 0; side < 2; side++) {
         size_t row = starts[parent] + rows_before_halves(fates[parent]) + side;
+        float3 log_size = vload3(row, log_scales);
+        float3 size =
+            (float3)(exponential(log_size.x), exponential(log_size.y), exponential(log_size.z));
+        float3 offsets, shrinks = 1;
+        if (rules.splits_along_axis) {
+            /* Together the two keep the parent's spread, and let through as much light. */
+            shrinks = longest_axis(size);
+            float apart = sqrt(1 - 1 / (rules.shrink * rules.shrink));
+            offsets = shrinks * size * (side ? apart : -apart);
+            float clearness = at_least(sigmoid(-logits[row]), 1e-3f);
+            float opacity = 1 - exponential(0.5f * rules.shrink * LN_2 * logarithm2(clearness));
+            logits[row] = logit(within(opacity, 1e-4f, 0.999f));
+        } else {
+            offsets = sampled_offsets(size, key, 2 * (ulong)parent + side);
+        }
         lane_rows rows = {row, row + 1};
         vec3 axes[3];
         rotated_axes(load_rotation(rotations, rows), axes);
-        vec3 mean = load_vec3(means, rows);
-        UNROLL
-        for (uint axis = 0; axis < 3; axis++) {
-            float log_size = log_scales[3 * row + axis];
-            float deviate = random_normal(key, (2 * (ulong)parent + side) * 3 + axis);
-            mean = vec3_add(mean, vec3_scale(axes[axis], exponential(log_size) * deviate));
-            log_scales[3 * row + axis] = log_size - log_shrink;
-        }
+        vec3 mean = vec3_add(load_vec3(means, rows), vec3_scale(axes[0], offsets.x));
+        mean = vec3_add(vec3_add(mean, vec3_scale(axes[1], offsets.y)),
+                        vec3_scale(axes[2], offsets.z));
         vstore3((float3)(mean.x, mean.y, mean.z), row, means);
+        vstore3(log_size - shrinks * (LN_2 * logarithm2(rules.shrink)), row, log_scales);
     }
-}
-
-KERNEL limit_opacity(global float *logits, uint count, float limit)
-{
-    if (get_global_id(0) < count)
-        logits[get_global_id(0)] = at_most(logits[get_global_id(0)], limit);
 }

@@ -1,0 +1,64 @@
+/*
+ * The update of a splat's harmonics. Their gradient, four fifths of a splat's, is the harmonics
+ * times the gradient by its colour, so it is formed as it is applied and never stored.
+ */
+#ifndef MOTE_CL_METHODS_SPLAT_COLOUR_STEP_H
+#define MOTE_CL_METHODS_SPLAT_COLOUR_STEP_H
+
+#include "methods/splat/harmonics.h"
+#include "ops/adam.h"
+#include "raster/sums.h"
+
+#define ROW (3 * COEFFICIENTS)
+
+/* A colour that was clamped at zero passes no gradient. */
+INLINE vint load_colour_gradient(vfloat d_colour[3], global const screen_sum *screen_sums,
+                                 float sum_unit, global const float *colours, lane_rows rows)
+{
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++)
+        d_colour[channel] = load_sum(screen_sums, sum_unit, rows, SUM_COLOUR + channel);
+    vint reached = was_reached(d_colour[0], d_colour[1], d_colour[2]);
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++)
+        d_colour[channel] =
+            usable(d_colour[channel], reached && load_column(colours, rows, 3, channel) > 0.0f);
+    return reached;
+}
+
+/*
+ * The mean square of every harmonic over the sphere is that of the constant one, so its second
+ * moment can serve them all. Gives the constant's step, and the others' for each unit of harmonic.
+ */
+INLINE void share_moments(global float *first_moments, global float *second_moments, lane_rows rows,
+                          uint channel, vfloat d_colour, vint applies, colour_update update,
+                          adam_rates rates, vfloat *constant_step, vfloat *higher_step)
+{
+    vfloat old_first = load_column(first_moments, rows, 3, channel), first = old_first;
+    vfloat old_second = load_column(second_moments, rows, 3, channel), second = old_second;
+    vfloat scale = -rates.step_scale / adam_observe(&first, &second, SH_CONSTANT * d_colour, rates);
+    store_column(applies ? first : old_first, first_moments, rows, 3, channel);
+    store_column(applies ? second : old_second, second_moments, rows, 3, channel);
+    *constant_step = first * scale * update.constant_rate;
+    *higher_step = d_colour * scale * update.higher_rate;
+}
+
+/* Moving a splat turns its sight line, and so changes its colour. */
+INLINE void store_sight_gradient(global float *d_means, global const float *sh, size_t splat,
+                                 float4 line, shading light, float3 d_colour)
+{
+    float4 d_mean = 0;
+    if (light.coefficients > 1) {
+        float16 weights = d_colour.x * load_channel(sh, splat, 0) +
+                          d_colour.y * load_channel(sh, splat, 1) +
+                          d_colour.z * load_channel(sh, splat, 2);
+        float4 d_line = harmonics_gradient(line, light, weights);
+        float radial = fma(line.x, d_line.x, fma(line.y, d_line.y, line.z * d_line.z));
+        d_mean = (d_line - line * radial) * line.w;
+    }
+    d_means[3 * splat] = d_mean.x;
+    d_means[3 * splat + 1] = d_mean.y;
+    d_means[3 * splat + 2] = d_mean.z;
+}
+
+#endif

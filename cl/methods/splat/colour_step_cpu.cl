@@ -1,0 +1,74 @@
+/* The harmonics' update, with a work-item for a vector of splats and then a vector per channel. */
+#include "methods/splat/colour_step.h"
+
+INLINE void update_with_own_moments(global float *sh, global float *first_moments,
+                                    global float *second_moments, size_t splat, float16 basis,
+                                    const float d_colour[3], colour_update update, adam_rates rates)
+{
+    /* Each channel stores all 16 harmonics; the next overwrites those that are not kept. */
+    float gradients[ROW + 16];
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++) {
+        PRIVATE8(gradients + channel * COEFFICIENTS) = basis.lo * d_colour[channel];
+        PRIVATE8(gradients + channel * COEFFICIENTS + 8) = basis.hi * d_colour[channel];
+    }
+    UNROLL
+    for (uint i = 0; i < ROW; i += LANES) {
+        uint8 harmonic = (i + (uint8)(0, 1, 2, 3, 4, 5, 6, 7)) % COEFFICIENTS;
+        lane_rows at = {i, ROW};
+        adam_update(sh + splat * ROW, first_moments + splat * ROW, second_moments + splat * ROW, at,
+                    PRIVATE8(gradients + i),
+                    harmonic == 0 ? (float8)update.constant_rate : (float8)update.higher_rate,
+                    rates);
+    }
+}
+
+/* For a splat that was reached, `colours` ends up as the gradient by its mean. */
+KERNEL colour_step(global float *restrict sh, global float *restrict first_moments,
+                   global float *restrict second_moments, global const float *restrict means,
+                   global const screen_sum *restrict screen_sums, float sum_unit, uint count,
+                   shading light, colour_update update, adam_rates rates,
+                   global float *restrict colours)
+{
+    size_t first = get_global_id(0) * COLOUR_STEP_BLOCK;
+    for (lane_rows rows = {first, count}; rows.first < first + COLOUR_STEP_BLOCK && has_rows(rows);
+         rows.first += LANES) {
+        float8 d_colours[3], constant_steps[3], higher_steps[3];
+        int8 reached = load_colour_gradient(d_colours, screen_sums, sum_unit, colours, rows);
+        int8 applies = reached || (int8)update.is_sparse == 0;
+        if (!any_lane(applies))
+            continue;
+        if (update.shares_moments) {
+            UNROLL
+            for (uint channel = 0; channel < 3; channel++)
+                share_moments(first_moments, second_moments, rows, channel, d_colours[channel],
+                              applies, update, rates, &constant_steps[channel],
+                              &higher_steps[channel]);
+        }
+
+        for (uint lane = 0; lane < LANES && rows.first + lane < count; lane++) {
+            size_t splat = rows.first + lane;
+            if (!((const int *)&applies)[lane])
+                continue;
+#define OF_LANE(vectors, channel) (((const float *)&(vectors)[channel])[lane])
+            float d_colour[3] = {OF_LANE(d_colours, 0), OF_LANE(d_colours, 1),
+                                 OF_LANE(d_colours, 2)};
+            float4 line = sight_line(means, splat, light);
+            float16 basis = harmonics(line, light);
+            if (((const int *)&reached)[lane])
+                store_sight_gradient(colours, sh, splat, line, light,
+                                     (float3)(d_colour[0], d_colour[1], d_colour[2]));
+            if (!update.shares_moments) {
+                update_with_own_moments(sh, first_moments, second_moments, splat, basis, d_colour,
+                                        update, rates);
+                continue;
+            }
+            UNROLL
+            for (uint channel = 0; channel < 3; channel++) {
+                float16 steps = basis * OF_LANE(higher_steps, channel);
+                steps.s0 = OF_LANE(constant_steps, channel);
+                store_channel(load_channel(sh, splat, channel) + steps, sh, splat, channel);
+            }
+        }
+    }
+}

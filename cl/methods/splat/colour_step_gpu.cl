@@ -1,0 +1,56 @@
+/*
+ * The harmonics' update, with a work-group per block. A lane per splat leaves the gradient's
+ * factors in local memory; then neighbouring items take neighbouring coefficients.
+ */
+#include "methods/splat/colour_step.h"
+
+/* For a splat that was reached, `colours` ends up as the gradient by its mean. */
+KERNEL colour_step(global float *restrict sh, global float *restrict first_moments,
+                   global float *restrict second_moments, global const float *restrict means,
+                   global const screen_sum *restrict screen_sums, float sum_unit, uint count,
+                   shading light, colour_update update, adam_rates rates,
+                   global float *restrict colours)
+{
+    local float bases[COLOUR_STEP_BLOCK][17]; /* the spare column staggers the banks */
+    /* For each channel: what its harmonics are multiplied by, and with shared moments, a step. */
+    local float factors[3 * COLOUR_STEP_BLOCK], constant_steps[3 * COLOUR_STEP_BLOCK];
+    size_t first = get_group_id(0) * COLOUR_STEP_BLOCK;
+    uint splats = min((size_t)COLOUR_STEP_BLOCK, count - first);
+    FOR_EACH_LANE (i, splats) {
+        lane_rows rows = {first + i, count};
+        float d_colour[3];
+        int reached = load_colour_gradient(d_colour, screen_sums, sum_unit, colours, rows);
+        bool applies = reached || !update.is_sparse;
+        float4 line = sight_line(means, rows.first, light);
+        vstore16(harmonics(line, light), 0, bases[i]);
+        if (reached)
+            store_sight_gradient(colours, sh, rows.first, line, light,
+                                 (float3)(d_colour[0], d_colour[1], d_colour[2]));
+        UNROLL
+        for (uint channel = 0; channel < 3; channel++) {
+            float factor = d_colour[channel], constant_step = 0;
+            if (applies && update.shares_moments)
+                share_moments(first_moments, second_moments, rows, channel, d_colour[channel], true,
+                              update, rates, &constant_step, &factor);
+            factors[3 * i + channel] = applies ? factor : NO_GRADIENT;
+            constant_steps[3 * i + channel] = constant_step;
+        }
+    }
+    /* Other items are about to write the coefficients that have just been read. */
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    FOR_EACH_LANE (i, splats * ROW) {
+        uint harmonic = i % COEFFICIENTS;
+        float factor = factors[i / COEFFICIENTS];
+        /* Until a harmonic is in use its moments are zero, and so is its update. */
+        if (harmonic >= light.coefficients || !is_finite(factor))
+            continue;
+        float product = bases[i / ROW][harmonic] * factor;
+        lane_rows at = {first * ROW + i, (size_t)count * ROW};
+        if (update.shares_moments)
+            sh[at.first] += harmonic == 0 ? constant_steps[i / COEFFICIENTS] : product;
+        else
+            adam_update(sh, first_moments, second_moments, at, product,
+                        harmonic == 0 ? update.constant_rate : update.higher_rate, rates);
+    }
+}

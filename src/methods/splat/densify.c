@@ -1,0 +1,81 @@
+/* The default strategy: growing splats by their gradients, and culling the faint and the large. */
+#include "base/alloc.h"
+#include "base/random.h"
+#include "device/program.h"
+#include "methods/splat/regrow.h"
+
+#include <math.h>
+
+static const program_spec densify_program = {"methods/splat/densify", .gpu_group_size = 256,
+                                             .cpu_group_size = 64};
+
+static refine_rules rules_for(const splat_model *model, const splat_schedule *plan)
+{
+    const splat_settings *settings = &model->settings;
+    bool culls_by_screen = plan->culls_large && plan->uses_screen_size;
+    return (refine_rules){
+        .grow_gradient = (float)settings->densify_grad_thresh,
+        .split_size = (float)(settings->densify_size_thresh * model->scene_radius),
+        .split_screen_size = plan->uses_screen_size ? (float)settings->split_screen_size : INFINITY,
+        .shrink = (float)settings->split_shrink,
+        .cull_opacity = (float)settings->cull_alpha_thresh,
+        .cull_size = plan->culls_large ? (float)(settings->cull_scale_thresh * model->scene_radius)
+                                       : INFINITY,
+        .cull_screen_size = culls_by_screen ? (float)settings->cull_screen_size : INFINITY,
+        .splits_along_axis = settings->split_mode == SPLIT_LONG_AXIS,
+    };
+}
+
+/* What room there is goes to the splats with the largest gradients. */
+static bool limit_growth(regrowth *work, program *code, uint32_t limit, mote_error *err)
+{
+    uint32_t count = work->old_count;
+    uint32_t extra;
+    sorter_sort(work->dev, &work->ranks, count, NEED_KEY_BITS);
+    LAUNCH(code, "densify_count_extras", count, ARG_BUFFER(&work->fates),
+           ARG_BUFFER(&work->ranks.values), ARG_UINT(count), ARG_BUFFER(&work->spare));
+    TRY(regrow_total(work, &work->spare, &extra, err));
+    uint32_t survivors = work->new_count - extra;
+    LAUNCH(code, "densify_limit", count, ARG_BUFFER(&work->ranks.values), ARG_BUFFER(&work->spare),
+           ARG_UINT(count), ARG_UINT(limit - MIN(limit, survivors)), ARG_BUFFER(&work->fates),
+           ARG_BUFFER(&work->starts));
+    return regrow_total(work, &work->starts, &work->new_count, err);
+}
+
+static bool rebuild(regrowth *work, const training_step *step, const refine_rules *rules,
+                    mote_error *err)
+{
+    splat_model *model = work->model;
+    program *code = program_get(work->dev, &densify_program);
+    uint32_t count = work->old_count;
+    LAUNCH(code, "densify_decide", count, ARG_BUFFER(&model->scales.values),
+           ARG_BUFFER(&model->opacities.values), ARG_BUFFER(&model->growth), ARG_UINT(count),
+           ARG_STRUCT(rules), ARG_BUFFER(&work->fates), ARG_BUFFER(&work->starts),
+           ARG_BUFFER(&work->ranks.keys), ARG_BUFFER(&work->ranks.values));
+    TRY(regrow_total(work, &work->starts, &work->new_count, err));
+    uint32_t limit = regrow_limit(work, work->new_count, step->index);
+    if (work->new_count > limit)
+        TRY(limit_growth(work, code, limit, err));
+
+    regrow_arrange(work, step);
+    LAUNCH(code, "densify_map", count, ARG_BUFFER(&work->fates), ARG_BUFFER(&work->starts),
+           ARG_UINT(count), ARG_BUFFER(&work->sources));
+    state_gather(&model->host->registry, &work->sources, work->new_count);
+    LAUNCH(code, "densify_split", count, ARG_BUFFER(&work->fates), ARG_BUFFER(&work->starts),
+           ARG_UINT(count), ARG_ULONG(random_key(step->seed, step->views_seen, "split")),
+           ARG_STRUCT(rules), ARG_BUFFER(&model->rotations.values),
+           ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
+           ARG_BUFFER(&model->opacities.values));
+    buffer_clear(work->dev, &model->growth, model->growth.size);
+    return true;
+}
+
+bool splat_densify(splat_model *model, const training_step *step, const splat_schedule *plan,
+                   mote_error *err)
+{
+    regrowth work = regrow_begin(model);
+    refine_rules rules = rules_for(model, plan);
+    bool ok = rebuild(&work, step, &rules, err);
+    regrow_end(&work);
+    return ok;
+}
