@@ -15,5 +15,6 @@ libinternal_la_SOURCES += \
 	%D%/program_build.c \
 	%D%/program_cache.c %D%/program_cache.h \
 	%D%/status.c \
+	%D%/tuner.c %D%/tuner.h \
 	%D%/tuning.c %D%/tuning.h \
 	%D%/vendor.c %D%/vendor.h

@@ -139,24 +139,40 @@ bool tuning_locate(const device *dev, file_path *file, mote_error *err)
     return true;
 }
 
+static bool is_among(const char *name, const tuned_size *sizes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(sizes[i].program, name) == 0)
+            return true;
+    return false;
+}
+
+static void write_family(const device *dev, kernel_family family, const tuned_size *sizes,
+                         size_t count, text_buffer *out)
+{
+    text_buffer lines = {0};
+    for (size_t i = 0; i < count; i++)
+        text_add(&lines, "%s = %u\n", sizes[i].program, sizes[i].size);
+    for (size_t i = 0; i < dev->tuned.count; i++) {
+        const char *name = program_of(dev->tuned.items[i].name, family);
+        if (name && !is_among(name, sizes, count))
+            text_add(&lines, "%s = %s\n", name, dev->tuned.items[i].value);
+    }
+    if (lines.length)
+        text_add(out, "\n[%s]\n%s", kernel_family_name(family), lines.data);
+    out->failed |= lines.failed;
+    text_free(&lines);
+}
+
 bool tuning_store(device *dev, const tuned_size *sizes, size_t count, mote_error *err)
 {
-    kernel_family other = dev->family == FAMILY_CPU ? FAMILY_GPU : FAMILY_CPU;
     text_buffer text = {0};
     text_add(&text,
              "# Work-group sizes for %s, with driver %s.\n"
-             "# They change speed, never a result. Each is a power of two; see mote-tune(1).\n"
-             "\n[%s]\n",
-             dev->info.name, dev->info.driver, kernel_family_name(dev->family));
-    for (size_t i = 0; i < count; i++)
-        text_add(&text, "%s = %u\n", sizes[i].program, sizes[i].size);
-    for (size_t i = 0, kept = 0; i < dev->tuned.count; i++) {
-        const char *name = program_of(dev->tuned.items[i].name, other);
-        if (name && kept++ == 0)
-            text_add(&text, "\n[%s]\n", kernel_family_name(other));
-        if (name)
-            text_add(&text, "%s = %s\n", name, dev->tuned.items[i].value);
-    }
+             "# They change speed, never a result. Each is a power of two; see mote-tune(1).\n",
+             dev->info.name, dev->info.driver);
+    write_family(dev, dev->family, sizes, count, &text);
+    write_family(dev, dev->family == FAMILY_CPU ? FAMILY_GPU : FAMILY_CPU, NULL, 0, &text);
     bool ok = text_check(&text, err) &&
               cache_folder_write(&dev->info, file_name, text.data, text.length, err);
     text_free(&text);

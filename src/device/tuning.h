@@ -26,7 +26,7 @@ typedef struct tuned_size {
 
 /* Fails, before any time is spent, if there is nowhere to store the file. */
 bool tuning_locate(const device *dev, file_path *file, mote_error *err);
-/* Replaces what the file says of the present family, and keeps what it says of the other. */
+/* Sets these programs of the present family, and keeps what the file says of all others. */
 bool tuning_store(device *dev, const tuned_size *sizes, size_t count, mote_error *err);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "device/fixture.h"
 #include "device/internal.h"
-#include "device/tuning.h"
+#include "device/tuner.h"
 
 #include <string.h>
 
@@ -101,18 +101,63 @@ static void candidates_halve_down_to_a_floor(void **state)
     device_close(&dev);
 }
 
-static void storing_keeps_the_other_family(void **state)
+static void storing_keeps_other_lines(void **state)
 {
     (void)state;
-    device *dev = open_with_file("[cpu]\nprobe = 2\n[gpu]\nprobe = 64\n");
+    write_source("other.cl", "");
+    device *dev = open_with_file("[cpu]\nprobe = 2\n[gpu]\nprobe = 64\nother = 8\n");
     assert_ok(tuning_store(dev, &(tuned_size){"probe", 32}, 1, &test_error));
     device_close(&dev);
     dev = open_with_probe();
     assert_int_equal(size_in_use(dev), 32);
+    assert_int_equal(tuning_group_size(dev, &(program_spec){"other", 64, 1}), 8);
     device_configure(dev, &(device_settings){.kernels = FAMILY_CPU, .max_group_size = 256});
     assert_int_equal(size_in_use(dev), 2);
     assert_int_equal(notices.length, 0);
     device_close(&dev);
+}
+
+static bool run_some_probes(void *dev, mote_error *err)
+{
+    uint32_t results[256];
+    run_probe(dev, results, COUNT_OF(results));
+    return device_check(dev, err);
+}
+
+static void the_tuner_times_every_candidate(void **state)
+{
+    (void)state;
+    write_probe("GROUP_SIZE");
+    device *dev = device_open(&(device_params){.profile = true}, &test_error);
+    assert_ok(dev);
+    device_configure(dev, &(device_settings){.kernels = FAMILY_GPU, .max_group_size = 256});
+    dev->info.usual_group_size = 64;
+    tuner_report report = {0};
+    assert_ok(tuner_measure(dev, &(tuner_workload){run_some_probes, dev, 2}, &report, &test_error));
+    assert_int_equal(report.count, 1);
+    const program_timing *timing = &report.programs[0];
+    assert_string_equal(timing->name, "probe");
+    assert_memory_equal(timing->sizes, ((uint32_t[]){128, 64, 32, 0}), sizeof timing->sizes);
+    assert_true(timing->seconds[0] > 0 && timing->seconds[1] > 0 && timing->seconds[2] > 0);
+    assert_int_equal(timing->usual, 1);
+    assert_int_equal(size_in_use(dev), 64);
+    tuner_report_free(&report);
+    device_close(&dev);
+}
+
+static void only_a_clear_gain_displaces_the_usual_size(void **state)
+{
+    (void)state;
+    program_timing timing = {.sizes = {128, 64, 32, 0}, .seconds = {0.99, 1, 1.2, 0}, .usual = 1};
+    tuner_judge(&timing);
+    assert_int_equal(timing.best, 1);
+    timing.seconds[0] = 0.8;
+    timing.seconds[2] = 0.9;
+    tuner_judge(&timing);
+    assert_int_equal(timing.best, 0);
+    timing.seconds[2] = 0.7;
+    tuner_judge(&timing);
+    assert_int_equal(timing.best, 2);
 }
 
 int main(void)
@@ -122,7 +167,9 @@ int main(void)
         DEVICE_TEST(the_file_overrides_the_vendor_but_not_the_setting),
         DEVICE_TEST(bad_edits_are_named_and_passed_over),
         DEVICE_TEST(candidates_halve_down_to_a_floor),
-        DEVICE_TEST(storing_keeps_the_other_family),
+        DEVICE_TEST(storing_keeps_other_lines),
+        DEVICE_TEST(the_tuner_times_every_candidate),
+        DEVICE_TEST(only_a_clear_gain_displaces_the_usual_size),
     };
     return cmocka_run_group_tests_name("group_sizes", tests, NULL, NULL);
 }
