@@ -8,7 +8,8 @@ takes() {
     name=$1
     shift
     mote devices --json "$@"
-    json --arg name "$name" 'map(select(.default)) | length == 1 and (.[0].name | test($name))'
+    json 'map(select(.default)) | length == 1'
+    jq -r '.[] | select(.default).name' "$out" | grep -qE "$name"
 }
 
 # prefers PATTERN BETTER WORSE, whichever is listed first
