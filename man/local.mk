@@ -10,5 +10,6 @@ dist_man_MANS = \
 	%D%/mote-resume.1 \
 	%D%/mote-run.5 \
 	%D%/mote-train.1 \
+	%D%/mote-tune.1 \
 	%D%/mote.1 \
 	%D%/mote.ini.5

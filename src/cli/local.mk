@@ -13,10 +13,11 @@ mote_SOURCES = \
 	%D%/progress.c %D%/progress.h \
 	%D%/render.c \
 	%D%/signals.c %D%/signals.h \
-	%D%/train.c
+	%D%/train.c \
+	%D%/tune.c
 mote_LDADD = libinternal.la
 
-commands = bench config devices eval export info render resume train
+commands = bench config devices eval export info render resume train tune
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(commands); do \

@@ -19,7 +19,7 @@ typedef struct tuner_report {
 } tuner_report;
 
 typedef struct tuner_workload {
-    /* Queues the same work each time. It may call profile_reset() after setting up. */
+    /* Queues the same work each time. */
     bool (*run)(void *user, mote_error *err);
     void *user;
     int rounds; /* of trials of every candidate; the first also builds the kernels */

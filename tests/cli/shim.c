@@ -10,13 +10,13 @@
 #include <string.h>
 
 /* Through stdio, whose own system calls do not come back to this library. */
-static void log_call(const char *description)
+void shim_log(const char *variable, const char *line)
 {
-    const char *name = getenv("SHIM_LOG");
+    const char *name = getenv(variable);
     if (!name)
         return;
     FILE *log = fopen(name, "ae");
-    if (!log || fprintf(log, "%s\n", description) < 0 || fclose(log) != 0)
+    if (!log || fprintf(log, "%s\n", line) < 0 || fclose(log) != 0)
         abort();
 }
 
@@ -31,7 +31,7 @@ int shim_fault(const char *call, const char *path)
     if (!pattern || fnmatch(pattern, description, 0) != 0)
         return 0;
     long number = ++count;
-    log_call(description);
+    shim_log("SHIM_LOG", description);
     if (!at || !fault)
         return 0;
     char *end;

@@ -6,6 +6,7 @@
  *     SHIM_LOG      a file that gets those descriptions, one a line
  *     SHIM_AT       the call that goes wrong: "N", or "N-" for that one and all after it
  *     SHIM_FAULT    "kill" for SIGKILL, or else the OpenCL status or errno to fail with
+ *     SHIM_GROUPS   a file that gets the kernel and work-group size of every launch
  *     SHIM_DEVICE, SHIM_DRIVER    the name and version that every device reports
  */
 #ifndef MOTE_TESTS_CLI_SHIM_H
@@ -13,5 +14,7 @@
 
 /* Counts a call, and returns what it is to fail with, or zero. `path` may be NULL. */
 int shim_fault(const char *call, const char *path);
+/* Appends a line to the file that the variable names, if it is set. */
+void shim_log(const char *variable, const char *line);
 
 #endif

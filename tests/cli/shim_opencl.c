@@ -71,10 +71,6 @@ RETURNS_STATUS(clGetKernelWorkGroupInfo,
                (kernel, id, what, size, value, length))
 RETURNS_STATUS(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
                (kernel, index, size, value))
-RETURNS_STATUS(clEnqueueNDRangeKernel,
-               (cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
-                const size_t *global, const size_t *local, EVENTS),
-               (queue, kernel, rank, offset, global, local, waits, wait_list, event))
 RETURNS_STATUS(clEnqueueFillBuffer,
                (cl_command_queue queue, cl_mem memory, const void *pattern, size_t pattern_size,
                 size_t offset, size_t size, EVENTS),
@@ -107,6 +103,22 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, QUERY)
         return REAL(clGetDeviceInfo)(id, what, size, value, length);
     snprintf(value, size, "%s", disguise);
     return CL_SUCCESS;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              EVENTS)
+{
+    cl_int fault = shim_fault("clEnqueueNDRangeKernel", NULL);
+    if (fault)
+        return fault;
+    char name[64] = "";
+    char line[96];
+    REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    snprintf(line, sizeof line, "%s %zu", name, local[0]);
+    shim_log("SHIM_GROUPS", line);
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, global, local, waits,
+                                        wait_list, event);
 }
 
 /* NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */

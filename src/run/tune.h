@@ -1,0 +1,19 @@
+/* Tunes a device's work-group sizes on the bench's training steps. */
+#ifndef MOTE_RUN_TUNE_H
+#define MOTE_RUN_TUNE_H
+
+#include "device/tuner.h"
+#include "run/bench.h"
+
+/* Zero it first. */
+typedef struct tune {
+    bench workload;
+    tuner_report report;
+    file_path file; /* where the winners are stored */
+} tune;
+
+/* `steps` is that of one trial. The parameters must outlive the result; free that either way. */
+bool tune_device(tune *result, const bench_params *params, mote_error *err);
+void tune_free(tune *result);
+
+#endif
