@@ -1,6 +1,6 @@
 /*
  * Balls on a floor under a dome, seen from a ring of cameras. Each splat lies flat on the surface
- * behind a random spot of a random photo, so they gather where the cameras look, as trained ones
+ * behind a spot of one photo, so they gather where the cameras look, as trained ones
  * do.
  */
 #include "run/bench_scene.h"
@@ -193,11 +193,23 @@ static double density_at(const splat_plan *plan, const surface_point *hit, const
     return sum * plan->header.count / (VIEWS * 4 * plan->half_width * plan->half_height);
 }
 
-static void make_splat(const splat_plan *plan, dice *die, splat_cloud *part, size_t i)
+/* From -1 to 1: one coordinate, by its lowest bit, of a place along a Z-shaped curve. */
+static double along_curve(uint32_t place, int lowest_bit)
 {
-    const camera *lens = &plan->views[(size_t)roll(die, 0, VIEWS)];
-    double across = roll(die, -plan->half_width, plan->half_width);
-    surface_point hit = trace(lens, across, roll(die, -plan->half_height, plan->half_height));
+    double value = 0;
+    for (int bit = lowest_bit; bit < 32; bit += 2)
+        value = (value + (place >> bit & 1)) / 2;
+    return 2 * value - 1;
+}
+
+/* Neighbours in the model are neighbours in space, as training keeps them. */
+static void make_splat(const splat_plan *plan, uint32_t index, dice *die, splat_cloud *part,
+                       size_t i)
+{
+    uint64_t place = (uint64_t)(0x1p32 * VIEWS * (index + roll(die, 0, 1)) / plan->header.count);
+    const camera *lens = &plan->views[(place >> 32) % VIEWS];
+    surface_point hit = trace(lens, plan->half_width * along_curve((uint32_t)place, 0),
+                              plan->half_height * along_curve((uint32_t)place, 1));
     double width = WIDTH_BY_SPACING / sqrt(density_at(plan, &hit, lens)) *
                    exp(WIDTH_SPREAD * random_normal(die->key, die->next++));
     vec3 mean = vec3_add(hit.position, vec3_scale(hit.normal, width * roll(die, -0.3, 0.3)));
@@ -222,7 +234,8 @@ static bool make_splats(void *user, uint32_t first, splat_cloud *part, mote_erro
     (void)err;
     uint64_t key = random_key(0, 0, "benchmark splats");
     for (size_t i = 0; i < part->header.count; i++)
-        make_splat(user, &(dice){key, (first + (uint64_t)i) * DRAWS_PER_SPLAT}, part, i);
+        make_splat(user, first + (uint32_t)i, &(dice){key, (first + (uint64_t)i) * DRAWS_PER_SPLAT},
+                   part, i);
     return true;
 }
 
