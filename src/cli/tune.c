@@ -42,6 +42,7 @@ static json_t *describe(const tune *result)
 
 static void print(const tune *result)
 {
+    const device *dev = result->workload.run.world.host.dev;
     const tuner_report *report = &result->report;
     const double to_milliseconds = 1e3 / TRIAL_STEPS;
     double usual = 0;
@@ -49,6 +50,8 @@ static void print(const tune *result)
     int width = (int)strlen("program");
     for (size_t i = 0; i < report->count; i++)
         width = MAX(width, (int)strlen(report->programs[i].name));
+    printf("%s, with the %s kernels\n\n", device_facts(dev)->name,
+           kernel_family_name(device_family(dev)));
     printf("%-*s  usual  best  ms a step, by work-group size\n", width, "program");
     for (size_t i = 0; i < report->count; i++) {
         const program_timing *timing = &report->programs[i];
@@ -72,7 +75,7 @@ static bool run(const arguments *args, mote_error *err)
         .training = {.preset = args->values[OPTION_PRESET],
                      .settings = (const char *const *)args->settings,
                      .device = args->values[OPTION_DEVICE],
-                     .log = output_log(args->values[OPTION_QUIET])},
+                     .log = output_log(true)},
         .steps = TRIAL_STEPS,
         .width = DEFAULT_WIDTH,
         .height = DEFAULT_HEIGHT,
@@ -85,7 +88,8 @@ static bool run(const arguments *args, mote_error *err)
                           args->values[OPTION_SPLATS], STATE_MAX_ROWS);
     params.splats = (uint32_t)splats;
     tune result = {0};
-    bool ok = tune_device(&result, &params, err);
+    mote_log progress = output_log(args->values[OPTION_QUIET]);
+    bool ok = tune_device(&result, &params, &progress, err);
     if (ok && args->values[OPTION_JSON])
         ok = output_json(describe(&result), err);
     else if (ok)

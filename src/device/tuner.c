@@ -84,7 +84,8 @@ bool tuner_measure(device *dev, const tuner_workload *work, tuner_report *report
     bool ok = true;
     /* The candidates take turns, so that a clock that rises or falls favours none. */
     for (int round = 0; ok && round < work->rounds; round++) {
-        announce(&dev->log, "timing work-group sizes: round %d of %d", round + 1, work->rounds);
+        announce(work->progress, "timing work-group sizes: round %d of %d", round + 1,
+                 work->rounds);
         for (int candidate = 0; ok && candidate < TUNING_CANDIDATES; candidate++)
             ok = run_trial(dev, work, candidate, report, err);
     }

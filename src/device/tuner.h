@@ -23,6 +23,7 @@ typedef struct tuner_workload {
     bool (*run)(void *user, mote_error *err);
     void *user;
     int rounds; /* of trials of every candidate; the first also builds the kernels */
+    const mote_log *progress;
 } tuner_workload;
 
 /* The device must be profiling. Free the report either way. */

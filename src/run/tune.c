@@ -21,13 +21,15 @@ static bool run_trial(void *user, mote_error *err)
     return true;
 }
 
-bool tune_device(tune *result, const bench_params *params, mote_error *err)
+bool tune_device(tune *result, const bench_params *params, const mote_log *progress,
+                 mote_error *err)
 {
     TRY(bench_measure(&result->workload, params, err));
     trial plan = {&result->workload.run, params->steps};
     device *dev = plan.run->world.host.dev;
     return tuning_locate(dev, &result->file, err) &&
-           tuner_measure(dev, &(tuner_workload){run_trial, &plan, ROUNDS}, &result->report, err) &&
+           tuner_measure(dev, &(tuner_workload){run_trial, &plan, ROUNDS, progress},
+                         &result->report, err) &&
            tuner_store(dev, &result->report, err);
 }
 

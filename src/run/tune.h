@@ -13,7 +13,8 @@ typedef struct tune {
 } tune;
 
 /* `steps` is that of one trial. The parameters must outlive the result; free that either way. */
-bool tune_device(tune *result, const bench_params *params, mote_error *err);
+bool tune_device(tune *result, const bench_params *params, const mote_log *progress,
+                 mote_error *err);
 void tune_free(tune *result);
 
 #endif

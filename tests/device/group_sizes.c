@@ -133,7 +133,8 @@ static void the_tuner_times_every_candidate(void **state)
     device_configure(dev, &(device_settings){.kernels = FAMILY_GPU, .max_group_size = 256});
     dev->info.usual_group_size = 64;
     tuner_report report = {0};
-    assert_ok(tuner_measure(dev, &(tuner_workload){run_some_probes, dev, 2}, &report, &test_error));
+    assert_ok(
+        tuner_measure(dev, &(tuner_workload){run_some_probes, dev, 2, NULL}, &report, &test_error));
     assert_int_equal(report.count, 1);
     const program_timing *timing = &report.programs[0];
     assert_string_equal(timing->name, "probe");

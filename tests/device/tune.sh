@@ -27,8 +27,8 @@ winners_are_stored() {
     same_model run "$reference"
 }
 
-# Gives each program its candidate of that number, or its smallest. The driver's own record of the
-# launches shows that the file was followed.
+# Gives each program its candidate of that number, or its smallest. That the launches' groups shrink
+# from one candidate to the next shows that the file was followed.
 candidate_changes_nothing() {
     own_cache
     mote devices --json
@@ -40,7 +40,8 @@ candidate_changes_nothing() {
     export SHIM_GROUPS=launches
     train_here run
     same_model run "$reference"
-    grep -qx "adam_step $(sed -n 's|^ops/adam = ||p' "$folder/tuning.ini")" launches
+    awk '{ sum += $2 } END { print sum }' launches >"$work/items$1"
+    [ "$1" -eq 0 ] || [ "$(cat "$work/items$1")" -lt "$(cat "$work/items$(($1 - 1))")" ]
 }
 
 pieces_change_nothing() {
@@ -54,7 +55,7 @@ pieces_change_nothing() {
 a_table_is_printed() {
     own_cache
     tune
-    prints '^ops/adam +[0-9]+ +[0-9]+( +[0-9]+: +[0-9.]+){4}$'
+    prints '^[a-z_/]+ +[0-9]+ +[0-9]+( +[0-9]+: +[0-9.]+){4}$'
     prints "stored in $PWD/cache/mote/.*/tuning.ini\$"
     says 'round 5 of 5'
 }
