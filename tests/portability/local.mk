@@ -1,0 +1,1 @@
+EXTRA_DIST += %D%/compile %D%/spills.cl
