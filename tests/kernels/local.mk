@@ -11,7 +11,9 @@ unit_tests += \
 	%D%/raster.test \
 	%D%/raster_exact.test \
 	%D%/splat_step.test \
+	%D%/splat_update.test \
 	%D%/splat_refine.test \
+	%D%/splat_mcmc.test \
 	%D%/splat_schedule.test \
 	%D%/splat_neighbours.test \
 	%D%/splat_resources.test \
@@ -25,6 +27,7 @@ raster_fixture = $(ops_fixture) %D%/raster_fixture.c %D%/raster_fixture.h \
 	%D%/reference_raster.c %D%/reference_raster.h
 splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h \
 	%D%/reference_splat.c %D%/reference_splat.h
+splat_trial = $(splat_fixture) %D%/splat_trial.c %D%/splat_trial.h
 
 %C%_comparisons_test_SOURCES = %D%/comparisons.c $(kernel_harness)
 %C%_scan_test_SOURCES = %D%/scan.c $(ops_fixture)
@@ -38,7 +41,9 @@ splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h \
 %C%_poses_test_SOURCES = %D%/poses.c $(ops_fixture)
 %C%_raster_test_SOURCES = %D%/raster.c $(raster_fixture)
 %C%_raster_exact_test_SOURCES = %D%/raster_exact.c $(raster_fixture)
-%C%_splat_step_test_SOURCES = %D%/splat_step.c $(splat_fixture)
+%C%_splat_step_test_SOURCES = %D%/splat_step.c $(splat_trial)
+%C%_splat_update_test_SOURCES = %D%/splat_update.c $(splat_trial)
+%C%_splat_mcmc_test_SOURCES = %D%/splat_mcmc.c $(splat_fixture)
 %C%_splat_refine_test_SOURCES = %D%/splat_refine.c $(splat_fixture) \
 	%D%/reference_refine.c %D%/reference_refine.h
 %C%_splat_schedule_test_SOURCES = %D%/splat_schedule.c $(splat_fixture)

@@ -50,11 +50,17 @@ static float *as_floats(const stored_splats *stored, size_t array)
 
 splat_model *create_model(const stored_splats *stored)
 {
+    return create_model_with(stored, "splat.sh_moments", "full");
+}
+
+splat_model *create_model_with(const stored_splats *stored, const char *name, const char *value)
+{
     uint32_t degree = (uint32_t)lround(sqrt((double)stored->widths[STORED_SH] / 3)) - 1;
     config cfg = default_config();
     const char degree_text[] = {(char)('0' + degree), '\0'};
     assert_ok(config_set(&cfg, BASE_STEP, "splat.sh_degree", degree_text, &test_error));
     assert_ok(config_set(&cfg, BASE_STEP, "splat.num_downscales", "0", &test_error));
+    assert_ok(config_set(&cfg, BASE_STEP, name, value, &test_error));
 
     method_host *host = test_memory(1, sizeof *host);
     *host = (method_host){.dev = test_device,
@@ -92,24 +98,32 @@ trained_array *model_array(splat_model *model, size_t array)
     return all[array];
 }
 
+size_t moment_width(const splat_model *model, const stored_splats *layout, size_t array)
+{
+    bool is_shared = array == STORED_SH && model->settings.sh_moments == SH_MOMENTS_SHARED;
+    return is_shared ? 3 : layout->widths[array];
+}
+
 array_copy read_array(splat_model *model, const stored_splats *layout, size_t array)
 {
     const trained_array *source = model_array(model, array);
-    size_t count = model->host->registry.rows * layout->widths[array];
-    return (array_copy){read_floats(&source->values, count),
-                        read_floats(&source->first_moments, count),
-                        read_floats(&source->second_moments, count)};
+    size_t rows = model->host->registry.rows;
+    size_t moments = rows * moment_width(model, layout, array);
+    return (array_copy){read_floats(&source->values, rows * layout->widths[array]),
+                        read_floats(&source->first_moments, moments),
+                        read_floats(&source->second_moments, moments)};
 }
 
 void draw_moments(splat_model *model, const stored_splats *layout, double size)
 {
     size_t in_use = sh_coefficient_count((uint32_t)model->sh_degree_in_use);
     for (size_t array = 0; array < STORED_ARRAYS; array++) {
-        size_t count = model->host->registry.rows * layout->widths[array];
+        size_t width = moment_width(model, layout, array);
+        size_t count = model->host->registry.rows * width;
         float *firsts = test_memory(count, sizeof *firsts);
         float *seconds = test_memory(count, sizeof *seconds);
         for (size_t i = 0; i < count; i++) {
-            if (array == STORED_SH && i % splat_coefficients(model) >= in_use)
+            if (array == STORED_SH && i % (width / 3) >= in_use)
                 continue;
             firsts[i] = (float)(draw_real(0.1, 1) * (i % 2 ? size : -size));
             seconds[i] = (float)(draw_real(0.1, 1) * size * size);

@@ -17,6 +17,8 @@ stored_splats store_scene(const plain_scene *scene, uint32_t sh_degree);
 
 /* Ready for training at full resolution, with splatfacto's settings, which a test may change. */
 splat_model *create_model(const stored_splats *stored);
+/* The same, but for one setting, which may be a fixed one. */
+splat_model *create_model_with(const stored_splats *stored, const char *name, const char *value);
 void destroy_model(splat_model *model);
 
 trained_array *model_array(splat_model *model, size_t array);
@@ -25,6 +27,7 @@ typedef struct array_copy {
     float *values, *first_moments, *second_moments;
 } array_copy;
 
+size_t moment_width(const splat_model *model, const stored_splats *layout, size_t array);
 array_copy read_array(splat_model *model, const stored_splats *layout, size_t array);
 /* Gives every array moments of about this size. Only harmonics that are not in use get none. */
 void draw_moments(splat_model *model, const stored_splats *layout, double size);

@@ -1,6 +1,5 @@
 /* Growth, culling and the opacity reset, on splats whose statistics are planted. */
 #include "base/random.h"
-#include "cl/methods/splat/layout.h"
 #include "kernels/reference_refine.h"
 #include "kernels/splat_fixture.h"
 
@@ -217,6 +216,66 @@ static void a_cap_grants_growth_to_the_largest_gradients(void)
     assert_int_equal(check_refinement(records, count, WITH_SCREEN_SIZE, 10), ungrown);
 }
 
+static void growth_keeps_to_its_pace(void)
+{
+    const size_t count = 1000;
+    splat_record *records = test_memory(count, sizeof *records);
+    for (size_t i = 0; i < count; i++)
+        records[i] = (splat_record){draw_size(0.001, 10), 0.1, 0, i % 10 ? 0.5 : 0.05};
+    population all = plant(records, count);
+    all.model->settings.max_growth = 0.125;
+    training_step step = step_at(LATE, &(camera){0}, NULL);
+    refine(&all, &step);
+    /* The culled are replaced as well. */
+    assert_int_equal(all.model->host->registry.rows, 1125);
+    check_rows(&all, reference_fates(records, count, LATE, 1125), &step);
+    assert_false(all.model->has_reported_cap);
+    destroy_model(all.model);
+}
+
+/* The mean distance from each row's splat to the next row's. */
+static double stride_through(const float *means, size_t count)
+{
+    double sum = 0;
+    for (const float *p = means; p < means + 3 * (count - 1); p += 3)
+        sum += vec3_length((vec3){p[3] - p[0], p[4] - p[1], p[5] - p[2]});
+    return sum / (double)(count - 1);
+}
+
+static void refinement_stores_neighbours_together(void)
+{
+    const size_t count = 4000;
+    splat_record *records = test_memory(count, sizeof *records);
+    for (size_t i = 0; i < count; i++)
+        records[i] = (splat_record){0, 0.1, 0, 0.5};
+    for (int is_ordered = 0; is_ordered < 2; is_ordered++) {
+        population all = plant(records, count);
+        all.model->settings.spatial_order = is_ordered;
+        training_step step = step_at(LATE, &(camera){0}, NULL);
+        refine(&all, &step);
+        double share = stride_through(all.after[STORED_MEANS].values, count) /
+                       stride_through(all.before[STORED_MEANS].values, count);
+        assert_true(is_ordered ? share < 0.2 : share == 1);
+        destroy_model(all.model);
+    }
+}
+
+static void decay_takes_the_same_off_every_opacity(void)
+{
+    const splat_record records[] = {{0, 0.1, 0, 0.9}, {0, 0.1, 0, 0.3}, {0, 0.1, 0, 0.15}};
+    population all = plant(records, COUNT_OF(records));
+    all.model->settings.opacity_decay = 0.2;
+    all.model->settings.spatial_order = false;
+    training_step step = step_at(LATE, NULL, NULL);
+    refine(&all, &step);
+    const double expected[] = {0.7, 0.1, 1e-4};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_element("decayed opacity", i,
+                       1 / (1 + exp(-(double)all.after[STORED_OPACITIES].values[i])), expected[i],
+                       1e-6);
+    destroy_model(all.model);
+}
+
 static void a_model_culled_to_nothing_goes_on_training(void)
 {
     splat_record *records = draw_records(77);
@@ -283,6 +342,9 @@ int main(void)
         IN_BOTH_FAMILIES(culling_judges_what_growth_leaves),
         IN_BOTH_FAMILIES(a_crowd_follows_the_rules_of_each_phase),
         IN_BOTH_FAMILIES(a_cap_grants_growth_to_the_largest_gradients),
+        IN_BOTH_FAMILIES(growth_keeps_to_its_pace),
+        IN_BOTH_FAMILIES(refinement_stores_neighbours_together),
+        IN_BOTH_FAMILIES(decay_takes_the_same_off_every_opacity),
         IN_BOTH_FAMILIES(a_model_culled_to_nothing_goes_on_training),
         IN_BOTH_FAMILIES(other_steps_change_nothing),
         IN_BOTH_FAMILIES(a_reset_lowers_opacities_and_clears_only_their_moments),

@@ -87,6 +87,48 @@ static void zero_intervals_turn_their_rules_off(void)
     }
 }
 
+static void without_a_rest_it_is_the_original_cadence(void)
+{
+    splat_settings settings = splatfacto_settings();
+    settings.rest_after_reset = false;
+    for (int64_t n = 0; n < 16000; n += 50) {
+        splat_schedule plan = plan_at(&settings, n, 30000, 85);
+        assert_int_equal(plan.refines, n > 500 && n < 15000 && n % 100 == 0);
+        assert_int_equal(plan.resets_opacity, n > 0 && n < 15000 && n % 3000 == 0);
+    }
+}
+
+static void mcmc_neither_rests_nor_resets(void)
+{
+    splat_settings settings = splatfacto_settings();
+    settings.strategy = STRATEGY_MCMC;
+    for (int64_t n = 0; n < 16000; n += 50) {
+        splat_schedule plan = plan_at(&settings, n, 30000, 85);
+        assert_int_equal(plan.refines, n > 500 && n < 15000 && n % 100 == 0);
+        assert_false(plan.resets_opacity || plan.gathers_statistics);
+    }
+}
+
+static void annealing_is_a_straight_line_that_then_holds(void)
+{
+    splat_settings settings = splatfacto_settings();
+    assert_close(plan_at(&settings, 29000, 30000, 85).annealing, 1, 0);
+    settings.anneal_from = 20000;
+    settings.anneal_to = 0.2;
+    assert_close(plan_at(&settings, 20000, 30000, 85).annealing, 1, 0);
+    assert_close(plan_at(&settings, 25000, 30000, 85).annealing, 0.6, 1e-12);
+    assert_close(plan_at(&settings, 40000, 30000, 85).annealing, 0.2, 1e-12);
+}
+
+static void the_ratio_penalty_comes_every_tenth_step(void)
+{
+    splat_settings settings = splatfacto_settings();
+    assert_false(plan_at(&settings, 10, 30000, 85).penalises_ratio);
+    settings.use_scale_regularization = true;
+    for (int64_t n = 0; n < 30; n++)
+        assert_int_equal(plan_at(&settings, n, 30000, 85).penalises_ratio, n % 10 == 0);
+}
+
 static void backgrounds_are_uniform_or_fixed(void)
 {
     splat_settings settings = splatfacto_settings();
@@ -121,6 +163,10 @@ int main(void)
         ON_HOST(a_shorter_run_compresses_the_schedule_but_not_the_cadence),
         ON_HOST(a_large_capture_rests_for_half_of_each_period),
         ON_HOST(zero_intervals_turn_their_rules_off),
+        ON_HOST(without_a_rest_it_is_the_original_cadence),
+        ON_HOST(mcmc_neither_rests_nor_resets),
+        ON_HOST(annealing_is_a_straight_line_that_then_holds),
+        ON_HOST(the_ratio_penalty_comes_every_tenth_step),
         ON_HOST(backgrounds_are_uniform_or_fixed),
     };
     return run_kernel_tests("splat_schedule", tests, COUNT_OF(tests));

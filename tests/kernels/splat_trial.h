@@ -1,0 +1,43 @@
+/* A small scene and photo that lie clear of every cut-off, so that differences give gradients. */
+#ifndef MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
+#define MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
+
+#include "kernels/reference_loss.h"
+#include "kernels/splat_fixture.h"
+
+#define SSIM_WEIGHT 0.2
+#define BETA1 0.9
+
+extern const loss_recipe step_loss;
+
+/* Stored splats, a view of them, and the reference's account of it. */
+typedef struct trial {
+    stored_splats stored;
+    uint32_t degree_in_use, halvings;
+    camera photo_lens;
+    image photo;
+    training_step step;
+    plain_scene scene;
+    traced_view view;
+    picture_pair pair;
+} trial;
+
+/* Some of the splats lie nearer than the near plane. */
+trial *draw_trial(size_t count, uint32_t degree, uint32_t degree_in_use, uint32_t halvings);
+trial *draw_antialiased_trial(size_t count);
+/* After a change to the scene's camera. False if something in the view is in doubt. */
+bool prepare_view(trial *test);
+
+splat_model *model_for(const trial *test);
+splat_model *model_with(const trial *test, const char *name, const char *value);
+void train(splat_model *model, const trial *test);
+
+/* Of the reference, with the stored splats as they are now. */
+double loss_now(trial *test);
+double loss_slope(trial *test, double *parameter);
+
+/* After one update from zero moments, the first moment is the gradient times 1 - beta1. */
+void check_gradient_row(size_t array, size_t splat, const float *first_moments,
+                        const double *expected, size_t width);
+
+#endif
