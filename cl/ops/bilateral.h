@@ -2,30 +2,45 @@
 #ifndef MOTE_CL_OPS_BILATERAL_H
 #define MOTE_CL_OPS_BILATERAL_H
 
-#define SCALAR_LANES
 #include "base/maths.h"
 #include "ops/bilateral_layout.h"
 
-#define LUMA ((float4)(0.299f, 0.587f, 0.114f, 0.0f))
+#ifdef FAMILY_CPU
+#define convert_vint convert_int8
+#else
+#define convert_vint convert_int
+#endif
 
-/* A node's three rows, and a fourth of zeros. */
-typedef float16 affine;
-
-INLINE affine load_node(global const float4 *grid, grid_shape shape, uint x, uint y, uint level)
+/* One row of a level's map, `down` of the way from the node at x, y to the one below it. */
+INLINE float4 load_row(global const float4 *grid, grid_shape shape, uint x, uint y, uint level,
+                       uint row, float down)
 {
-    global const float4 *rows =
-        grid + (size_t)((y * shape.width + x) * shape.levels + level) * GRID_NODE_ROWS;
-    return (affine)(rows[0], rows[1], rows[2], (float4)0.0f);
+    uint upper = ((y * shape.width + x) * shape.levels + level) * GRID_NODE_ROWS + row;
+    uint lower = upper + shape.width * shape.levels * GRID_NODE_ROWS;
+    return fma(grid[lower] - grid[upper], (float4)down, grid[upper]);
 }
 
-INLINE affine add_scaled(affine sum, affine term, float weight)
+/* A level's map at the left edge of a cell, in one row of pixels, and its change across. */
+typedef union {
+    float4 rows[2][GRID_NODE_ROWS];
+    float floats[2][GRID_NODE_FLOATS];
+} row_map;
+
+INLINE void load_row_map(row_map *map, global const float4 *grid, grid_shape shape, uint x, uint y,
+                         uint level, float down)
 {
-    return fma(term, (affine)weight, sum);
+    UNROLL
+    for (uint row = 0; row < GRID_NODE_ROWS; row++) {
+        map->rows[0][row] = load_row(grid, shape, x, y, level, row, down);
+        map->rows[1][row] = load_row(grid, shape, x + 1, y, level, row, down) - map->rows[0][row];
+    }
 }
 
-INLINE affine blend(affine from, affine to, float share)
+INLINE void map_across(vfloat map[GRID_NODE_FLOATS], const row_map *edge, vfloat across)
 {
-    return add_scaled(from, to - from, share);
+    UNROLL
+    for (uint k = 0; k < GRID_NODE_FLOATS; k++)
+        map[k] = fused(edge->floats[1][k], across, edge->floats[0][k]);
 }
 
 /* The pixels from `first` up to `end` along one side, all in one cell. */
@@ -71,85 +86,124 @@ INLINE float share_of_cell(uint pixel, float cells_per_pixel, uint cell)
     return fma((float)pixel, cells_per_pixel, -(float)cell);
 }
 
-INLINE float4 load_colour(global const float *planes, grid_cover cover, uint x, uint y)
+/* Pixels of one row, from `first` on: see base/lanes.h. */
+INLINE void load_colours(vfloat colour[3], global const float *planes, grid_cover cover,
+                         lane_rows at, uint y)
 {
-    size_t plane = (size_t)cover.stride * cover.height;
-    global const float *at = planes + (size_t)y * cover.stride + x;
-    return (float4)(at[0], at[plane], at[2 * plane], 1.0f);
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++)
+        colour[channel] =
+            load_column(planes + (size_t)(channel * cover.height + y) * cover.stride, at, 1, 0);
 }
 
-INLINE void store_colour(float4 colour, global float *planes, grid_cover cover, uint x, uint y)
+INLINE void store_colours(const vfloat colour[3], global float *planes, grid_cover cover,
+                          lane_rows at, uint y)
 {
-    size_t plane = (size_t)cover.stride * cover.height;
-    global float *at = planes + (size_t)y * cover.stride + x;
-    at[0] = colour.x;
-    at[plane] = colour.y;
-    at[2 * plane] = colour.z;
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++)
+        store_column(colour[channel], planes + (size_t)(channel * cover.height + y) * cover.stride,
+                     at, 1, 0);
 }
 
 typedef struct {
-    float4 colour; /* clamped, and ended by a one */
-    int4 is_unclamped;
-    uint level;
-    float share; /* of the level above */
+    vfloat raw[3];
+    vfloat terms[4]; /* the clamped colour, and a one */
+    vfloat level;    /* the one below the pixel's brightness */
+    vfloat share;    /* of the one above */
 } grid_pixel;
 
+constant float luma_weights[3] = {0.299f, 0.587f, 0.114f};
+
 /* A NaN comes through in the colour, for the loss to find, but never in the level. */
-INLINE grid_pixel load_pixel(global const float *render, grid_cover cover, uint x, uint y)
+INLINE grid_pixel load_pixel(global const float *render, grid_cover cover, lane_rows at, uint y)
 {
-    float4 raw = load_colour(render, cover, x, y);
-    float4 positive = 0.0f > raw ? (float4)0.0f : raw;
-    float4 colour = 1.0f < positive ? (float4)1.0f : positive;
-    float depth = fma(colour.x, LUMA.x, fma(colour.y, LUMA.y, colour.z * LUMA.z)) *
-                  (float)(cover.grid.levels - 1);
-    float top = (float)(cover.grid.levels - 2);
-    int level = (int)(depth < top ? depth : top);
-    grid_pixel pixel = {colour, colour == raw, level, depth - (float)level};
+    grid_pixel pixel;
+    load_colours(pixel.raw, render, cover, at, y);
+    vfloat depth = 0.0f, top = (float)(cover.grid.levels - 2);
+    UNROLL
+    for (uint channel = 0; channel < 3; channel++) {
+        pixel.terms[channel] = within(pixel.raw[channel], 0.0f, 1.0f);
+        depth = fused(pixel.terms[channel], luma_weights[channel], depth);
+    }
+    pixel.terms[3] = 1.0f;
+    depth *= (float)(cover.grid.levels - 1);
+    pixel.level = convert_vfloat(convert_vint(depth < top ? depth : top));
+    pixel.share = depth - pixel.level;
     return pixel;
 }
 
-INLINE affine in_each_row(float4 colour)
+/* The value that goes with a level: one for the pixel's two neighbours, and zero for the rest. */
+INLINE vfloat for_level(const grid_pixel *pixel, uint level, vfloat if_below, vfloat if_above)
 {
-    return (affine)(colour, colour, colour, colour);
+    vfloat steps = (float)level - pixel->level;
+    return steps == 0.0f ? if_below : steps == 1.0f ? if_above : (vfloat)0.0f;
 }
 
-INLINE float4 recoloured(affine map, float4 colour)
+INLINE vfloat weight_of_level(const grid_pixel *pixel, uint level)
 {
-    affine terms = map * in_each_row(colour);
-    float8 pairs = terms.even + terms.odd;
-    return pairs.even + pairs.odd;
+    return for_level(pixel, level, 1.0f - pixel->share, pixel->share);
 }
 
-INLINE affine gradient_by_map(float4 colour, float4 d_out)
+INLINE vfloat apply_row(const vfloat row[4], const grid_pixel *pixel)
 {
-    return (affine)(colour * d_out.x, colour * d_out.y, colour * d_out.z, (float4)0.0f);
+    const vfloat *terms = pixel->terms;
+    return fma(row[0], terms[0], fma(row[1], terms[1], fma(row[2], terms[2], row[3])));
 }
 
-INLINE float4 back_through(affine map, float4 d_out)
+/* These two add what one level's map gives. */
+INLINE void add_colour(vfloat out[3], const vfloat map[GRID_NODE_FLOATS], const grid_pixel *pixel,
+                       uint level)
 {
-    return fma(map.s0123, (float4)d_out.x, fma(map.s4567, (float4)d_out.y, map.s89ab * d_out.z));
+    vfloat weight = weight_of_level(pixel, level);
+    UNROLL
+    for (size_t row = 0; row < GRID_NODE_ROWS; row++)
+        out[row] = fma(apply_row(map + 4 * row, pixel), weight, out[row]);
 }
 
-/* A colour acts through the map, and also chooses it from between the levels `below` and `above`.
- */
-INLINE float4 gradient_by_colour(affine below, affine above, grid_pixel pixel, uint levels,
-                                 float4 d_out)
+/* A colour acts through the map, and its brightness also chooses between levels. */
+INLINE void add_gradient(vfloat d_colour[3], const vfloat map[GRID_NODE_FLOATS],
+                         const grid_pixel *pixel, uint level, uint levels, const vfloat d_out[3])
 {
-    float4 rise = back_through(above - below, d_out);
-    float4 terms = rise * pixel.colour;
-    float d_luma = ((terms.x + terms.y) + (terms.z + terms.w)) * (float)(levels - 1);
-    float4 d_colour = fma(rise, (float4)pixel.share, back_through(below, d_out));
-    return pixel.is_unclamped ? fma(LUMA, (float4)d_luma, d_colour) : (float4)0.0f;
+    vfloat d_terms[4];
+    UNROLL
+    for (uint k = 0; k < 4; k++)
+        d_terms[k] = fma(map[k], d_out[0], fma(map[4 + k], d_out[1], map[8 + k] * d_out[2]));
+    float slope = (float)(levels - 1);
+    vfloat d_luma = apply_row(d_terms, pixel) * for_level(pixel, level, -slope, slope);
+    vfloat weight = weight_of_level(pixel, level);
+    UNROLL
+    for (uint k = 0; k < 3; k++)
+        d_colour[k] = fma(d_terms[k], weight, fused(d_luma, luma_weights[k], d_colour[k]));
 }
 
-INLINE void store_sum(affine sum, global float4 *block_sums, uint levels, uint block, uint corner,
-                      uint level)
+INLINE void store_gradient(vfloat d_colour[3], const grid_pixel *pixel, global float *d_render,
+                           grid_cover cover, lane_rows at, uint y)
 {
-    global float4 *rows =
-        block_sums + (((size_t)block * GRID_CORNERS + corner) * levels + level) * GRID_NODE_ROWS;
-    rows[0] = sum.s0123;
-    rows[1] = sum.s4567;
-    rows[2] = sum.s89ab;
+    UNROLL
+    for (uint k = 0; k < 3; k++)
+        d_colour[k] = pixel->raw[k] == pixel->terms[k] ? d_colour[k] : (vfloat)0.0f;
+    store_colours(d_colour, d_render, cover, at, y);
+}
+
+/* Adds to the gradient by one level's map at each corner of the pixel's cell. */
+INLINE void add_to_corners(vfloat sums[GRID_CORNERS][GRID_NODE_FLOATS], const grid_pixel *pixel,
+                           vfloat weight, vfloat across, float down, const vfloat d_out[3])
+{
+    vfloat left = weight * (1.0f - across), right = weight * across;
+    vfloat weights[GRID_CORNERS] = {left * (1 - down), right * (1 - down), left * down,
+                                    right * down};
+    UNROLL
+    for (uint k = 0; k < GRID_NODE_FLOATS; k++) {
+        vfloat d_map = d_out[k / 4] * pixel->terms[k % 4];
+        UNROLL
+        for (uint corner = 0; corner < GRID_CORNERS; corner++)
+            sums[corner][k] = fma(d_map, weights[corner], sums[corner][k]);
+    }
+}
+
+INLINE size_t place_of_sum(uint levels, uint block, uint corner, uint level)
+{
+    return (((size_t)block * GRID_CORNERS + corner) * levels + level) * GRID_NODE_FLOATS;
 }
 
 #endif

@@ -1,27 +1,37 @@
-/* A work-item takes a block, and holds a pixel's whole map in one vector. */
+/*
+ * A work-item takes a block, eight pixels at a time. Instead of gathering each pixel's maps, it
+ * visits every level that any of the eight uses, which is seldom more than three.
+ */
 #include "ops/bilateral.h"
 
-/* For each level, the map at the cell's left edge in one row of pixels, and its change across. */
-typedef struct {
-    affine left, change;
-} row_maps;
+#define LANE_NUMBERS ((float8)(0, 1, 2, 3, 4, 5, 6, 7))
 
-INLINE void load_row(row_maps *maps, global const float4 *grid, grid_shape shape, grid_block block,
-                     float down)
+typedef struct {
+    uint first, last;
+} level_range;
+
+INLINE level_range levels_used(float8 level)
 {
-    uint x = block.across.cell, y = block.down.cell;
-    for (uint level = 0; level < shape.levels; level++) {
-        maps[level].left = blend(load_node(grid, shape, x, y, level),
-                                 load_node(grid, shape, x, y + 1, level), down);
-        maps[level].change = blend(load_node(grid, shape, x + 1, y, level),
-                                   load_node(grid, shape, x + 1, y + 1, level), down) -
-                             maps[level].left;
-    }
+    float8 low = at_most(level, level.s45670123), high = at_least(level, level.s45670123);
+    low = at_most(low, low.s23016745), high = at_least(high, high.s23016745);
+    low = at_most(low, low.s10325476), high = at_least(high, high.s10325476);
+    level_range range = {(int)low.s0, (int)high.s0 + 1};
+    return range;
 }
 
-INLINE affine map_at(const row_maps *maps, uint level, float across)
+INLINE float start_row(row_map *maps, global const float4 *grid, grid_cover cover, grid_block block,
+                       uint y)
 {
-    return add_scaled(maps[level].left, maps[level].change, across);
+    float down = share_of_cell(y, cover.cells_per_row, block.down.cell);
+    for (uint level = 0; level < cover.grid.levels; level++)
+        load_row_map(maps + level, grid, cover.grid, block.across.cell, block.down.cell, level,
+                     down);
+    return down;
+}
+
+INLINE float8 shares_across(uint x, grid_cover cover, grid_block block)
+{
+    return fused((float)x + LANE_NUMBERS, cover.cells_per_column, -(float)block.across.cell);
 }
 
 KERNEL recolour(global const float4 *restrict grid, grid_cover cover,
@@ -30,66 +40,68 @@ KERNEL recolour(global const float4 *restrict grid, grid_cover cover,
     if (get_global_id(0) >= block_count(cover))
         return;
     grid_block block = block_at(get_global_id(0), cover);
-    row_maps maps[GRID_MAX_LEVELS];
+    row_map maps[GRID_MAX_LEVELS];
     for (uint y = block.down.first; y < block.down.end; y++) {
-        load_row(maps, grid, cover.grid, block,
-                 share_of_cell(y, cover.cells_per_row, block.down.cell));
-        for (uint x = block.across.first; x < block.across.end; x++) {
-            float across = share_of_cell(x, cover.cells_per_column, block.across.cell);
-            grid_pixel pixel = load_pixel(render, cover, x, y);
-            affine map = blend(map_at(maps, pixel.level, across),
-                               map_at(maps, pixel.level + 1, across), pixel.share);
-            store_colour(recoloured(map, pixel.colour), picture, cover, x, y);
+        start_row(maps, grid, cover, block, y);
+        for (uint x = block.across.first; x < block.across.end; x += LANES) {
+            lane_rows at = {x, block.across.end};
+            grid_pixel pixel = load_pixel(render, cover, at, y);
+            level_range used = levels_used(pixel.level);
+            float8 across = shares_across(x, cover, block);
+            float8 map[GRID_NODE_FLOATS], out[3] = {0.0f, 0.0f, 0.0f};
+            for (uint level = used.first; level <= used.last; level++) {
+                map_across(map, maps + level, across);
+                add_colour(out, map, &pixel, level);
+            }
+            store_colours(out, picture, cover, at, y);
         }
     }
 }
 
-INLINE void add_to_row(row_maps *sums, affine d_map, float across)
+INLINE float sum_of_lanes(float8 lanes)
 {
-    sums->left += d_map;
-    sums->change = add_scaled(sums->change, d_map, across);
+    float4 half_sums = lanes.lo + lanes.hi;
+    return (half_sums.x + half_sums.z) + (half_sums.y + half_sums.w);
 }
 
 KERNEL recolour_backward(global const float4 *restrict grid, grid_cover cover,
                          global const float *restrict render, global float *restrict d_picture,
-                         global float4 *restrict block_sums)
+                         global float *restrict block_sums)
 {
     uint index = get_global_id(0), levels = cover.grid.levels;
     if (index >= block_count(cover))
         return;
     grid_block block = block_at(index, cover);
-    row_maps maps[GRID_MAX_LEVELS], d_maps[GRID_MAX_LEVELS];
-    affine sums[GRID_MAX_LEVELS][GRID_CORNERS];
-    for (uint level = 0; level < levels; level++) {
-        d_maps[level].left = d_maps[level].change = 0.0f;
-        for (uint corner = 0; corner < GRID_CORNERS; corner++)
-            sums[level][corner] = 0.0f;
-    }
-    for (uint y = block.down.first; y < block.down.end; y++) {
-        float down = share_of_cell(y, cover.cells_per_row, block.down.cell);
-        load_row(maps, grid, cover.grid, block, down);
-        for (uint x = block.across.first; x < block.across.end; x++) {
-            float across = share_of_cell(x, cover.cells_per_column, block.across.cell);
-            grid_pixel pixel = load_pixel(render, cover, x, y);
-            float4 d_out = load_colour(d_picture, cover, x, y);
-            affine d_map = gradient_by_map(pixel.colour, d_out);
-            add_to_row(d_maps + pixel.level, d_map * (1 - pixel.share), across);
-            add_to_row(d_maps + pixel.level + 1, d_map * pixel.share, across);
-            float4 d_colour =
-                gradient_by_colour(map_at(maps, pixel.level, across),
-                                   map_at(maps, pixel.level + 1, across), pixel, levels, d_out);
-            store_colour(d_colour, d_picture, cover, x, y);
-        }
-        for (uint level = 0; level < levels; level++) {
-            affine sides[2] = {d_maps[level].left - d_maps[level].change, d_maps[level].change};
-            UNROLL
-            for (uint corner = 0; corner < GRID_CORNERS; corner++)
-                sums[level][corner] = add_scaled(sums[level][corner], sides[corner % 2],
-                                                 corner / 2 ? down : 1 - down);
-            d_maps[level].left = d_maps[level].change = 0.0f;
-        }
-    }
+    row_map maps[GRID_MAX_LEVELS];
+    float8 sums[GRID_MAX_LEVELS][GRID_CORNERS][GRID_NODE_FLOATS];
     for (uint level = 0; level < levels; level++)
         for (uint corner = 0; corner < GRID_CORNERS; corner++)
-            store_sum(sums[level][corner], block_sums, levels, index, corner, level);
+            for (uint k = 0; k < GRID_NODE_FLOATS; k++)
+                sums[level][corner][k] = 0.0f;
+
+    for (uint y = block.down.first; y < block.down.end; y++) {
+        float down = start_row(maps, grid, cover, block, y);
+        for (uint x = block.across.first; x < block.across.end; x += LANES) {
+            lane_rows at = {x, block.across.end};
+            int8 is_inside = LANE_NUMBERS < (float)(block.across.end - x);
+            grid_pixel pixel = load_pixel(render, cover, at, y);
+            level_range used = levels_used(pixel.level);
+            float8 across = shares_across(x, cover, block);
+            float8 map[GRID_NODE_FLOATS], d_out[3], d_colour[3] = {0.0f, 0.0f, 0.0f};
+            load_colours(d_out, d_picture, cover, at, y);
+            for (uint level = used.first; level <= used.last; level++) {
+                map_across(map, maps + level, across);
+                add_gradient(d_colour, map, &pixel, level, levels, d_out);
+                float8 weight = is_inside ? weight_of_level(&pixel, level) : (float8)0.0f;
+                add_to_corners(sums[level], &pixel, weight, across, down, d_out);
+            }
+            store_gradient(d_colour, &pixel, d_picture, cover, at, y);
+        }
+    }
+
+    for (uint level = 0; level < levels; level++)
+        for (uint corner = 0; corner < GRID_CORNERS; corner++)
+            for (uint k = 0; k < GRID_NODE_FLOATS; k++)
+                block_sums[place_of_sum(levels, index, corner, level) + k] =
+                    sum_of_lanes(sums[level][corner][k]);
 }

@@ -87,7 +87,8 @@ typedef struct correction_settings {
     section ".grid_shape_y=8", \
     section ".grid_shape_w=4", \
     section ".bilateral_grid_lr=0.01", \
-    section ".bilateral_grid_lr_final=0.0005"
+    section ".bilateral_grid_lr_final=0.0005", \
+    section ".bilateral_grid_tv=100"
 /* clang-format on */
 
 #endif
