@@ -24,8 +24,8 @@ libmote_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^m
 noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-dist_doc_DATA = LICENSE README.md docs/architecture.md docs/benchmarks.md docs/datasets.md \
-	docs/devices.md docs/splats.md
+dist_doc_DATA = LICENSE README.md docs/architecture.md docs/benchmarks.md docs/corrections.md \
+	docs/datasets.md docs/devices.md docs/splats.md
 EXTRA_DIST = bootstrap docs/demo.png
 CLEANFILES =
 

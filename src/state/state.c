@@ -75,9 +75,9 @@ void state_free(state_register *registry)
 tensor state_tensor(const state_register *registry, size_t index)
 {
     const state_array *array = &registry->arrays[index];
-    uint32_t rows = array->rows == STATE_MODEL_ROWS   ? registry->rows
-                    : array->rows == STATE_PHOTO_ROWS ? registry->photos
-                                                      : array->rows;
+    uint32_t rows = array->rows == STATE_MODEL_ROWS ? registry->rows : array->rows;
+    if (array->rows == STATE_PHOTO_ROWS)
+        rows = registry->photos;
     return (tensor){array->name, array->type, rows, array->width};
 }
 

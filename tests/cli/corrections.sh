@@ -85,10 +85,18 @@ grids_are_in_the_budget() {
 }
 
 harm_is_undone() {
-    make_scene data --views 17 --points 400
+    data=$PWD/data
+    make_scene "$data" --size 80x60 --views 17 --points 1500
     cd "$MOTE_BUILD_DIR"
-    "$MOTE_SOURCE_DIR/bench/corrections" "$OLDPWD/data" 1 -c "$work/short.ini" >"$out"
-    awk 'NR > 1 && $3 < $2 && $4 > $3 { n++ } END { exit n != 2 }' "$out"
+    "$MOTE_SOURCE_DIR/bench/corrections" "$data" 1 -p splatfacto --steps 300 \
+        -s splat.schedule_steps=300 -s splat.num_downscales=0 -s splat.sparse_corrections=true \
+        -s splat.correction_beta1=0.5 -s splat.camera_opt_warmup=50 -s splat.camera_opt_lr=0.004 \
+        -s splat.camera_opt_lr_final=0.0003 -s splat.bilateral_grid_warmup=10 \
+        -s splat.bilateral_grid_lr=0.01 -s splat.bilateral_grid_tv=100 >"$out" 2>"$err"
+    awk 'NR > 1 && $3 < $2 { n++ } END { exit n != 2 }' "$out"
+    # So small a run shows the grid's gain only before colour correction.
+    sed -n 's/.*held-out PSNR \([0-9.]*\).*/\1/p' "$err" | xargs |
+        awk '{ exit !(NF == 5 && $3 > $2 + 0.05 && $5 > $4 + 0.05) }'
 }
 
 cat "$small" - >"$work/both.ini" <<INI
@@ -113,3 +121,4 @@ check 'a run without corrections stores none' nothing_is_stored_when_off
 check 'a corrected run opens without its dataset' dataset_is_not_needed
 check 'in a changed dataset, photos keep their corrections' photos_keep_their_corrections
 check 'the memory budget counts the grids' grids_are_in_the_budget
+check 'each correction wins back some of what a spoilt dataset loses' harm_is_undone
