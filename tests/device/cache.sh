@@ -68,6 +68,8 @@ no_cache_at_all() {
 prepare make_scene "$scene"
 prepare step "$work/plain"
 start_quickly
+# PoCL compiles for its first binary once here, not once in each rival.
+prepare step "$work/first"
 check 'processes that fill one cache at once leave it whole' rivals_share_a_cache
 check 'a damaged cache is built again' damage_costs_time
 check 'a full disk, or a driver that gives no binary, only costs time' failures_cost_time

@@ -1,7 +1,7 @@
 #!/bin/sh
-# mote tune, and that neither work-group sizes nor launches in pieces change a model. Each size costs
-# a compile of every kernel, so the gpu family is tuned only with MOTE_TEST_EXHAUSTIVE=1; otherwise
-# exact.sh tries its extremes.
+# mote tune, and that neither work-group sizes nor launches in pieces change a model. Each size
+# costs a compile of every kernel, so the gpu family is tuned only with MOTE_TEST_EXHAUSTIVE=1;
+# otherwise exact.sh tries its extremes.
 # shellcheck source=tests/cli/lib.sh
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
@@ -64,7 +64,8 @@ mistakes_are_refused() {
     refuses 2 '--splats cannot be' tune --splats 99999999999
     touch cache
     own_cache
-    refuses 1 'cannot write in .*XDG_CACHE_HOME' tune -q --splats 300 --size 48x36 -s device.kernels=cpu
+    refuses 1 'cannot write in .*XDG_CACHE_HOME' \
+        tune -q --splats 300 --size 48x36 -s device.kernels=cpu
 }
 
 prepare make_scene "$scene"
