@@ -1,6 +1,3 @@
-noinst_PROGRAMS += bench/step-time
-bench_step_time_SOURCES = bench/step-time.c
-bench_step_time_LDADD = libinternal.la
 EXTRA_DIST += bench/beside-opensplat
 
 noinst_PROGRAMS += bench/spoil-dataset
