@@ -38,6 +38,7 @@ include src/ops/local.mk
 include src/state/local.mk
 include src/raster/local.mk
 include src/methods/local.mk
+include src/selftest/local.mk
 include src/run/local.mk
 include src/cli/local.mk
 include cl/local.mk

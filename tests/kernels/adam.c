@@ -1,7 +1,7 @@
 #include "ops/adam.h"
 
 #include "kernels/harness.h"
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 
 #include <math.h>
 

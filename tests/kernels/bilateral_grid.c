@@ -1,7 +1,7 @@
 #include "kernels/harness.h"
-#include "kernels/reference_grid.h"
-#include "kernels/reference_ops.h"
 #include "ops/adam.h"
+#include "selftest/reference_grid.h"
+#include "selftest/reference_ops.h"
 
 #include <math.h>
 
@@ -11,52 +11,12 @@ enum {
 
 static double *draw_reals(size_t count, double low, double high)
 {
-    double *reals = test_memory(count, sizeof *reals);
-    for (size_t i = 0; i < count; i++)
-        reals[i] = draw_real(low, high);
-    return reals;
+    return sample_reals(&test_workspace, count, low, high);
 }
 
 static buffer on_device(const double *reals, size_t count)
 {
-    float *floats = test_memory(count, sizeof *floats);
-    for (size_t i = 0; i < count; i++)
-        floats[i] = (float)reals[i];
-    return *test_buffer(floats, count * sizeof *floats);
-}
-
-/* Some samples are beyond [0, 1]. No pixel is near a clamp or a level, where the slope jumps. */
-static double *draw_render(size_t pixels, uint32_t levels)
-{
-    const double luma[] = {0.299, 0.587, 0.114};
-    double *render = test_memory(3 * pixels, sizeof *render);
-    for (double *pixel = render; pixel < render + 3 * pixels;) {
-        double depth = 0;
-        double margin = 1;
-        for (size_t i = 0; i < 3; i++) {
-            pixel[i] = draw_real(-0.2, 1.2);
-            depth += luma[i] * fmin(fmax(pixel[i], 0), 1) * (levels - 1);
-            margin = fmin(margin, fabs(fabs(pixel[i] - 0.5) - 0.5));
-        }
-        if (fmin(margin, fabs(depth - round(depth))) > 1e-4)
-            pixel += 3;
-    }
-    return render;
-}
-
-static double slope_of_pixel(const grid_lookup *lookup, size_t pixel, const double in[3],
-                             size_t channel, const double d_out[3])
-{
-    const double nudge = 1e-6;
-    double slope = 0;
-    for (int side = -1; side <= 1; side += 2) {
-        double moved[3] = {in[0], in[1], in[2]};
-        double out[3];
-        moved[channel] += side * nudge;
-        reference_recolour(lookup, pixel, moved, out, NULL, NULL);
-        slope += side * (out[0] * d_out[0] + out[1] * d_out[1] + out[2] * d_out[2]) / (2 * nudge);
-    }
-    return slope;
+    return *lend_float_buffer(&test_workspace, reals, count);
 }
 
 static void check_picture(grid_shape shape, uint32_t width, uint32_t height)
@@ -71,7 +31,7 @@ static void check_picture(grid_shape shape, uint32_t width, uint32_t height)
     grid_lookup lookup = {shape, values + floats, width, height};
     for (size_t i = 0; i < floats; i++)
         values[floats + i] -= mean[i];
-    double *in = draw_render(pixels, shape.levels);
+    double *in = sample_render(&test_workspace, pixels, shape.levels);
     double *d_out = draw_reals(3 * pixels, -1, 1);
     planes render = test_planes(in, width, height);
     planes d_picture = test_planes(d_out, width, height);
@@ -91,7 +51,7 @@ static void check_picture(grid_shape shape, uint32_t width, uint32_t height)
         for (size_t k = 0; k < 3; k++) {
             assert_element("colour", i + k, picture[i + k], out[k], 5e-6);
             assert_element("gradient by a colour", i + k, d_render[i + k],
-                           slope_of_pixel(&lookup, i / 3, in + i, k, d_out + i), 5e-5);
+                           reference_recolour_slope(&lookup, i / 3, in + i, k, d_out + i), 5e-5);
         }
     }
     const float *gradient = read_floats(&grids.gradient, floats);
@@ -133,18 +93,6 @@ static void a_new_grid_only_clamps(void)
     bilateral_free_scratch(test_device, &grids);
 }
 
-/* Roughness is quadratic, so a central difference of any size is exact. */
-static double slope_of_roughness(grid_shape shape, double *grid, size_t at)
-{
-    double value = grid[at];
-    grid[at] = value + 1;
-    double above = reference_roughness(shape, grid);
-    grid[at] = value - 1;
-    double below = reference_roughness(shape, grid);
-    grid[at] = value;
-    return (above - below) / 2;
-}
-
 static void check_update(bool only_one)
 {
     const adam_recipe recipe = {.rate = 0.01, .beta1 = 0.7, .beta2 = 0.9, .epsilon = 1e-15};
@@ -178,8 +126,8 @@ static void check_update(bool only_one)
     for (size_t i = 0; i < count; i++) {
         size_t at = i % floats;
         bool is_seen = i / floats == photo;
-        double slope = slope_of_roughness(shape, in_use + i - at, at) * update.roughness_weight /
-                       (only_one ? 1 : PHOTOS);
+        double slope = reference_roughness_slope(shape, in_use + i - at, at) *
+                       update.roughness_weight / (only_one ? 1 : PHOTOS);
         adam_element expected = {values[i], firsts[i], seconds[i]};
         if (is_seen || !only_one)
             expected = reference_adam(expected, slope + (is_seen ? gradient[at] : 0), 7, &recipe);

@@ -1,7 +1,5 @@
 #include "kernels/harness.h"
 
-#include "base/random.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,23 +29,20 @@ typedef struct test_case {
     const setup *where;
 } test_case;
 
-typedef struct loan {
-    struct loan *next;
-    void *on_host;
-    buffer on_device;
-} loan;
-
 typedef struct error_record {
     const char *what;
     const setup *where;
     double error, share_of_tolerance;
 } error_record;
 
-device *test_device;
+static void abandon(workspace *space)
+{
+    fail_at(__FILE__, __LINE__, "%s", space->failure.message);
+}
+
+workspace test_workspace = {.abandon = abandon};
 
 static const setup *current;
-static loan *loans;
-static uint64_t draws;
 static error_record records[MAX_RECORDS];
 static size_t record_count;
 static bool expects_failure, has_failed;
@@ -71,7 +66,6 @@ static void run_case(void **context)
 {
     const test_case *entry = *context;
     current = entry->where;
-    draws = 0;
     if (current->flag != SETUP_HOST) {
         /* A device keeps its first failure, which must not spread to later tests. */
         if (!test_device || !device_check(test_device, &test_error))
@@ -87,16 +81,7 @@ static void run_case(void **context)
 static int end_loans(void **context)
 {
     (void)context;
-    /* Queued work may still read the host's memory. */
-    if (test_device)
-        device_wait(test_device, &test_error);
-    while (loans) {
-        loan *ended = loans;
-        loans = ended->next;
-        buffer_free(test_device, &ended->on_device);
-        free(ended->on_host);
-        free(ended);
-    }
+    workspace_clear(&test_workspace);
     return 0;
 }
 
@@ -122,92 +107,6 @@ int run_kernel_tests(const char *group, const kernel_test *tests, size_t count)
         printf("# %s (%s): largest error %.2g, at most %.0f%% of its tolerance\n", record->what,
                record->where->name, record->error, 100 * record->share_of_tolerance);
     return failures;
-}
-
-static loan *new_loan(void)
-{
-    loan *item = allocate(1, sizeof *item, &test_error);
-    assert_ok(item);
-    item->next = loans;
-    loans = item;
-    return item;
-}
-
-void *test_memory(size_t count, size_t item_size)
-{
-    loan *item = new_loan();
-    item->on_host = allocate(count, item_size, &test_error);
-    assert_ok(item->on_host);
-    return item->on_host;
-}
-
-buffer *test_buffer(const void *data, size_t size)
-{
-    buffer *target = &new_loan()->on_device;
-    buffer_reserve(test_device, target, size);
-    if (data)
-        assert_ok(buffer_write(test_device, target, 0, data, size, &test_error));
-    return target;
-}
-
-void *read_back(const buffer *source, size_t size)
-{
-    void *data = test_memory(size, 1);
-    assert_ok(buffer_read(test_device, source, 0, data, size, &test_error));
-    return data;
-}
-
-planes test_planes(const double *pixels, uint32_t width, uint32_t height)
-{
-    planes picture = {0};
-    planes_resize(test_device, &picture, width, height, 3);
-    new_loan()->on_device = picture.data;
-    float *samples = test_memory(planes_bytes(width, height, 3), 1);
-    float *sample = samples;
-    for (size_t channel = 0; channel < 3; channel++)
-        for (size_t y = 0; y < height; y++)
-            for (size_t x = 0; x < picture.stride; x++)
-                *sample++ = x < width ? (float)pixels[3 * (y * width + x) + channel] : NAN;
-    assert_ok(buffer_write(test_device, &picture.data, 0, samples, planes_bytes(width, height, 3),
-                           &test_error));
-    return picture;
-}
-
-float *read_pixels(const planes *picture, uint32_t channels)
-{
-    float *pixels = test_memory((size_t)picture->width * picture->height, channels * sizeof(float));
-    assert_ok(planes_read(test_device, picture, channels, pixels, &test_error));
-    return pixels;
-}
-
-uint32_t draw_bits(void)
-{
-    return (uint32_t)random_bits(1, draws++);
-}
-
-double draw_real(double low, double high)
-{
-    return (float)(low + (high - low) * random_uniform(1, draws++));
-}
-
-double draw_size(double low, double high)
-{
-    return (float)exp(draw_real(log(low), log(high)));
-}
-
-image draw_photo(uint32_t width, uint32_t height, bool has_alpha)
-{
-    size_t count = (size_t)width * height;
-    image photo = {width, height, has_alpha, test_memory(count, 4)};
-    for (size_t i = 0; i < 4 * count; i++)
-        photo.pixels[i] = (uint8_t)draw_bits();
-    for (size_t i = 0; i < count; i++) {
-        if (!has_alpha || i % 5 == 1)
-            photo.pixels[4 * i + 3] = 255;
-        else if (i % 5 == 2)
-            photo.pixels[4 * i + 3] = 0;
-    }
-    return photo;
 }
 
 static bool should_report(bool agrees)

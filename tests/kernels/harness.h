@@ -2,7 +2,7 @@
 #ifndef MOTE_TESTS_KERNELS_HARNESS_H
 #define MOTE_TESTS_KERNELS_HARNESS_H
 
-#include "ops/planes.h"
+#include "selftest/workspace.h"
 #include "support/support.h"
 
 enum test_setups {
@@ -28,32 +28,64 @@ typedef struct kernel_test {
 /* One cmocka group. Ends by listing the largest errors that were accepted. */
 int run_kernel_tests(const char *group, const kernel_test *tests, size_t count);
 
-/* Configured for the running test. */
-extern device *test_device;
+/* Configured for the running test, and cleared when it ends. */
+extern workspace test_workspace;
+#define test_device (test_workspace.dev)
 
 void limit_group_size(uint32_t size);
 /* For a test that measures peak memory. Call it before making any buffer. */
 void reopen_device(void);
 
-/* All of these are freed when the test ends. New memory, and a buffer without data, is zeroed. */
-void *test_memory(size_t count, size_t item_size);
-buffer *test_buffer(const void *data, size_t size);
-void *read_back(const buffer *source, size_t size);
-/* From rows of pixels with three channels. The padding of each row is filled with NaN. */
-planes test_planes(const double *pixels, uint32_t width, uint32_t height);
-float *read_pixels(const planes *picture, uint32_t channels);
+/* Short for the functions of workspace.h. */
+static inline void *test_memory(size_t count, size_t item_size)
+{
+    return lend_memory(&test_workspace, count, item_size);
+}
+
+static inline buffer *test_buffer(const void *data, size_t size)
+{
+    return lend_buffer(&test_workspace, data, size);
+}
+
+static inline planes test_planes(const double *pixels, uint32_t width, uint32_t height)
+{
+    return *lend_planes(&test_workspace, pixels, width, height);
+}
+
+static inline void *read_back(const buffer *source, size_t size)
+{
+    return fetch_bytes(&test_workspace, source, size);
+}
 
 static inline float *read_floats(const buffer *source, size_t count)
 {
-    return read_back(source, count * sizeof(float));
+    return fetch_floats(&test_workspace, source, count);
 }
 
-/* Every test draws the same sequence. Real numbers are exact as floats. */
-uint32_t draw_bits(void);
-double draw_real(double low, double high);
-/* Uniform in the logarithm. */
-double draw_size(double low, double high);
-image draw_photo(uint32_t width, uint32_t height, bool has_alpha);
+static inline float *read_pixels(const planes *picture, uint32_t channels)
+{
+    return fetch_pixels(&test_workspace, picture, channels);
+}
+
+static inline uint32_t draw_bits(void)
+{
+    return sample_bits(&test_workspace);
+}
+
+static inline double draw_real(double low, double high)
+{
+    return sample_real(&test_workspace, low, high);
+}
+
+static inline double draw_size(double low, double high)
+{
+    return sample_size(&test_workspace, low, high);
+}
+
+static inline image draw_photo(uint32_t width, uint32_t height, bool has_alpha)
+{
+    return sample_photo(&test_workspace, width, height, has_alpha);
+}
 
 /* Like assert_close(), but names an element, and keeps the largest error for each static `what`. */
 #define assert_element(what, index, actual, expected, tolerance) \

@@ -20,25 +20,19 @@ unit_tests += \
 	%D%/gsplat_picture.test
 
 kernel_harness = %D%/harness.c %D%/harness.h
-ops_fixture = $(kernel_harness) %D%/reference_ops.c %D%/reference_ops.h \
-	%D%/reference_loss.c %D%/reference_loss.h
-raster_fixture = $(ops_fixture) %D%/raster_fixture.c %D%/raster_fixture.h \
-	%D%/reference_projection.c %D%/reference_projection.h \
-	%D%/reference_raster.c %D%/reference_raster.h
-splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h \
-	%D%/reference_splat.c %D%/reference_splat.h
+raster_fixture = $(kernel_harness) %D%/raster_fixture.c %D%/raster_fixture.h
+splat_fixture = $(raster_fixture) %D%/splat_fixture.c %D%/splat_fixture.h
 splat_trial = $(splat_fixture) %D%/splat_trial.c %D%/splat_trial.h
 
 %C%_comparisons_test_SOURCES = %D%/comparisons.c $(kernel_harness)
-%C%_scan_test_SOURCES = %D%/scan.c $(ops_fixture)
-%C%_sort_test_SOURCES = %D%/sort.c $(ops_fixture)
+%C%_scan_test_SOURCES = %D%/scan.c $(kernel_harness)
+%C%_sort_test_SOURCES = %D%/sort.c $(kernel_harness)
 %C%_rows_test_SOURCES = %D%/rows.c $(kernel_harness)
-%C%_adam_test_SOURCES = %D%/adam.c $(ops_fixture)
-%C%_planes_test_SOURCES = %D%/planes.c $(ops_fixture)
-%C%_loss_test_SOURCES = %D%/loss.c $(ops_fixture)
-%C%_bilateral_grid_test_SOURCES = %D%/bilateral_grid.c $(ops_fixture) \
-	%D%/reference_grid.c %D%/reference_grid.h
-%C%_poses_test_SOURCES = %D%/poses.c $(ops_fixture)
+%C%_adam_test_SOURCES = %D%/adam.c $(kernel_harness)
+%C%_planes_test_SOURCES = %D%/planes.c $(kernel_harness)
+%C%_loss_test_SOURCES = %D%/loss.c $(kernel_harness)
+%C%_bilateral_grid_test_SOURCES = %D%/bilateral_grid.c $(kernel_harness)
+%C%_poses_test_SOURCES = %D%/poses.c $(kernel_harness)
 %C%_raster_test_SOURCES = %D%/raster.c $(raster_fixture)
 %C%_raster_exact_test_SOURCES = %D%/raster_exact.c $(raster_fixture)
 %C%_splat_step_test_SOURCES = %D%/splat_step.c $(splat_trial)

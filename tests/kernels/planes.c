@@ -1,5 +1,5 @@
 #include "kernels/harness.h"
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 
 /* One picture serves all sizes in turn, as it does in training. */
 static void check_photos(uint32_t factor, bool has_alpha)
@@ -14,7 +14,7 @@ static void check_photos(uint32_t factor, bool has_alpha)
         assert_int_equal(picture.width, photo.width / factor);
         assert_int_equal(picture.height, photo.height / factor);
         const float *pixels = read_pixels(&picture, 3);
-        const double *expected = reference_photo(&photo, factor, background);
+        const double *expected = reference_photo(&test_workspace, &photo, factor, background);
         for (size_t i = 0; i < (size_t)3 * picture.width * picture.height; i++)
             assert_element("sample", i, pixels[i], expected[i], 1e-6);
     }

@@ -2,8 +2,8 @@
 #include "methods/poses.h"
 
 #include "kernels/harness.h"
-#include "kernels/reference_ops.h"
 #include "ops/adam.h"
+#include "selftest/reference_ops.h"
 
 enum {
     CAMERAS = 12

@@ -1,48 +1,19 @@
-/* Random scenes, and their way through the rasteriser. */
+/* Random scenes on the test device. */
 #ifndef MOTE_TESTS_KERNELS_RASTER_FIXTURE_H
 #define MOTE_TESTS_KERNELS_RASTER_FIXTURE_H
 
 #include "kernels/harness.h"
-#include "kernels/reference_raster.h"
-#include "raster/raster.h"
+#include "selftest/sample_scene.h"
 
-#define ONE_BAND UINT32_MAX
+static inline plain_scene draw_scene(scene_recipe recipe)
+{
+    return sample_scene(&test_workspace, recipe);
+}
 
-typedef struct range {
-    double low, high;
-} range;
-
-/* Zero ranges get ordinary values. */
-typedef struct scene_recipe {
-    uint32_t width, height;
-    size_t count;
-    range place;  /* of the centres, in picture sizes */
-    range depth;  /* the near plane is at 1 */
-    range size;   /* of each axis, in pixels */
-    range length; /* of the first axis, if it differs */
-    range opacity;
-} scene_recipe;
-
-/* The camera is rotated and off the origin, with an off-centre principal point and fx != fy. */
-plain_scene draw_scene(scene_recipe recipe);
-
-/* Puts a splat's centre at a position in the picture. */
-void place_splat(plain_splat *splat, const camera *lens, double x, double y, double depth);
-
-/* A gradient for each sample of the picture, of the size that a mean over pixels has. */
-double *draw_weights(const camera *lens);
-
-typedef struct raster_result {
-    size_t bands;
-    const float *pixels, *radii;
-    float (*gradients)[GRADIENTS]; /* for each splat, but zero for the camera's motion */
-    const float *camera;
-} raster_result;
-
-/* Draws, and goes backward from the weights. */
-raster_result rasterise_with(raster *view, const plain_scene *scene, const double *weights,
-                             uint32_t max_pairs);
-raster_result rasterise(const plain_scene *scene, const double *weights, uint32_t max_pairs);
+static inline double *draw_weights(const camera *lens)
+{
+    return sample_weights(&test_workspace, lens);
+}
 
 /* Rows of RGBA pixels against the reference. */
 void check_picture(const float *pixels, const traced_view *view);

@@ -2,7 +2,7 @@
 
 #include "cl/ops/blocks.h"
 #include "kernels/harness.h"
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ static uint32_t check_scan_with(const uint32_t *values, uint32_t count, scan_scr
     scan_in_place(test_device, table, count, scratch);
 
     const uint32_t *sums = read_back(table, size);
-    const uint32_t *expected = reference_scan(values, count);
+    const uint32_t *expected = reference_scan(&test_workspace, values, count);
     assert_words(sums, expected, (size_t)count + 1);
     assert_words(sums + count + 1, before + count + 1, GUARD_WORDS);
     uint32_t total;

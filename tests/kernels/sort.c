@@ -2,7 +2,7 @@
 
 #include "cl/ops/blocks.h"
 #include "kernels/harness.h"
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 
 enum {
     SEVERAL_BLOCKS = 2 * CPU_SORT_BLOCK + 77
@@ -31,7 +31,7 @@ static void check_sort_with(sorter *items, const uint32_t *keys, uint32_t count,
 
     const uint32_t *sorted_keys = read_back(&items->keys, size);
     const uint32_t *sorted_values = read_back(&items->values, size);
-    const uint32_t *order = reference_sort(keys, count, bits);
+    const uint32_t *order = reference_sort(&test_workspace, keys, count, bits);
     uint32_t *expected_keys = test_memory(count, sizeof *keys);
     for (size_t i = 0; i < count; i++) {
         expected_keys[i] = keys[order[i]];

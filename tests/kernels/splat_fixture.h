@@ -3,7 +3,6 @@
 #define MOTE_TESTS_KERNELS_SPLAT_FIXTURE_H
 
 #include "kernels/raster_fixture.h"
-#include "kernels/reference_splat.h"
 #include "methods/splat/splat.h"
 
 /* Not one, so that a rate or size in the wrong unit shows. */
@@ -11,9 +10,6 @@
 
 /* The defaults, with the schedule in plain steps, as splatfacto has it. */
 splat_settings splatfacto_settings(void);
-
-/* Splats that activate to the scene's shapes, with random harmonics and some negative colours. */
-stored_splats store_scene(const plain_scene *scene, uint32_t sh_degree);
 
 /* Ready for training at full resolution, with splatfacto's settings, which a test may change. */
 splat_model *create_model(const stored_splats *stored);

@@ -1,5 +1,5 @@
 /* One step of the splat method, from stored parameters to the real loss and back. */
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 #include "kernels/splat_trial.h"
 
 static void check_gradients(trial *test)

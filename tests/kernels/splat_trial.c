@@ -1,6 +1,6 @@
 #include "kernels/splat_trial.h"
 
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 
 #define STEP 0x1p-20
 
@@ -48,7 +48,7 @@ bool prepare_view(trial *test)
     test->view = reference_trace(&test->scene);
     size_t samples = 3 * test->view.pixel_count;
     test->pair = (picture_pair){lens->width, lens->height, test_memory(samples, sizeof(double)),
-                                reference_photo(&test->photo, factor, test->scene.background)};
+                                reference_photo(&test_workspace, &test->photo, factor, test->scene.background)};
     paint(test);
     /* Where photo and render both show only the background, no splat's gradient is at stake. */
     for (size_t i = 0; i < samples; i++)

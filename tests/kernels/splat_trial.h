@@ -2,7 +2,7 @@
 #ifndef MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
 #define MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
 
-#include "kernels/reference_loss.h"
+#include "selftest/reference_loss.h"
 #include "kernels/splat_fixture.h"
 
 #define SSIM_WEIGHT 0.2

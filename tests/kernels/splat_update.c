@@ -1,5 +1,5 @@
 /* What a step does with its gradients: Adam, dense and sparse, shared moments, and penalties. */
-#include "kernels/reference_ops.h"
+#include "selftest/reference_ops.h"
 #include "kernels/splat_trial.h"
 
 #define MOMENT_SIZE 1e-4

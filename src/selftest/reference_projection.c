@@ -1,4 +1,4 @@
-#include "kernels/reference_projection.h"
+#include "selftest/reference_projection.h"
 
 #include <string.h>
 

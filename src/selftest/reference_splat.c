@@ -1,4 +1,4 @@
-#include "kernels/reference_splat.h"
+#include "selftest/reference_splat.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/reference_grid.h"
+#include "selftest/reference_grid.h"
 
 #include <math.h>
 
@@ -51,4 +51,49 @@ double reference_roughness(grid_shape shape, const double *grid)
         roughness += sum / count;
     }
     return roughness;
+}
+
+double reference_recolour_slope(const grid_lookup *lookup, size_t pixel, const double in[3],
+                                size_t channel, const double d_out[3])
+{
+    const double nudge = 1e-6;
+    double slope = 0;
+    for (int side = -1; side <= 1; side += 2) {
+        double moved[3] = {in[0], in[1], in[2]};
+        double out[3];
+        moved[channel] += side * nudge;
+        reference_recolour(lookup, pixel, moved, out, NULL, NULL);
+        slope += side * (out[0] * d_out[0] + out[1] * d_out[1] + out[2] * d_out[2]) / (2 * nudge);
+    }
+    return slope;
+}
+
+/* Roughness is quadratic, so a central difference of any size is exact. */
+double reference_roughness_slope(grid_shape shape, double *grid, size_t at)
+{
+    double value = grid[at];
+    grid[at] = value + 1;
+    double above = reference_roughness(shape, grid);
+    grid[at] = value - 1;
+    double below = reference_roughness(shape, grid);
+    grid[at] = value;
+    return (above - below) / 2;
+}
+
+double *sample_render(workspace *space, size_t pixels, uint32_t levels)
+{
+    const double luma[] = {0.299, 0.587, 0.114};
+    double *render = lend_memory(space, 3 * pixels, sizeof *render);
+    for (double *pixel = render; pixel < render + 3 * pixels;) {
+        double depth = 0;
+        double margin = 1;
+        for (size_t i = 0; i < 3; i++) {
+            pixel[i] = sample_real(space, -0.2, 1.2);
+            depth += luma[i] * fmin(fmax(pixel[i], 0), 1) * (levels - 1);
+            margin = fmin(margin, fabs(fabs(pixel[i] - 0.5) - 0.5));
+        }
+        if (fmin(margin, fabs(depth - round(depth))) > 1e-4)
+            pixel += 3;
+    }
+    return render;
 }

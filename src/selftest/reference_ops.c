@@ -1,12 +1,10 @@
-#include "kernels/reference_ops.h"
-
-#include "kernels/harness.h"
+#include "selftest/reference_ops.h"
 
 #include <math.h>
 
-uint32_t *reference_scan(const uint32_t *values, size_t count)
+uint32_t *reference_scan(workspace *space, const uint32_t *values, size_t count)
 {
-    uint32_t *sums = test_memory(count + 1, sizeof *sums);
+    uint32_t *sums = lend_memory(space, count + 1, sizeof *sums);
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
         total += values[i];
@@ -22,13 +20,13 @@ static int compare_ranks(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-uint32_t *reference_sort(const uint32_t *keys, size_t count, uint32_t bits)
+uint32_t *reference_sort(workspace *space, const uint32_t *keys, size_t count, uint32_t bits)
 {
-    uint64_t *ranks = test_memory(count, sizeof *ranks);
+    uint64_t *ranks = lend_memory(space, count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
         ranks[i] = keys[i] % (UINT64_C(1) << bits) << 32 | i;
     qsort(ranks, count, sizeof *ranks, compare_ranks);
-    uint32_t *order = test_memory(count, sizeof *order);
+    uint32_t *order = lend_memory(space, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)ranks[i];
     return order;
@@ -45,12 +43,12 @@ adam_element reference_adam(adam_element old, double gradient, int64_t update,
                           second};
 }
 
-double *reference_photo(const image *photo, uint32_t factor, colour background)
+double *reference_photo(workspace *space, const image *photo, uint32_t factor, colour background)
 {
     const double behind[] = {background.red, background.green, background.blue};
     size_t width = photo->width / factor;
     size_t height = photo->height / factor;
-    double *pixels = test_memory(3 * width * height, sizeof *pixels);
+    double *pixels = lend_memory(space, 3 * width * height, sizeof *pixels);
     for (size_t y = 0; y < height * factor; y++) {
         for (size_t x = 0; x < width * factor; x++) {
             const uint8_t *bytes = photo->pixels + 4 * (y * photo->width + x);

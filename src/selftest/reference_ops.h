@@ -1,14 +1,14 @@
 /* Plain C statements of what the kernels in cl/ops compute. */
-#ifndef MOTE_TESTS_KERNELS_REFERENCE_OPS_H
-#define MOTE_TESTS_KERNELS_REFERENCE_OPS_H
+#ifndef MOTE_SELFTEST_REFERENCE_OPS_H
+#define MOTE_SELFTEST_REFERENCE_OPS_H
 
-#include "ops/planes.h"
+#include "selftest/workspace.h"
 
 /* count + 1 sums, each of the values before it, stopping at UINT32_MAX. */
-uint32_t *reference_scan(const uint32_t *values, size_t count);
+uint32_t *reference_scan(workspace *space, const uint32_t *values, size_t count);
 
 /* The indices of the keys, in stable order of their low bits. */
-uint32_t *reference_sort(const uint32_t *keys, size_t count, uint32_t bits);
+uint32_t *reference_sort(workspace *space, const uint32_t *keys, size_t count, uint32_t bits);
 
 typedef struct adam_recipe {
     double rate, beta1, beta2, epsilon;
@@ -23,6 +23,6 @@ adam_element reference_adam(adam_element old, double gradient, int64_t update,
                             const adam_recipe *recipe);
 
 /* Rows of RGB pixels: the photo over a background, box-filtered, leftover pixels dropped. */
-double *reference_photo(const image *photo, uint32_t factor, colour background);
+double *reference_photo(workspace *space, const image *photo, uint32_t factor, colour background);
 
 #endif

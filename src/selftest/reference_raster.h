@@ -6,13 +6,14 @@
  * jumps at the cap on alpha. A decision that float rounding could reverse is a "doubt". A pixel
  * with doubts may match any of its outcomes, but must match one.
  */
-#ifndef MOTE_TESTS_KERNELS_REFERENCE_RASTER_H
-#define MOTE_TESTS_KERNELS_REFERENCE_RASTER_H
+#ifndef MOTE_SELFTEST_REFERENCE_RASTER_H
+#define MOTE_SELFTEST_REFERENCE_RASTER_H
 
-#include "kernels/reference_projection.h"
-#include "ops/planes.h"
+#include "selftest/reference_projection.h"
+#include "selftest/workspace.h"
 
 typedef struct plain_scene {
+    workspace *space; /* lends the memory of all that is made from the scene */
     camera lens;
     double near_plane;
     bool is_antialiased;
@@ -41,6 +42,7 @@ typedef struct traced_view {
     projected_splat *seen;
     uint32_t *order; /* of the visible splats, nearest first */
     size_t visible;
+    bool has_close_depths; /* so that rounding could change their order */
     size_t pixel_count;
     pixel_trace *pixels;
     /* For tests to show that a scene reaches the branch it was made for. */

@@ -1,8 +1,8 @@
 /* From what the splat method stores to what is drawn: activations and spherical harmonics. */
-#ifndef MOTE_TESTS_KERNELS_REFERENCE_SPLAT_H
-#define MOTE_TESTS_KERNELS_REFERENCE_SPLAT_H
+#ifndef MOTE_SELFTEST_REFERENCE_SPLAT_H
+#define MOTE_SELFTEST_REFERENCE_SPLAT_H
 
-#include "kernels/reference_raster.h"
+#include "selftest/reference_raster.h"
 
 enum stored_array {
     STORED_MEANS,

@@ -1,6 +1,4 @@
-#include "kernels/reference_raster.h"
-
-#include "kernels/harness.h"
+#include "selftest/reference_raster.h"
 
 #include <string.h>
 
@@ -58,9 +56,8 @@ static bool is_below(double value, double limit, double error, unsigned reversal
                      pixel_trace *trace)
 {
     bool below = value < limit;
-    if (fabs(value - limit) > error * limit)
+    if (fabs(value - limit) > error * limit || trace->doubts == MOST_DOUBTS)
         return below;
-    assert_true(trace->doubts < MOST_DOUBTS);
     return below != (reversals >> trace->doubts++ & 1);
 }
 
@@ -97,7 +94,7 @@ void reference_follow(traced_view *view)
                                           scene->is_antialiased);
 }
 
-/* Equal depths stay in the order given. Nearly equal ones would make the scene a poor test. */
+/* Equal depths stay in the order given. */
 static void order_by_depth(traced_view *view)
 {
     for (uint32_t splat = 0; splat < view->scene->count; splat++) {
@@ -110,20 +107,21 @@ static void order_by_depth(traced_view *view)
     }
     for (size_t i = 1; i < view->visible; i++) {
         double ratio = view->seen[view->order[i]].depth / view->seen[view->order[i - 1]].depth;
-        assert_true(ratio == 1 || ratio > 1 + 1e-6);
+        view->has_close_depths |= ratio != 1 && ratio <= 1 + 1e-6;
     }
 }
 
 traced_view reference_trace(const plain_scene *scene)
 {
     traced_view view = {.scene = scene,
-                        .seen = test_memory(scene->count, sizeof *view.seen),
-                        .order = test_memory(scene->count, sizeof *view.order),
+                        .seen = lend_memory(scene->space, scene->count, sizeof *view.seen),
+                        .order = lend_memory(scene->space, scene->count, sizeof *view.order),
                         .pixel_count = (size_t)scene->lens.width * scene->lens.height};
-    view.pixels = test_memory(view.pixel_count, sizeof *view.pixels);
+    view.pixels = lend_memory(scene->space, view.pixel_count, sizeof *view.pixels);
     reference_follow(&view);
     order_by_depth(&view);
-    pixel_layer *layers = test_memory(view.pixel_count * view.visible, sizeof *layers);
+    pixel_layer *layers =
+        lend_memory(scene->space, view.pixel_count * view.visible, sizeof *layers);
     for (size_t pixel = 0; pixel < view.pixel_count; pixel++) {
         pixel_trace trace = view.pixels[pixel] = trace_pixel(&view, pixel, 0, layers);
         layers += trace.count;
@@ -173,7 +171,7 @@ void reference_nearest_pixel(const traced_view *view, size_t pixel, const float 
     unsigned doubts = view->pixels[pixel].doubts;
     /* A reversed decision can lead to further doubts. */
     for (unsigned reversals = 1; reversals < 1U << doubts; reversals++) {
-        pixel_layer *layers = test_memory(view->visible, sizeof *layers);
+        pixel_layer *layers = lend_memory(view->scene->space, view->visible, sizeof *layers);
         pixel_trace trace = trace_pixel(view, pixel, reversals, layers);
         doubts = MAX(doubts, trace.doubts);
         double other[4];
@@ -298,10 +296,10 @@ static void allow_for_resolution(const traced_view *view, size_t splat,
 splat_gradient *reference_backward(const traced_view *view, const double *weights)
 {
     size_t count = view->scene->count;
-    projection_slopes *slopes = test_memory(count, sizeof *slopes);
+    projection_slopes *slopes = lend_memory(view->scene->space, count, sizeof *slopes);
     for (size_t i = 0; i < view->visible; i++)
         slopes[view->order[i]] = slopes_of(view->scene, view->order[i]);
-    splat_gradient *sums = test_memory(count, sizeof *sums);
+    splat_gradient *sums = lend_memory(view->scene->space, count, sizeof *sums);
     for (size_t pixel = 0; pixel < view->pixel_count; pixel++)
         add_pixel(view, pixel, weights + 3 * pixel, slopes, sums);
     for (size_t i = 0; i < count; i++)

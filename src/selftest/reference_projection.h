@@ -1,6 +1,6 @@
 /* One splat seen by one camera, as gsplat 1.5 defines it: covariance, Jacobian and conic. */
-#ifndef MOTE_TESTS_KERNELS_REFERENCE_PROJECTION_H
-#define MOTE_TESTS_KERNELS_REFERENCE_PROJECTION_H
+#ifndef MOTE_SELFTEST_REFERENCE_PROJECTION_H
+#define MOTE_SELFTEST_REFERENCE_PROJECTION_H
 
 #include "dataset/camera.h"
 

@@ -1,4 +1,4 @@
-#include "kernels/reference_loss.h"
+#include "selftest/reference_loss.h"
 
 #include "base/alloc.h"
 
@@ -16,7 +16,7 @@ enum {
 
 static const double *window_weights(void)
 {
-    static double weights[SIDE];
+    static _Thread_local double weights[SIDE];
     if (weights[0] == 0) {
         double total = 0;
         for (int i = 0; i < SIDE; i++) {

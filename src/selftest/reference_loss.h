@@ -1,6 +1,6 @@
 /* L1, squared error and SSIM per channel: unpadded as in pytorch-msssim, or padded as by Inria. */
-#ifndef MOTE_TESTS_KERNELS_REFERENCE_LOSS_H
-#define MOTE_TESTS_KERNELS_REFERENCE_LOSS_H
+#ifndef MOTE_SELFTEST_REFERENCE_LOSS_H
+#define MOTE_SELFTEST_REFERENCE_LOSS_H
 
 #include "ops/loss.h"
 

@@ -1,0 +1,191 @@
+#include "selftest/sample_scene.h"
+
+#include "base/random.h"
+#include "formats/splat_file.h"
+
+#include <string.h>
+
+static double sample_in(workspace *space, range wanted,
+                        double (*sample)(workspace *, double, double), range otherwise)
+{
+    range limits = wanted.low == 0 && wanted.high == 0 ? otherwise : wanted;
+    return sample(space, limits.low, limits.high);
+}
+
+static camera sample_camera(workspace *space, uint32_t width, uint32_t height)
+{
+    double numbers[7];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        numbers[i] = sample_real(space, -1, 1);
+    double rows[3][3];
+    reference_rotation(numbers, rows);
+    double side = MAX(MAX(width, height), 16);
+    return (camera){.width = width,
+                    .height = height,
+                    .fx = 0.875 * side,
+                    .fy = 0.75 * side,
+                    .cx = 0.375 * width,
+                    .cy = 0.5625 * height,
+                    .right = {rows[0][0], rows[0][1], rows[0][2]},
+                    .down = {rows[1][0], rows[1][1], rows[1][2]},
+                    .forward = {rows[2][0], rows[2][1], rows[2][2]},
+                    .position = {numbers[4], numbers[5], numbers[6]}};
+}
+
+void place_splat(plain_splat *splat, const camera *lens, double x, double y, double depth)
+{
+    vec3 ray = vec3_add(vec3_scale(lens->right, (x - lens->cx) / lens->fx),
+                        vec3_scale(lens->down, (y - lens->cy) / lens->fy));
+    vec3 mean = vec3_add(lens->position, vec3_scale(vec3_add(ray, lens->forward), depth));
+    splat->inputs[INPUT_MEAN] = (float)mean.x;
+    splat->inputs[INPUT_MEAN + 1] = (float)mean.y;
+    splat->inputs[INPUT_MEAN + 2] = (float)mean.z;
+}
+
+static plain_splat sample_splat(workspace *space, const scene_recipe *recipe, const camera *lens,
+                                double depth)
+{
+    plain_splat splat = {{0}};
+    double x = lens->width * sample_in(space, recipe->place, sample_real, (range){0, 1});
+    double y = lens->height * sample_in(space, recipe->place, sample_real, (range){0, 1});
+    place_splat(&splat, lens, x, y, depth);
+    for (size_t i = 0; i < 3; i++) {
+        range size = i == 0 && recipe->length.high > 0 ? recipe->length : recipe->size;
+        double pixels = sample_in(space, size, sample_size, (range){0.5, 6});
+        splat.inputs[INPUT_SCALE + i] = (float)(pixels * fabs(depth) / lens->fx);
+        splat.inputs[INPUT_COLOUR + i] = sample_real(space, 0, 1.2);
+    }
+    double length = sample_size(space, 0.3, 3);
+    for (size_t i = 0; i < 4; i++)
+        splat.inputs[INPUT_ROTATION + i] = sample_real(space, -length, length);
+    splat.inputs[INPUT_OPACITY] =
+        sample_in(space, recipe->opacity, sample_real, (range){0.05, 0.9});
+    return splat;
+}
+
+plain_scene sample_scene(workspace *space, scene_recipe recipe)
+{
+    plain_scene scene = {.space = space,
+                         .lens = sample_camera(space, recipe.width, recipe.height),
+                         .near_plane = 1,
+                         .background = {0.25F, 0.7F, 0.4F, 0},
+                         .count = recipe.count,
+                         .splats = lend_memory(space, recipe.count, sizeof(plain_splat))};
+    /* Evenly spaced depths leave no doubt about the order. */
+    range depths = recipe.depth.low < recipe.depth.high ? recipe.depth : (range){2, 6};
+    uint32_t *ranks = lend_memory(space, recipe.count, sizeof *ranks);
+    random_permutation(sample_bits(space), ranks, (uint32_t)recipe.count);
+    for (size_t i = 0; i < recipe.count; i++) {
+        double share = (ranks[i] + 0.5) / (double)recipe.count;
+        scene.splats[i] = sample_splat(space, &recipe, &scene.lens,
+                                       depths.low + share * (depths.high - depths.low));
+    }
+    return scene;
+}
+
+stored_splats store_scene(const plain_scene *scene, uint32_t sh_degree)
+{
+    workspace *space = scene->space;
+    size_t coefficients = sh_coefficient_count(sh_degree);
+    stored_splats stored = {.count = scene->count, .widths = {3, 3, 4, 1, 3 * coefficients}};
+    for (size_t array = 0; array < STORED_ARRAYS; array++)
+        stored.arrays[array] =
+            lend_memory(space, stored.count * stored.widths[array], sizeof(double));
+    for (size_t i = 0; i < stored.count; i++) {
+        const double *inputs = scene->splats[i].inputs;
+        for (size_t k = 0; k < 3; k++) {
+            stored_row(&stored, STORED_MEANS, i)[k] = inputs[INPUT_MEAN + k];
+            stored_row(&stored, STORED_SCALES, i)[k] = (float)log(inputs[INPUT_SCALE + k]);
+        }
+        for (size_t k = 0; k < 4; k++)
+            stored_row(&stored, STORED_ROTATIONS, i)[k] = inputs[INPUT_ROTATION + k];
+        *stored_row(&stored, STORED_OPACITIES, i) = (float)-log(1 / inputs[INPUT_OPACITY] - 1);
+        for (size_t k = 0; k < 3 * coefficients; k++)
+            stored_row(&stored, STORED_SH, i)[k] =
+                k % coefficients ? sample_real(space, -0.5, 0.5) : sample_real(space, -2.5, 3);
+    }
+    return stored;
+}
+
+double *sample_weights(workspace *space, const camera *lens)
+{
+    size_t samples = (size_t)3 * lens->width * lens->height;
+    double *weights = lend_memory(space, samples, sizeof *weights);
+    /* Mostly positive, so that sums over many pixels stand well above their tolerances. */
+    for (size_t i = 0; i < samples; i++)
+        weights[i] = sample_real(space, -1 / (double)samples, 2 / (double)samples);
+    return weights;
+}
+
+static const buffer *upload_inputs(const plain_scene *scene, size_t first, size_t width)
+{
+    workspace *space = scene->space;
+    float *table = lend_memory(space, scene->count * width, sizeof *table);
+    for (size_t i = 0; i < scene->count * width; i++)
+        table[i] = (float)scene->splats[i / width].inputs[first + i % width];
+    return lend_buffer(space, table, scene->count * width * sizeof *table);
+}
+
+static void read_gradients(workspace *space, const raster_gradients *from, size_t count,
+                           float (*rows)[GRADIENTS])
+{
+    const struct {
+        const buffer *table;
+        size_t stride, offset, width, place;
+    } parts[] = {
+        {&from->means, 3, 0, 3, INPUT_MEAN},
+        {&from->scales, 3, 0, 3, INPUT_SCALE},
+        {&from->rotations, 4, 0, 4, INPUT_ROTATION},
+        {&from->opacities, 1, 0, 1, INPUT_OPACITY},
+        {&from->colours, 3, 0, 3, INPUT_COLOUR},
+        {&from->screen, 4, 0, 2, INPUT_SCREEN_SHIFT},
+        {&from->screen, 4, 2, 2, GRADIENT_ABSOLUTE_SCREEN},
+    };
+    for (size_t k = 0; k < COUNT_OF(parts); k++) {
+        const float *table = fetch_floats(space, parts[k].table, count * parts[k].stride);
+        for (size_t i = 0; i < count; i++)
+            memcpy(rows[i] + parts[k].place, table + i * parts[k].stride + parts[k].offset,
+                   parts[k].width * sizeof *table);
+    }
+}
+
+raster_result rasterise_with(raster *view, const plain_scene *scene, const double *weights,
+                             uint32_t max_pairs)
+{
+    workspace *space = scene->space;
+    raster_splats splats = {.count = (uint32_t)scene->count,
+                            .means = upload_inputs(scene, INPUT_MEAN, 3),
+                            .scales = upload_inputs(scene, INPUT_SCALE, 3),
+                            .rotations = upload_inputs(scene, INPUT_ROTATION, 4),
+                            .opacities = upload_inputs(scene, INPUT_OPACITY, 1),
+                            .colours = upload_inputs(scene, INPUT_COLOUR, 3)};
+    raster_project(space->dev, view, &splats, &scene->lens,
+                   (raster_optics){scene->near_plane, scene->is_antialiased});
+    workspace_require(space,
+                      raster_draw(space->dev, view, scene->background, max_pairs, &space->failure));
+    raster_result result = {.bands = view->bins.band_count,
+                            .pixels = fetch_pixels(space, &view->picture, 4),
+                            .radii = fetch_floats(space, &view->radii, scene->count),
+                            .gradients =
+                                lend_memory(space, scene->count, sizeof *result.gradients)};
+
+    const planes *d_picture = lend_planes(space, weights, scene->lens.width, scene->lens.height);
+    raster_backward(space->dev, view, d_picture,
+                    (raster_detail){(float)scene->gradient_cutoff, true}, true);
+    read_gradients(space, &view->gradients, scene->count, result.gradients);
+    result.camera = fetch_floats(space, &view->gradients.camera, CAMERA_GRADIENT_WIDTH);
+    return result;
+}
+
+static void release_raster(device *dev, void *object)
+{
+    raster_free(dev, object);
+}
+
+raster_result rasterise(const plain_scene *scene, const double *weights, uint32_t max_pairs)
+{
+    raster *view = lend_object(scene->space, sizeof *view, release_raster);
+    raster_result result = rasterise_with(view, scene, weights, max_pairs);
+    raster_free(scene->space->dev, view);
+    return result;
+}

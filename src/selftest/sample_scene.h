@@ -1,0 +1,49 @@
+/* Random scenes, and their way through the rasteriser. */
+#ifndef MOTE_SELFTEST_SAMPLE_SCENE_H
+#define MOTE_SELFTEST_SAMPLE_SCENE_H
+
+#include "raster/raster.h"
+#include "selftest/reference_splat.h"
+
+#define ONE_BAND UINT32_MAX
+
+typedef struct range {
+    double low, high;
+} range;
+
+/* Zero ranges get ordinary values. */
+typedef struct scene_recipe {
+    uint32_t width, height;
+    size_t count;
+    range place;  /* of the centres, in picture sizes */
+    range depth;  /* the near plane is at 1 */
+    range size;   /* of each axis, in pixels */
+    range length; /* of the first axis, if it differs */
+    range opacity;
+} scene_recipe;
+
+/* The camera is rotated and off the origin, with an off-centre principal point and fx != fy. */
+plain_scene sample_scene(workspace *space, scene_recipe recipe);
+
+/* Puts a splat's centre at a position in the picture. */
+void place_splat(plain_splat *splat, const camera *lens, double x, double y, double depth);
+
+/* Splats that activate to the scene's shapes, with random harmonics and some negative colours. */
+stored_splats store_scene(const plain_scene *scene, uint32_t sh_degree);
+
+/* A gradient for each sample of the picture, of the size that a mean over pixels has. */
+double *sample_weights(workspace *space, const camera *lens);
+
+typedef struct raster_result {
+    size_t bands;
+    const float *pixels, *radii;
+    float (*gradients)[GRADIENTS]; /* for each splat, but zero for the camera's motion */
+    const float *camera;
+} raster_result;
+
+/* Draws, and goes backward from the weights. */
+raster_result rasterise_with(raster *view, const plain_scene *scene, const double *weights,
+                             uint32_t max_pairs);
+raster_result rasterise(const plain_scene *scene, const double *weights, uint32_t max_pairs);
+
+#endif
