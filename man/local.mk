@@ -9,6 +9,7 @@ dist_man_MANS = \
 	%D%/mote-repeatability.7 \
 	%D%/mote-resume.1 \
 	%D%/mote-run.5 \
+	%D%/mote-selftest.1 \
 	%D%/mote-train.1 \
 	%D%/mote-tune.1 \
 	%D%/mote.1 \

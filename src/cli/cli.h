@@ -20,7 +20,7 @@ typedef struct command {
 } command;
 
 extern const command bench_command, config_command, devices_command, eval_command, export_command,
-    info_command, render_command, resume_command, train_command, tune_command;
+    info_command, render_command, resume_command, selftest_command, train_command, tune_command;
 
 /* The run or model that the operand, --from, -s and -d describe. */
 mote_model *open_model_argument(const arguments *args, mote_error *err);

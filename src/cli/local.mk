@@ -12,12 +12,13 @@ mote_SOURCES = \
 	%D%/output.c %D%/output.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/render.c \
+	%D%/selftest.c \
 	%D%/signals.c %D%/signals.h \
 	%D%/train.c \
 	%D%/tune.c
 mote_LDADD = libinternal.la
 
-commands = bench config devices eval export info render resume train tune
+commands = bench config devices eval export info render resume selftest train tune
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(commands); do \

@@ -5,6 +5,7 @@
 #include "run/history.h"
 #include "run/metrics.h"
 #include "run/trainer.h"
+#include "selftest/first_use.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -144,7 +145,10 @@ static bool train(launch *job, checkpoint *saved, mote_error *err)
         .accept_changed_data =
             job->params.accept_changed_data || (job->is_new && job->params.dataset),
     };
-    TRY(trainer_prepare(run, &origin, err));
+    const scene *world = &run->world;
+    TRY(trainer_prepare(run, &origin, err) &&
+        selftest_first_use(&world->host, job->params.device, world->kind, &world->cfg, run->step,
+                           err));
     mote_action action = trainer_consult(run);
     mote_progress logged;
     TRY(begin_writing(job, saved, &logged, err));

@@ -1,9 +1,20 @@
 libinternal_la_SOURCES += \
+	%D%/check_grid.c \
+	%D%/check_ops.c \
+	%D%/check_raster.c \
+	%D%/check_splat_refine.c \
+	%D%/check_splat_step.c \
+	%D%/checks.c %D%/checks.h \
+	%D%/coverage.c %D%/coverage.h \
+	%D%/first_use.c %D%/first_use.h \
 	%D%/reference_grid.c %D%/reference_grid.h \
 	%D%/reference_loss.c %D%/reference_loss.h \
 	%D%/reference_ops.c %D%/reference_ops.h \
 	%D%/reference_projection.c %D%/reference_projection.h \
 	%D%/reference_raster.c %D%/reference_raster.h \
 	%D%/reference_splat.c %D%/reference_splat.h \
+	%D%/sample_model.c %D%/sample_model.h \
 	%D%/sample_scene.c %D%/sample_scene.h \
+	%D%/selftest.c %D%/selftest.h \
+	%D%/trial.c %D%/trial.h \
 	%D%/workspace.c %D%/workspace.h

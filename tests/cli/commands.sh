@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
-commands='bench config devices eval export info render resume train tune'
+commands='bench config devices eval export info render resume selftest train tune'
 
 help_is_given() {
     for command in $commands; do

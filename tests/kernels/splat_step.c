@@ -1,6 +1,6 @@
 /* One step of the splat method, from stored parameters to the real loss and back. */
-#include "selftest/reference_ops.h"
 #include "kernels/splat_trial.h"
+#include "selftest/reference_ops.h"
 
 static void check_gradients(trial *test)
 {

@@ -47,8 +47,9 @@ bool prepare_view(trial *test)
     bool is_clear = reference_activate(&test->stored, test->degree_in_use, &test->scene) > 1e-4;
     test->view = reference_trace(&test->scene);
     size_t samples = 3 * test->view.pixel_count;
-    test->pair = (picture_pair){lens->width, lens->height, test_memory(samples, sizeof(double)),
-                                reference_photo(&test_workspace, &test->photo, factor, test->scene.background)};
+    test->pair = (picture_pair){
+        lens->width, lens->height, test_memory(samples, sizeof(double)),
+        reference_photo(&test_workspace, &test->photo, factor, test->scene.background)};
     paint(test);
     /* Where photo and render both show only the background, no splat's gradient is at stake. */
     for (size_t i = 0; i < samples; i++)

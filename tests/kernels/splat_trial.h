@@ -2,8 +2,8 @@
 #ifndef MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
 #define MOTE_TESTS_KERNELS_SPLAT_TRIAL_H
 
-#include "selftest/reference_loss.h"
 #include "kernels/splat_fixture.h"
+#include "selftest/reference_loss.h"
 
 #define SSIM_WEIGHT 0.2
 #define BETA1 0.9

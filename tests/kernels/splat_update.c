@@ -1,6 +1,6 @@
 /* What a step does with its gradients: Adam, dense and sparse, shared moments, and penalties. */
-#include "selftest/reference_ops.h"
 #include "kernels/splat_trial.h"
+#include "selftest/reference_ops.h"
 
 #define MOMENT_SIZE 1e-4
 

@@ -1,0 +1,172 @@
+/* mote selftest. */
+#include "selftest/selftest.h"
+
+#include "base/number.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *describe_finding(const finding *worst)
+{
+    return json_pack("{s:s, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "name", worst->quantity,
+                     "compared", (json_int_t)worst->compared, "wrong", (json_int_t)worst->wrong,
+                     "index", (json_int_t)worst->index, "actual", json_number(worst->actual),
+                     "expected", json_number(worst->expected), "error",
+                     json_number(fabs(worst->actual - worst->expected)), "tolerance",
+                     json_number(worst->tolerance));
+}
+
+static json_t *describe_kernels(const coverage *kernels, const known_answer_check *check)
+{
+    json_t *all = json_array();
+    for (const covered_kernel *item = kernels->all; item < kernels->all + kernels->count; item++)
+        if (item->check == check)
+            json_array_append_new(
+                all, json_pack("{s:o, s:o, s:i}", "program", json_text(item->program), "name",
+                               json_text(item->name), "group_size", (int)item->group_size));
+    return all;
+}
+
+static json_t *describe_family(const family_outcome *family)
+{
+    json_t *checks = json_array();
+    for (size_t i = 0; i < family->check_count; i++) {
+        const check_outcome *outcome = &family->checks[i];
+        json_t *quantities = json_array();
+        for (size_t k = 0; k < outcome->found.count; k++)
+            json_array_append_new(quantities, describe_finding(&outcome->found.all[k]));
+        json_array_append_new(
+            checks, json_pack("{s:s, s:b, s:o, s:o}", "name", outcome->check->name, "passed",
+                              selftest_check_passed(family, i), "quantities", quantities, "kernels",
+                              describe_kernels(&family->kernels, outcome->check)));
+    }
+    return json_pack("{s:s, s:o, s:o, s:o}", "family", kernel_family_name(family->family), "checks",
+                     checks, "unchecked", describe_kernels(&family->kernels, NULL), "error",
+                     family->stoppage.status ? json_text(family->stoppage.message) : json_null());
+}
+
+static json_t *describe_device(const device_info *info)
+{
+    return json_pack(
+        "{s:o, s:s, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:I}", "name", json_text(info->name), "type",
+        info->type, "platform", json_text(info->platform), "platform_version",
+        json_text(info->platform_version), "driver", json_text(info->driver), "memory",
+        (json_int_t)info->memory, "max_buffer", (json_int_t)info->max_buffer, "local_memory",
+        (json_int_t)info->local_memory, "max_group_size", (json_int_t)info->max_group_size,
+        "compute_units", (json_int_t)info->compute_units);
+}
+
+static json_t *describe(const selftest_report *report)
+{
+    json_t *families = json_array();
+    for (size_t i = 0; i < report->family_count; i++)
+        json_array_append_new(families, describe_family(&report->families[i]));
+    return json_pack("{s:s, s:b, s:o, s:o}", "version", mote_version(), "passed",
+                     selftest_failure_count(report) == 0, "device",
+                     describe_device(&report->device), "families", families);
+}
+
+/* All that are wrong, or else the one nearest to being so. */
+static void print_findings(const findings *found)
+{
+    const finding *closest = NULL;
+    for (const finding *item = found->all; item < found->all + found->count; item++) {
+        if (item->wrong)
+            printf("        %s: %zu of %zu wrong; number %zu is %.9g, not %.9g within %.2g\n",
+                   item->quantity, item->wrong, item->compared, item->index, item->actual,
+                   item->expected, item->tolerance);
+        if (!closest || finding_badness(item) > finding_badness(closest))
+            closest = item;
+    }
+    if (closest && !first_wrong_finding(found))
+        printf("        %s: error %.2g, tolerance %.2g\n", closest->quantity,
+               fabs(closest->actual - closest->expected), closest->tolerance);
+}
+
+static void print_kernels(const coverage *kernels, const known_answer_check *check)
+{
+    const char *program = NULL;
+    for (const covered_kernel *item = kernels->all; item < kernels->all + kernels->count; item++) {
+        if (item->check != check)
+            continue;
+        if (!program || strcmp(program, item->program) != 0)
+            printf("%s        %s, in groups of %u:", program ? "\n" : "", item->program,
+                   item->group_size);
+        program = item->program;
+        printf(" %s", item->name);
+    }
+    if (program)
+        putchar('\n');
+}
+
+static void print_family(const family_outcome *family)
+{
+    const coverage *kernels = &family->kernels;
+    printf("\nThe %s kernels\n", kernel_family_name(family->family));
+    for (size_t i = 0; i < family->check_count; i++) {
+        const check_outcome *outcome = &family->checks[i];
+        printf("  %-5s %s\n", selftest_check_passed(family, i) ? "ok" : "FAIL",
+               outcome->check->name);
+        print_findings(&outcome->found);
+        print_kernels(kernels, outcome->check);
+    }
+    if (family->stoppage.status)
+        printf("        stopped: %s\n", family->stoppage.message);
+    for (const covered_kernel *item = kernels->all; item < kernels->all + kernels->count; item++)
+        if (!item->check)
+            printf("  FAIL  no check launches %s of %s\n", item->name, item->program);
+}
+
+static void print(const selftest_report *report)
+{
+    const device_info *info = &report->device;
+    printf("mote      %s\n", mote_version());
+    printf("device    %s (%s, %u compute units)\n", info->name, info->type, info->compute_units);
+    printf("platform  %s, %s\n", info->platform, info->platform_version);
+    printf("driver    %s\n", info->driver);
+    printf("limits    %s, %s in one buffer; work-groups of %u with %s\n",
+           format_size_roughly(info->memory).text, format_size_roughly(info->max_buffer).text,
+           info->max_group_size, format_size_roughly(info->local_memory).text);
+    size_t checks = 0;
+    size_t kernels = 0;
+    for (size_t i = 0; i < report->family_count; i++) {
+        print_family(&report->families[i]);
+        checks += report->families[i].check_count;
+        kernels += report->families[i].kernels.count;
+    }
+    printf("\nChecks: %zu. Kernels: %zu. Failures: %zu.\n", checks, kernels,
+           selftest_failure_count(report));
+}
+
+static bool run(const arguments *args, mote_error *err)
+{
+    mote_log log = output_log(args->values[OPTION_QUIET]);
+    selftest_params params = {args->values[OPTION_DEVICE], (const char *const *)args->settings,
+                              args->operand, &log};
+    selftest_report report = {0};
+    bool ok = selftest_run(&report, &params, err);
+    if (ok && args->values[OPTION_JSON])
+        ok = output_json(describe(&report), err);
+    else if (ok)
+        print(&report);
+    ok = ok && output_flush(err);
+    if (ok && selftest_failure_count(&report))
+        ok = FAIL(err, MOTE_ERROR_DEVICE,
+                  "the self-test failed on %s; update the driver or choose another device with -d, "
+                  "and send this output with a bug report",
+                  report.device.name);
+    selftest_free(&report);
+    return ok;
+}
+
+const command selftest_command = {
+    .name = "selftest",
+    .synopsis = "[CHECK] [OPTION]...",
+    .summary = "Check every kernel on a device against known answers.",
+    .operand = OPERAND_OPTIONAL,
+    .options = (const option_id[]){OPTION_SET, OPTION_JSON, OPTION_DEVICE, OPTION_QUIET,
+                                   OPTION_HELP, OPTION_END},
+    .run = run,
+};

@@ -1,0 +1,221 @@
+/* A whole training step of the splat method: picture, loss, every gradient, and the update. */
+#include "selftest/checks.h"
+#include "selftest/reference_loss.h"
+#include "selftest/sample_model.h"
+
+#define NUDGE 1e-6
+#define MOMENT_SIZE 1e-5
+
+enum {
+    WIDTH = 19,
+    HEIGHT = 13,
+    SPLATS = COLOUR_STEP_BLOCK + 3,
+};
+
+static const loss_recipe step_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
+
+#define STEP_SETTINGS \
+    "splat.sh_degree_interval", "0", "splat.ssim_lambda", "0.25", "splat.background_color", "white"
+
+/* Between them, these take both sides of the update's branches. */
+static const char *const dense_settings[] = {STEP_SETTINGS, NULL};
+static const char *const lean_settings[] = {
+    STEP_SETTINGS, "splat.sparse_adam",      "true",   "splat.sh_moments",
+    "shared",      "splat.camera_optimizer", "SO3xR3", NULL};
+
+/* A view of some splats, and the reference's account of it. */
+typedef struct worked_step {
+    uint32_t degree;
+    plain_scene scene;
+    stored_splats stored;
+    image photo;
+    training_step step;
+    traced_view view;
+    picture_pair pair;
+    const splat_gradient *gradients;
+} worked_step;
+
+/* The loss weighs every pixel, so a view is of use only if rounding can reverse nothing in it. */
+static bool sample_clear_view(workspace *space, worked_step *work)
+{
+    work->scene = sample_scene(
+        space, (scene_recipe){WIDTH, HEIGHT, SPLATS, .depth = {0.6, 5}, .size = {0.3, 1.2}});
+    work->scene.background = (colour){1, 1, 1, 0};
+    work->stored = store_scene(&work->scene, work->degree);
+    work->photo = sample_photo(space, WIDTH, HEIGHT, true);
+    bool is_clear = reference_activate(&work->stored, work->degree, &work->scene) > 1e-4;
+    work->view = reference_trace(&work->scene);
+    size_t samples = 3 * work->view.pixel_count;
+    work->pair = (picture_pair){WIDTH, HEIGHT, lend_memory(space, samples, sizeof(double)),
+                                reference_photo(space, &work->photo, 1, work->scene.background)};
+    for (size_t i = 0; i < samples; i++) {
+        double rgba[4];
+        reference_pixel(&work->view, i / 3, rgba);
+        work->pair.render[i] = rgba[i % 3];
+        is_clear &= !work->view.pixels[i / 3].count || !reference_loss_has_kink(&work->pair, i);
+    }
+    for (size_t i = 0; i < SPLATS; i++)
+        is_clear &= !work->view.seen[i].is_barely_culled;
+    return is_clear && !work->view.doubtful_pixels;
+}
+
+static void work_out(workspace *space, worked_step *work)
+{
+    while (!sample_clear_view(space, work))
+        continue;
+    size_t samples = 3 * work->view.pixel_count;
+    double *weights = lend_memory(space, samples, sizeof *weights);
+    for (size_t i = 0; i < samples; i++)
+        weights[i] = reference_loss_slope(&work->pair, &step_loss, i);
+    work->gradients = reference_backward(&work->view, weights);
+    work->step = (training_step){.index = 4,
+                                 .training_views = 1,
+                                 .scene_radius = SCENE_RADIUS,
+                                 .lens = &work->scene.lens,
+                                 .photo = &work->photo};
+}
+
+static plain_splat activate_nudged(const worked_step *work, size_t splat, double *parameter,
+                                   double nudge)
+{
+    stored_splats row = work->stored;
+    row.count = 1;
+    for (size_t array = 0; array < STORED_ARRAYS; array++)
+        row.arrays[array] = stored_row(&work->stored, array, splat);
+    plain_splat active = {{0}};
+    double value = *parameter;
+    *parameter += nudge;
+    reference_activate(&row, work->degree,
+                       &(plain_scene){.lens = work->scene.lens, .splats = &active});
+    *parameter = value;
+    return active;
+}
+
+/* Carries the rasteriser's gradient back to one stored row, and returns the row's tolerance. */
+static double row_gradient(const worked_step *work, size_t array, size_t splat, double *gradient)
+{
+    const splat_gradient *by_input = &work->gradients[splat];
+    double widest = 0;
+    for (size_t k = 0; k < work->stored.widths[array]; k++) {
+        double *parameter = stored_row(&work->stored, array, splat) + k;
+        plain_splat above = activate_nudged(work, splat, parameter, NUDGE);
+        plain_splat below = activate_nudged(work, splat, parameter, -NUDGE);
+        double tolerance = 0;
+        gradient[k] = 0;
+        for (size_t input = 0; input < INPUTS; input++) {
+            double slope = (above.inputs[input] - below.inputs[input]) / (2 * NUDGE);
+            gradient[k] += slope * by_input->values[input];
+            tolerance += fabs(slope) * by_input->tolerances[input];
+        }
+        widest = fmax(widest, 4 * tolerance + 2e-4 * fabs(gradient[k]));
+    }
+    return widest + 1e-5 * MOMENT_SIZE;
+}
+
+static adam_recipe recipe_of(const splat_model *model, const worked_step *work, size_t array,
+                             bool is_higher_harmonic)
+{
+    const splat_settings *settings = &model->settings;
+    const double rates[STORED_ARRAYS] = {
+        SCENE_RADIUS * splat_schedule_at(settings, &work->step).means_lr, settings->scales_lr,
+        settings->quats_lr, settings->opacities_lr,
+        is_higher_harmonic ? settings->features_rest_lr : settings->features_dc_lr};
+    return (adam_recipe){rates[array], settings->adam_beta1, settings->adam_beta2,
+                         settings->adam_eps};
+}
+
+/* With shared moments, a higher harmonic has no momentum and the constant one's second moment. */
+static void expect_shared_step(trial *test, size_t index, double change, double gradient,
+                               double tolerance, double second, int64_t update,
+                               const adam_recipe *recipe)
+{
+    double scale = recipe->rate / (1 - pow(recipe->beta1, (double)update)) /
+                   sqrt(second / (1 - pow(recipe->beta2, (double)update)));
+    expect_near(test, "step of a higher harmonic", index, change, -scale * gradient,
+                scale * tolerance + 2e-7);
+}
+
+/* The change in a first moment shows the gradient that the device found. */
+static void expect_row(trial *test, const worked_step *work, const splat_model *model, size_t array,
+                       size_t splat, const array_copy *before, const array_copy *after)
+{
+    static const char *const quantities[STORED_ARRAYS] = {
+        "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
+        "gradient by the logit", "gradient by the harmonics"};
+    size_t width = work->stored.widths[array];
+    size_t moments = moment_width(model, &work->stored, array);
+    int64_t update = work->step.index + 1;
+    bool is_reached = work->gradients[splat].tolerances[INPUT_OPACITY] > 0;
+    double expected[3 * MOST_HARMONICS];
+    double tolerance = row_gradient(work, array, splat, expected);
+    for (size_t k = 0; k < width; k++) {
+        size_t i = splat * width + k;
+        size_t moment = splat * moments + k * moments / width;
+        bool is_higher = array == STORED_SH && k % (width / 3);
+        adam_recipe recipe = recipe_of(model, work, array, is_higher);
+        adam_element old = {before->values[i], before->first_moments[moment],
+                            before->second_moments[moment]};
+        adam_element now = {after->values[i], after->first_moments[moment],
+                            after->second_moments[moment]};
+        if (model->settings.sparse_adam && !is_reached) {
+            expect_equal(test, "value of an unseen splat", i, now.value, old.value);
+        } else if (is_higher && moments < width) {
+            expect_shared_step(test, i, now.value - old.value, expected[k], tolerance, now.second,
+                               update, &recipe);
+        } else {
+            double gradient = (now.first - recipe.beta1 * old.first) / (1 - recipe.beta1);
+            expect_near(test, quantities[array], i, gradient, expected[k], tolerance);
+            expect_adam(test, i, now, old, gradient, update, &recipe);
+        }
+    }
+}
+
+static void expect_growth(trial *test, const worked_step *work, const float *growth)
+{
+    for (size_t i = 0; i < SPLATS; i++, growth += GROWTH_WIDTH) {
+        const double *screen = work->gradients[i].values + GRADIENT_ABSOLUTE_SCREEN;
+        const projected_splat *seen = &work->view.seen[i];
+        double need = hypot(screen[0] * WIDTH, screen[1] * HEIGHT) / 2;
+        expect_near(test, "need for growth", i, growth[GROWTH_GRADIENT_SUM], need,
+                    2e-3 * need + 1e-7);
+        expect_equal(test, "views", i, growth[GROWTH_VIEWS], seen->is_visible);
+        expect_radius(test, i, roundf(growth[GROWTH_SCREEN_SIZE] * WIDTH), seen);
+    }
+}
+
+static void check_with(trial *test, worked_step *work, const char *const *settings)
+{
+    workspace *space = test->space;
+    splat_model *model = lend_model(space, &work->stored, settings);
+    model->sh_degree_in_use = work->degree;
+    sample_moments(space, model, &work->stored, MOMENT_SIZE);
+    array_copy before[STORED_ARRAYS];
+    for (size_t array = 0; array < STORED_ARRAYS; array++)
+        before[array] = fetch_array(space, model, &work->stored, array);
+
+    workspace_require(space, splat_method.gradients(model, &work->step, &space->failure));
+    expect_picture(test, fetch_pixels(space, &model->view.picture, 4), &work->view);
+    splat_method.apply(model, &work->step);
+    double loss;
+    workspace_require(space, splat_method.read_loss(model, true, &loss, &space->failure));
+    expect_near(test, "loss", 0, loss, reference_loss(&work->pair, &step_loss), 1e-5);
+
+    for (size_t array = 0; array < STORED_ARRAYS; array++) {
+        array_copy after = fetch_array(space, model, &work->stored, array);
+        for (size_t splat = 0; splat < SPLATS; splat++)
+            expect_row(test, work, model, array, splat, &before[array], &after);
+    }
+    expect_growth(test, work, fetch_floats(space, &model->growth, (size_t)SPLATS * GROWTH_WIDTH));
+    if (corrections_move_cameras(&model->corrections))
+        expect_camera_gradient(
+            test, fetch_floats(space, &model->view.gradients.camera, CAMERA_GRADIENT_WIDTH),
+            work->gradients, SPLATS);
+}
+
+void check_splat_step(trial *test)
+{
+    worked_step work = {.degree = test->variant};
+    work_out(test->space, &work);
+    check_with(test, &work, dense_settings);
+    check_with(test, &work, lean_settings);
+}

@@ -1,0 +1,54 @@
+/*
+ * The checks. Each compares the device with plain C, a closed form or an invariant, at the least
+ * size that crosses its kernels' block boundaries. Tolerances are some times wider than the test
+ * suite's, because OpenCL lets division and square roots be less exact than a CPU's.
+ */
+#ifndef MOTE_SELFTEST_CHECKS_H
+#define MOTE_SELFTEST_CHECKS_H
+
+#include "config/config.h"
+#include "methods/method.h"
+#include "selftest/reference_ops.h"
+#include "selftest/reference_raster.h"
+#include "selftest/trial.h"
+
+/* Those that others build on come first. Ended by a NULL name. */
+extern const known_answer_check all_checks[];
+
+/* Whether a run with these settings relies on what the check covers. */
+bool check_is_needed(const known_answer_check *check, const method *kind, const config *cfg,
+                     int64_t step);
+
+/* check_ops.c */
+void check_scan(trial *test);
+void check_sort(trial *test);
+void check_rows(trial *test);
+void check_adam(trial *test);
+void check_photo(trial *test);
+void check_loss(trial *test);
+
+/* One element after an update, against the reference's account of it. */
+void expect_adam(trial *test, size_t index, adam_element actual, adam_element old, double gradient,
+                 int64_t update, const adam_recipe *recipe);
+
+/* check_grid.c */
+void check_grid_picture(trial *test);
+void check_grid_updates(trial *test);
+
+/* check_raster.c */
+void check_raster_in_bands(trial *test);
+void check_raster_deep_tile(trial *test);
+
+void expect_picture(trial *test, const float *pixels, const traced_view *view);
+void expect_radius(trial *test, size_t splat, double actual, const projected_splat *seen);
+void expect_camera_gradient(trial *test, const float *actual, const splat_gradient *expected,
+                            size_t count);
+
+/* check_splat_step.c; the variant is the degree of the harmonics. */
+void check_splat_step(trial *test);
+
+/* check_splat_refine.c */
+void check_splat_growth(trial *test);
+void check_splat_mcmc(trial *test);
+
+#endif

@@ -1,0 +1,43 @@
+/* Checks every kernel of a device against known answers. */
+#ifndef MOTE_SELFTEST_SELFTEST_H
+#define MOTE_SELFTEST_SELFTEST_H
+
+#include "selftest/coverage.h"
+
+typedef struct check_outcome {
+    const known_answer_check *check;
+    findings found;
+} check_outcome;
+
+typedef struct family_outcome {
+    kernel_family family;
+    check_outcome *checks;
+    size_t check_count;
+    /* If set, the last check could not be finished, and no other was started. */
+    mote_error stoppage;
+    coverage kernels;
+} family_outcome;
+
+typedef struct selftest_report {
+    device_info device;
+    family_outcome families[2];
+    size_t family_count;
+} selftest_report;
+
+typedef struct selftest_params {
+    const char *device;
+    /* "device.key=value", ended by NULL; or NULL. Without device.kernels, both families are run. */
+    const char *const *settings;
+    const char *only; /* a part of the names of the checks to run, or NULL for all */
+    const mote_log *log;
+} selftest_params;
+
+/* Fails only if there is nothing to report. Takes a zeroed report; free it either way. */
+bool selftest_run(selftest_report *report, const selftest_params *params, mote_error *err);
+void selftest_free(selftest_report *report);
+
+bool selftest_check_passed(const family_outcome *family, size_t check);
+/* Checks that failed, and kernels that none launched. */
+size_t selftest_failure_count(const selftest_report *report);
+
+#endif
