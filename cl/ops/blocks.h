@@ -3,6 +3,8 @@
 #define MOTE_CL_OPS_BLOCKS_H
 
 #define GPU_SCAN_BLOCK 2048
+/* With no more blocks than this, each adds up the sums before its own, which saves a launch. */
+#define GPU_SCAN_FEW_BLOCKS 2048
 #define CPU_SCAN_BLOCK 16384
 
 #define GPU_SORT_BLOCK 2048

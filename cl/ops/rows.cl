@@ -2,6 +2,21 @@
 #include "base/prelude.h"
 #include "ops/blocks.h"
 
+#ifdef FAMILY_CPU
+/* An item per row, which is then one plain copy. */
+#define DEFINE_GATHER(name, element)                                                       \
+    KERNEL name(global const element *restrict table, global const uint *restrict sources, \
+                uint rows, uint width, uint clear_new, global element *restrict gathered)  \
+    {                                                                                      \
+        size_t row = get_global_id(0);                                                     \
+        if (row >= rows)                                                                   \
+            return;                                                                        \
+        bool clears = clear_new && sources[row] & ROW_IS_NEW;                              \
+        global const element *from = table + (size_t)(sources[row] & ~ROW_IS_NEW) * width; \
+        for (size_t column = 0; column < width; column++)                                  \
+            gathered[row * width + column] = clears ? 0 : from[column];                    \
+    }
+#else
 /* An item per element, so that neighbours in a group write neighbours in memory. */
 #define DEFINE_GATHER(name, element)                                                               \
     KERNEL name(global const element *restrict table, global const uint *restrict sources,         \
@@ -16,6 +31,7 @@
                                          ? 0                                                       \
                                          : table[(size_t)(source & ~ROW_IS_NEW) * width + column]; \
     }
+#endif
 
 DEFINE_GATHER(gather_words, uint)
 DEFINE_GATHER(gather_bytes, uchar)

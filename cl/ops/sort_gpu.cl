@@ -1,9 +1,8 @@
 /*
- * One pass of a stable radix sort, with a work-group per block. The table is [digit][block]; the
- * host scans it between the two kernels. A block is first ordered in local memory, so that equal
- * digits leave for global memory side by side.
+ * One pass of a stable radix sort, with a work-group per block. The table is [digit][block], and
+ * then a total for each digit. A block is first ordered in local memory, so that equal digits leave
+ * for global memory side by side.
  */
-#include "ops/blocks.h"
 #include "ops/group_scan.h"
 
 #define MAX_DIGITS (1 << GPU_SORT_DIGIT_BITS)
@@ -23,11 +22,53 @@ KERNEL sort_count_digits(global const uint *keys, uint count, uint shift, uint d
     FOR_EACH_LANE (digit, digits)
         counts[digit] = 0;
     local_barrier();
-    FOR_EACH_LANE (i, length)
-        atomic_inc(&counts[keys[first + i] >> shift & (digits - 1)]);
+    /* High digits hardly vary, and items would queue for one counter; so repeats go in as one. */
+    uint last = 0, repeats = 0;
+    FOR_EACH_LANE (i, length) {
+        uint digit = keys[first + i] >> shift & (digits - 1);
+        if (repeats && digit != last) {
+            atomic_add(&counts[last], repeats);
+            repeats = 0;
+        }
+        last = digit;
+        repeats++;
+    }
+    atomic_add(&counts[last], repeats);
     local_barrier();
     FOR_EACH_LANE (digit, digits)
         table[digit * get_num_groups(0) + get_group_id(0)] = counts[digit];
+}
+
+/* A work-group scans the counts of `share` digits, and enters their sum as the last one's total. */
+KERNEL sort_scan_digits(global uint *table, uint blocks, uint digits, uint share)
+{
+    local uint words[GROUP_SCAN_WORDS];
+    local uint block[BLOCK_SCAN_WORDS];
+    uint first = get_group_id(0) * share, own = min(share, digits - first);
+    uint total = 0, end = (first + own) * blocks;
+    for (uint at = first * blocks; at < end; at += GPU_SCAN_BLOCK)
+        total = block_scan(table + at, min(end - at, (uint)GPU_SCAN_BLOCK), total, block, words);
+    FOR_EACH_LANE (i, own)
+        table[digits * blocks + first + i] = i + 1 == own ? total : 0;
+}
+
+#define DIGITS_PER_ITEM (MAX_DIGITS / GROUP_SIZE)
+
+/* Completes the scan of this block's counts, by adding the totals of all lower digits. */
+INLINE void find_starts(global const uint *table, uint digits, local uint *starts,
+                        local uint *words)
+{
+    global const uint *totals = table + digits * get_num_groups(0);
+    uint first = get_local_id(0) * DIGITS_PER_ITEM, end = min(first + DIGITS_PER_ITEM, digits);
+    uint sum = 0;
+    for (uint digit = first; digit < end; digit++)
+        sum += totals[digit];
+    uint total;
+    sum = group_scan(sum, words, &total);
+    for (uint digit = first; digit < end; digit++) {
+        starts[digit] = sum + table[digit * get_num_groups(0) + get_group_id(0)];
+        sum += totals[digit];
+    }
 }
 
 /* Stably orders the tags by four of their bits. */
@@ -89,8 +130,7 @@ KERNEL sort_scatter(global const uint *restrict keys, global const uint *restric
     local uint offsets[MAX_DIGITS]; /* from a place in the ordered chunk to one in the output */
     uint block = get_group_id(0) * GPU_SORT_BLOCK;
     uint end = block + min(count - block, (uint)GPU_SORT_BLOCK);
-    FOR_EACH_LANE (digit, digits)
-        next[digit] = table[digit * get_num_groups(0) + get_group_id(0)];
+    find_starts(table, digits, next, words);
 
     for (uint first = block; first < end; first += CHUNK) {
         uint length = min(end - first, (uint)CHUNK);

@@ -10,10 +10,11 @@ void rows_gather(device *dev, buffer *table, uint32_t row_bytes, const buffer *s
 {
     bool by_words = row_bytes % sizeof(uint32_t) == 0;
     uint64_t width = by_words ? row_bytes / sizeof(uint32_t) : row_bytes;
+    uint64_t items = device_family(dev) == FAMILY_CPU ? rows : rows * width;
     buffer gathered = {0};
     buffer_reserve(dev, &gathered, size_mul(rows, row_bytes));
-    LAUNCH(program_get(dev, &rows_program), by_words ? "gather_words" : "gather_bytes",
-           rows * width, ARG_BUFFER(table), ARG_BUFFER(sources), ARG_UINT(rows), ARG_UINT(width),
+    LAUNCH(program_get(dev, &rows_program), by_words ? "gather_words" : "gather_bytes", items,
+           ARG_BUFFER(table), ARG_BUFFER(sources), ARG_UINT(rows), ARG_UINT(width),
            ARG_UINT(clear_new), ARG_BUFFER(&gathered));
     buffer_free(dev, table);
     *table = gathered;

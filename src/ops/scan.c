@@ -9,13 +9,15 @@ static const program_spec scan_program = {"ops/scan", .gpu_group_size = 256, .cp
 static void scan_level(device *dev, buffer *values, uint32_t count, buffer *levels)
 {
     program *code = program_get(dev, &scan_program);
-    uint32_t block = device_family(dev) == FAMILY_CPU ? CPU_SCAN_BLOCK : GPU_SCAN_BLOCK;
+    bool is_cpu = device_family(dev) == FAMILY_CPU;
+    uint32_t block = is_cpu ? CPU_SCAN_BLOCK : GPU_SCAN_BLOCK;
     uint32_t blocks = (uint32_t)MAX(divide_up(count, block), 1);
     if (blocks > 1) {
         buffer_reserve(dev, levels, round_up(blocks + 1, 256) * sizeof(uint32_t));
         LAUNCH_GROUPS(code, "scan_sum_blocks", blocks, ARG_BUFFER(values), ARG_UINT(count),
                       ARG_BUFFER(levels));
-        scan_level(dev, levels, blocks, levels + 1);
+        if (is_cpu || blocks > GPU_SCAN_FEW_BLOCKS)
+            scan_level(dev, levels, blocks, levels + 1);
     }
     LAUNCH_GROUPS(code, "scan_blocks", blocks, ARG_BUFFER(values), ARG_UINT(count),
                   ARG_BUFFER(levels));

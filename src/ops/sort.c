@@ -20,12 +20,25 @@ static uint32_t block_count(const device *dev, uint32_t count)
 void sorter_reserve(device *dev, sorter *items, uint32_t capacity)
 {
     uint64_t size = size_mul(capacity, sizeof(uint32_t));
-    uint64_t counters = ((uint64_t)block_count(dev, capacity) << max_digit_bits(dev)) + 1;
+    uint64_t totals = device_family(dev) == FAMILY_CPU ? 1 : 1U << GPU_SORT_DIGIT_BITS;
+    uint64_t counters = ((uint64_t)block_count(dev, capacity) << max_digit_bits(dev)) + totals;
     buffer_reserve(dev, &items->keys, size);
     buffer_reserve(dev, &items->values, size);
     buffer_reserve(dev, &items->spare_keys, size);
     buffer_reserve(dev, &items->spare_values, size);
     buffer_reserve(dev, &items->table, counters * sizeof(uint32_t));
+}
+
+/* The gpu family leaves the last step to the scatter, and so takes one launch at any size. */
+static void scan_table(device *dev, sorter *items, uint32_t digits, uint32_t blocks)
+{
+    if (device_family(dev) == FAMILY_CPU) {
+        scan_in_place(dev, &items->table, digits * blocks, &items->scan);
+        return;
+    }
+    uint32_t share = MAX(GPU_SCAN_BLOCK / blocks, 1);
+    LAUNCH_GROUPS(program_get(dev, &sort_program), "sort_scan_digits", divide_up(digits, share),
+                  ARG_BUFFER(&items->table), ARG_UINT(blocks), ARG_UINT(digits), ARG_UINT(share));
 }
 
 void sorter_sort(device *dev, sorter *items, uint32_t count, uint32_t bits)
@@ -41,7 +54,7 @@ void sorter_sort(device *dev, sorter *items, uint32_t count, uint32_t bits)
         uint32_t digits = 1U << digit_bits;
         LAUNCH_GROUPS(code, "sort_count_digits", blocks, ARG_BUFFER(&items->keys), ARG_UINT(count),
                       ARG_UINT(shift), ARG_UINT(digits), ARG_BUFFER(&items->table));
-        scan_in_place(dev, &items->table, digits * blocks, &items->scan);
+        scan_table(dev, items, digits, blocks);
         LAUNCH_GROUPS(code, "sort_scatter", blocks, ARG_BUFFER(&items->keys),
                       ARG_BUFFER(&items->values), ARG_UINT(count), ARG_UINT(shift),
                       ARG_UINT(digits), ARG_BUFFER(&items->table), ARG_BUFFER(&items->spare_keys),

@@ -61,11 +61,13 @@ static void counts_around_each_block_size(void)
             check_scan(draw_values(count, 1000), count);
 }
 
-/* In the gpu family, the sums of the blocks then need more than one block themselves. */
+/* In the gpu family, this is where the sums of the blocks come to be scanned themselves. */
 static void several_million_values(void)
 {
-    uint32_t count = 5000011;
-    assert_true(check_scan(draw_values(count, 1000), count) < UINT32_MAX);
+    uint32_t edge = GPU_SCAN_FEW_BLOCKS * GPU_SCAN_BLOCK;
+    const uint32_t *values = draw_values(edge + 1, 1000);
+    for (uint32_t count = edge; count <= edge + 1; count++)
+        assert_true(check_scan(values, count) < UINT32_MAX);
 }
 
 static void sums_stop_at_the_largest_value(void)

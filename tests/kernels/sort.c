@@ -63,10 +63,11 @@ static void counts_around_each_block_size(void)
             check_sort(draw_keys(count, UINT32_MAX), count, 32);
 }
 
+/* In the gpu family, a digit's counts then need more than one block themselves. */
 static void several_million_keys(void)
 {
-    uint32_t count = 3000017;
-    check_sort(draw_keys(count, UINT32_MAX), count, 16);
+    uint32_t count = GPU_SCAN_BLOCK * GPU_SORT_BLOCK + 5003;
+    check_sort(draw_keys(count, UINT32_MAX), count, 9);
 }
 
 static void bits_above_the_key_travel_along(void)
