@@ -45,6 +45,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/raster/collect.cl \
 	%D%/raster/footprint.h \
 	%D%/raster/layout.h \
+	%D%/raster/patches.h \
 	%D%/raster/project.cl \
 	%D%/raster/projection.h \
 	%D%/raster/sums.h \

@@ -4,6 +4,7 @@
  * keeps every access near the last, and each tile is sorted by depth afterwards.
  */
 #define SCALAR_LANES
+#include "ops/group_scan.h"
 #include "raster/footprint.h"
 
 typedef struct {
@@ -114,20 +115,14 @@ KERNEL bin_tally(global const footprint *footprints, uint count, raster_band ban
     }
 }
 
-/*
- * A pair's value is its splat. In the cpu family it is instead the pair's place before sorting,
- * where its gradient sums will go, and `owners` gives the splat.
- */
+#ifdef FAMILY_CPU
+/* A pair's value is its place before sorting, where its sums will go; `owners` gives the splat. */
 INLINE void emit_pair(uint place, uint key, uint splat, global uint *keys, global uint *values,
                       global uint *owners)
 {
     keys[place] = key;
-#ifdef FAMILY_CPU
     values[place] = place;
     owners[place] = splat;
-#else
-    values[place] = splat;
-#endif
 }
 
 KERNEL bin_emit(global const footprint *restrict footprints, global const uint *restrict order,
@@ -155,6 +150,69 @@ KERNEL bin_emit(global const footprint *restrict footprints, global const uint *
     while (place < end)
         emit_pair(place++, band.end_tile - band.first_tile, splat, keys, values, owners);
 }
+#else
+/* The last rank whose pairs start at or before `place`. It is at least `low`, and often just that.
+ */
+INLINE uint rank_of_pair(global const uint *pair_starts, uint place, uint low, uint count)
+{
+    uint high = pair_starts[low + 1] > place ? low + 1 : count;
+    while (high - low > 1) {
+        uint middle = low + (high - low) / 2;
+        if (pair_starts[middle] <= place)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#define EMIT_BLOCK (GPU_EMIT_RUN * GROUP_SIZE)
+
+/*
+ * An item takes a run of pairs, whatever splats they belong to, so a splat that fills the screen is
+ * shared among thousands. A pair's value is its splat; `owners` is unused.
+ */
+KERNEL bin_emit(global const footprint *restrict footprints, global const uint *restrict order,
+                uint count, raster_band band, global const uint *restrict pair_starts,
+                global uint *restrict keys, global uint *restrict values,
+                global uint *restrict owners)
+{
+    (void)owners;
+    local uint block_keys[SPREAD(EMIT_BLOCK)], block_values[SPREAD(EMIT_BLOCK)];
+    uint first = get_group_id(0) * EMIT_BLOCK, run = get_local_id(0) * GPU_EMIT_RUN;
+    uint length = min(pair_starts[count] - first, (uint)EMIT_BLOCK);
+    footprint f = {0};
+    outline shape = {0};
+    uint splat = 0, next_rank = 0, splat_end = 0;
+    uint row_end = 0, end_tile = 0; /* the place and the tile after the last row that was traced */
+    for (uint i = run; i < min(run + GPU_EMIT_RUN, length); i++) {
+        uint place = first + i;
+        if (place >= splat_end) {
+            uint rank = rank_of_pair(pair_starts, place, next_rank, count);
+            next_rank = rank + 1;
+            row_end = pair_starts[rank];
+            splat_end = pair_starts[next_rank];
+            splat = order[rank];
+            f = footprints[splat];
+            trace_outline(&shape, f, band);
+        }
+        for (; place >= row_end && shape.first_row < shape.end_row; shape.first_row++) {
+            uint2 tiles = tiles_in_row(&shape, f, shape.first_row, band);
+            row_end += tiles.y - tiles.x;
+            end_tile = tiles.y;
+        }
+        /* Should a driver compile the count differently, the spare places go to no tile. */
+        uint tile = place < row_end ? end_tile - (row_end - place) : band.end_tile;
+        block_keys[SPREAD(i)] = tile - band.first_tile;
+        block_values[SPREAD(i)] = splat;
+    }
+    local_barrier();
+    FOR_EACH_LANE (i, length) {
+        keys[first + i] = block_keys[SPREAD(i)];
+        values[first + i] = block_values[SPREAD(i)];
+    }
+}
+#endif
 
 /* Where each tile's pairs start in the sorted keys, and where the last tile's end. */
 KERNEL bin_find_tiles(global const uint *restrict keys, uint pairs, uint tiles,

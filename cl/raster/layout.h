@@ -17,6 +17,9 @@
 /* What blending sums for each splat. */
 #define SCREEN_SUMS 12
 
+/* Pairs that one work-item of the gpu family emits. */
+#define GPU_EMIT_RUN 8
+
 /* Depths are positive floats, which sort like their low 31 bits. */
 #define DEPTH_KEY_BITS 31
 
@@ -40,6 +43,14 @@ typedef struct raster_band {
     unsigned int first_tile, end_tile;
     unsigned int first_row, end_row; /* of tiles */
 } raster_band;
+
+/*
+ * Which of each tile's pairs one launch of the gpu family blends. A tile is cut into as many slices
+ * as `parts`, or fewer if it is shallow, or more to keep each within max_length.
+ */
+typedef struct raster_slice {
+    unsigned int index, parts, max_length;
+} raster_slice;
 
 /* How much of the gradient the backward pass works out. */
 typedef struct raster_detail {

@@ -144,7 +144,9 @@ void binning_load(device *dev, binning *bins, size_t band)
     if (bins->band_count > 1)
         count_pairs(dev, bins, &plan->band);
     program *code = program_get(dev, &bin_program);
-    LAUNCH(code, "bin_emit", bins->splat_count, ARG_BUFFER(&bins->footprints),
+    uint64_t emitters =
+        device_family(dev) == FAMILY_CPU ? bins->splat_count : divide_up(plan->pairs, GPU_EMIT_RUN);
+    LAUNCH(code, "bin_emit", emitters, ARG_BUFFER(&bins->footprints),
            ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->splat_count), ARG_STRUCT(&plan->band),
            ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&bins->by_tile.keys),
            ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->owners));

@@ -1,3 +1,4 @@
 libinternal_la_SOURCES += \
 	%D%/binning.c %D%/binning.h \
-	%D%/raster.c %D%/raster.h
+	%D%/raster.c %D%/raster.h \
+	%D%/slices.c %D%/slices.h

@@ -1,13 +1,16 @@
 #include "raster/raster.h"
 
 #include "base/alloc.h"
+#include "device/launch_limit.h"
 #include "device/program.h"
 #include "ops/rows.h"
+#include "raster/slices.h"
 
 #include <math.h>
 
 enum {
     PICTURE_CHANNELS = 4,
+    CARRIED_CHANNELS = 2,
     /*
      * A loss that is a mean has a gradient of about 1 / pixels at each pixel. That is given this
      * many bits, which leaves 35 for the sum over pixels and for gradients far above the usual.
@@ -77,24 +80,61 @@ void raster_project(device *dev, raster *view, const raster_splats *splats, cons
            ARG_BUFFER(&view->bins.by_depth.keys), ARG_BUFFER(&view->bins.by_depth.values));
 }
 
-static void draw_band(device *dev, raster *view, size_t index, colour background)
+static void draw_whole_tiles(device *dev, raster *view, const band_plan *plan, colour background)
 {
-    binning *bins = &view->bins;
-    const raster_band *band = &bins->bands[index].band;
-    uint32_t tiles = band->end_tile - band->first_tile;
-    binning_load(dev, bins, index);
-    LAUNCH_GROUPS(program_get(dev, &blend_program), "blend_forward", tiles,
-                  ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
-                  ARG_BUFFER(binning_splats(dev, bins)), ARG_BUFFER(&bins->tile_starts),
-                  ARG_STRUCT(band), ARG_STRUCT(&background), ARG_BUFFER(&view->picture.data));
+    const binning *bins = &view->bins;
+    const raster_band *band = &plan->band;
+    LAUNCH_GROUPS(program_get(dev, &blend_program), "blend_forward",
+                  band->end_tile - band->first_tile, ARG_BUFFER(&bins->footprints),
+                  ARG_BUFFER(view->splats.colours), ARG_BUFFER(binning_splats(dev, bins)),
+                  ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&background),
+                  ARG_BUFFER(&view->picture.data));
+}
+
+static slice_plan plan_slices(device *dev, const raster *view, const band_plan *plan)
+{
+    slice_limits limits = {launch_group_limit(dev), device_facts(dev)->loop_limit,
+                           program_group_size(program_get(dev, &blend_program))};
+    return slices_plan(plan, view->splats.count, limits);
+}
+
+/* A driver may hand the GPU all that is queued as one job, so each slice is sent off by itself. */
+static bool next_slice(device *dev, const raster *view, slice_plan *slices)
+{
+    if (slices->count > 1 || view->bins.band_count > 1)
+        device_flush(dev);
+    return ++slices->slice.index < slices->count;
+}
+
+static void draw_in_slices(device *dev, raster *view, const band_plan *plan, colour background)
+{
+    const binning *bins = &view->bins;
+    const raster_band *band = &plan->band;
+    slice_plan slices = plan_slices(dev, view, plan);
+    do {
+        LAUNCH_GROUPS(program_get(dev, &blend_program), "blend_forward",
+                      band->end_tile - band->first_tile, ARG_BUFFER(&bins->footprints),
+                      ARG_BUFFER(view->splats.colours), ARG_BUFFER(binning_splats(dev, bins)),
+                      ARG_BUFFER(&bins->tile_starts), ARG_STRUCT(band), ARG_STRUCT(&slices.slice),
+                      ARG_STRUCT(&background), ARG_BUFFER(&view->picture.data));
+    } while (next_slice(dev, view, &slices));
 }
 
 bool raster_draw(device *dev, raster *view, colour background, uint32_t max_pairs, mote_error *err)
 {
-    TRY(binning_plan(dev, &view->bins, &view->picture, max_pairs, err));
+    binning *bins = &view->bins;
+    TRY(binning_plan(dev, bins, &view->picture, max_pairs, err));
     /* Last band first, which leaves the first one loaded for the backward pass. */
-    for (size_t band = view->bins.band_count; band-- > 0;)
-        draw_band(dev, view, band, background);
+    for (size_t band = bins->band_count; band-- > 0;) {
+        const band_plan *plan = &bins->bands[band];
+        binning_load(dev, bins, band);
+        if (device_family(dev) == FAMILY_CPU) {
+            TRY(slices_check_whole(plan, bins->splat_count, device_facts(dev), err));
+            draw_whole_tiles(dev, view, plan, background);
+        } else {
+            draw_in_slices(dev, view, plan, background);
+        }
+    }
     return device_check(dev, err);
 }
 
@@ -130,12 +170,19 @@ static double sum_in_fixed_point(device *dev, raster *view, const planes *d_pict
     for (size_t i = 0; i < bins->band_count; i++) {
         const raster_band *band = &bins->bands[i].band;
         binning_load(dev, bins, i);
-        LAUNCH_GROUPS(code, "blend_backward", band->end_tile - band->first_tile,
-                      ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
-                      ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->tile_starts),
-                      ARG_STRUCT(band), ARG_BUFFER(&view->picture.data),
-                      ARG_BUFFER(&d_picture->data), ARG_STRUCT(&detail), ARG_FLOAT(units),
-                      ARG_BUFFER(&view->screen_sums));
+        slice_plan slices = plan_slices(dev, view, &bins->bands[i]);
+        if (slices.count > 1)
+            buffer_reserve(dev, &view->carried,
+                           planes_bytes(band->width, band->height, CARRIED_CHANNELS));
+        do {
+            LAUNCH_GROUPS(code, "blend_backward", band->end_tile - band->first_tile,
+                          ARG_BUFFER(&bins->footprints), ARG_BUFFER(view->splats.colours),
+                          ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->tile_starts),
+                          ARG_STRUCT(band), ARG_STRUCT(&slices.slice),
+                          ARG_BUFFER(&view->picture.data), ARG_BUFFER(&d_picture->data),
+                          ARG_STRUCT(&detail), ARG_FLOAT(units), ARG_BUFFER(&view->carried),
+                          ARG_BUFFER(&view->screen_sums));
+        } while (next_slice(dev, view, &slices));
     }
     return 1 / units;
 }
@@ -192,7 +239,8 @@ void raster_free(device *dev, raster *view)
     raster_gradients *out = &view->gradients;
     buffer *all[] = {&view->radii,    &view->picture.data, &out->means,      &out->scales,
                      &out->rotations, &out->opacities,     &out->colours,    &out->screen,
-                     &out->camera,    &view->screen_sums,  &view->pair_sums, &view->camera_scratch};
+                     &out->camera,    &view->screen_sums,  &view->pair_sums, &view->camera_scratch,
+                     &view->carried};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buffer_free(dev, all[i]);
     binning_free(dev, &view->bins);
@@ -204,8 +252,9 @@ raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t hei
     uint64_t pair_sums = family == FAMILY_CPU ? screen_sum_bytes(family) : 0;
     uint64_t owner = family == FAMILY_CPU ? sizeof(uint32_t) : 0;
     uint64_t depth = family == FAMILY_CPU ? sizeof(float) : SORT_BYTES_PER_ITEM;
+    uint32_t channels = PICTURE_CHANNELS + (family == FAMILY_CPU ? 0 : CARRIED_CHANNELS);
     return (raster_costs){
-        .fixed = planes_bytes(width, height, PICTURE_CHANNELS) +
+        .fixed = planes_bytes(width, height, channels) +
                  (binning_tile_count(family, width, height) + 1) * sizeof(uint32_t),
         .per_splat = (FOOTPRINT_WIDTH + 1) * sizeof(float) + sizeof(uint32_t) + depth +
                      screen_sum_bytes(family),

@@ -46,6 +46,7 @@ typedef struct raster {
     buffer screen_sums; /* see cl/raster/sums.h */
     double sum_unit;
     buffer pair_sums, camera_scratch;
+    buffer carried; /* gpu family: each pixel of the backward pass, between slices */
 } raster;
 
 typedef struct raster_optics {

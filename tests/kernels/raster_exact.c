@@ -1,7 +1,9 @@
-/* What must not change a bit of the rasteriser's results: bands, group sizes, broken splats. */
+/* What must not change a bit of the rasteriser's results: bands, slices, sizes, broken splats. */
 #include "kernels/raster_fixture.h"
+#include "raster/slices.h"
 
 #include <float.h>
+#include <string.h>
 
 static void check_same(const raster_result *result, const raster_result *expected,
                        const plain_scene *scene)
@@ -50,6 +52,73 @@ static void group_size_changes_no_bit(void)
         raster_result result = rasterise(&scene, weights, ONE_BAND);
         check_same(&result, &usual, &scene);
     }
+}
+
+static raster_result rasterise_in_slices(const plain_scene *scene, const double *weights,
+                                         uint32_t max_pairs, int64_t launch_groups)
+{
+    device_configure(test_device, &(device_settings){.kernels = FAMILY_GPU,
+                                                     .max_group_size = 256,
+                                                     .max_launch_groups = launch_groups});
+    raster view = {0};
+    raster_result result = rasterise_with(&view, scene, weights, max_pairs);
+    assert_int_equal(view.carried.size > 0, launch_groups < 100);
+    raster_free(test_device, &view);
+    return result;
+}
+
+/* Tiles that finish early, tiles that stay open for many slices, and empty ones. */
+static void slices_change_no_bit(void)
+{
+    plain_scene scenes[] = {
+        draw_uneven_scene(),
+        draw_scene(
+            (scene_recipe){35, 18, .count = 1100, .size = {9, 20}, .opacity = {0.008, 0.02}}),
+    };
+    scenes[1].gradient_cutoff = 0.05;
+    for (const plain_scene *scene = scenes; scene < scenes + COUNT_OF(scenes); scene++) {
+        const double *weights = draw_weights(&scene->lens);
+        raster_result whole = rasterise_in_slices(scene, weights, ONE_BAND, 1000);
+        const uint32_t cases[][2] = {{ONE_BAND, 1}, {ONE_BAND, 9}, {1200, 3}};
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            raster_result sliced = rasterise_in_slices(scene, weights, cases[i][0], cases[i][1]);
+            check_same(&sliced, &whole, scene);
+        }
+    }
+}
+
+static void slices_are_bounded_and_cover_every_pair(void)
+{
+    const slice_limits small_gpu = {4096, 0, 256}, cpu = {UINT64_MAX, 0, 256};
+    assert_int_equal(slices_plan(&(band_plan){.pairs = 0}, 0, small_gpu).count, 1);
+    assert_int_equal(slices_plan(&(band_plan){.pairs = 1000000}, 100000, small_gpu).count, 1);
+    assert_int_equal(slices_plan(&(band_plan){.pairs = UINT32_MAX}, 1U << 31, cpu).count, 1);
+
+    slice_plan near = slices_plan(&(band_plan){.pairs = 400000000}, 1000000, small_gpu);
+    assert_in_range(400000000 / near.slice.parts, 1 << 20, 1 << 21);
+    assert_true(near.count >= near.slice.parts);
+
+    slice_plan far = slices_plan(&(band_plan){.pairs = 6000000}, 6000000, small_gpu);
+    assert_true(far.slice.max_length <= 1 << 17);
+    assert_true((uint64_t)far.count * far.slice.max_length >= 6000000);
+
+    for (uint32_t size = 1; size <= 256; size *= 2) {
+        slice_plan plan =
+            slices_plan(&(band_plan){.pairs = 90000}, 90000, (slice_limits){4096, 65535, size});
+        assert_in_range(plan.slice.max_length, 1, 8 * size);
+        assert_true(plan.count * plan.slice.max_length >= 90000);
+    }
+}
+
+static void whole_tiles_are_refused_where_loops_are_cut_short(void)
+{
+    device_info info = {.name = "Short"};
+    const band_plan band = {{.end_tile = 4}, 3000};
+    assert_ok(slices_check_whole(&band, 1000, &info, &test_error));
+    info.loop_limit = 65535;
+    assert_ok(slices_check_whole(&band, 200, &info, &test_error));
+    assert_false(slices_check_whole(&band, 1000, &info, &test_error));
+    assert_non_null(strstr(test_error.message, "device.kernels=gpu"));
 }
 
 static void a_used_raster_equals_a_new_one(void)
@@ -147,6 +216,9 @@ int main(void)
     const kernel_test tests[] = {
         IN_BOTH_FAMILIES(many_bands_equal_one),
         IN_BOTH_FAMILIES(group_size_changes_no_bit),
+        KERNEL_TEST(slices_change_no_bit, SETUP_GPU),
+        ON_HOST(slices_are_bounded_and_cover_every_pair),
+        ON_HOST(whole_tiles_are_refused_where_loops_are_cut_short),
         IN_BOTH_FAMILIES(a_used_raster_equals_a_new_one),
         IN_BOTH_FAMILIES(a_splat_with_a_nan_is_culled),
         IN_BOTH_FAMILIES(infinities_are_culled_or_harmless),

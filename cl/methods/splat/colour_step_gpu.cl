@@ -21,11 +21,13 @@ KERNEL colour_step(global float *restrict sh, global float *restrict first_momen
         float d_colour[3];
         int reached = load_colour_gradient(d_colour, screen_sums, sum_unit, colours, rows);
         bool applies = reached || !update.is_sparse;
-        float4 line = sight_line(means, rows.first, light);
-        vstore16(harmonics(line, light), 0, bases[i]);
-        if (reached)
-            store_sight_gradient(colours, sh, rows.first, line, light,
-                                 (float3)(d_colour[0], d_colour[1], d_colour[2]));
+        if (applies) {
+            float4 line = sight_line(means, rows.first, light);
+            vstore16(harmonics(line, light), 0, bases[i]);
+            if (reached)
+                store_sight_gradient(colours, sh, rows.first, line, light,
+                                     (float3)(d_colour[0], d_colour[1], d_colour[2]));
+        }
         UNROLL
         for (uint channel = 0; channel < 3; channel++) {
             float factor = d_colour[channel], constant_step = 0;
