@@ -40,8 +40,8 @@ DEFINE_GATHER(gather_bytes, uchar)
 KERNEL sum_row_blocks(global const float *restrict table, uint rows, uint width,
                       global float *restrict sums)
 {
-    size_t first = get_global_id(0) / width * COLUMN_SUM_BLOCK;
-    size_t column = get_global_id(0) % width;
+    size_t block = get_global_id(0) / width, column = get_global_id(0) - block * width;
+    size_t first = block * COLUMN_SUM_BLOCK;
     if (first >= rows)
         return;
     float sum = 0;

@@ -25,13 +25,12 @@ typedef struct {
 INLINE tile_slice slice_of_group(raster_band band, raster_slice slice,
                                  global const uint *tile_starts)
 {
-    uint tile = band.first_tile + get_group_id(0);
+    uint tile = band.first_tile + get_group_id(0), row = tile / band.tiles_across;
     uint start = tile_starts[get_group_id(0)], pairs = tile_starts[get_group_id(0) + 1] - start;
-    ulong batches = divide_up(divide_up(pairs, slice.parts), FORWARD_BATCH);
+    ulong batches = pairs / slice.parts / FORWARD_BATCH + 1;
     ulong length = min(batches * FORWARD_BATCH, (ulong)slice.max_length);
     tile_slice t;
-    t.corner =
-        (uint2)(tile % band.tiles_across * TILE_WIDTH, tile / band.tiles_across * TILE_HEIGHT);
+    t.corner = (uint2)((tile - row * band.tiles_across) * TILE_WIDTH, row * TILE_HEIGHT);
     t.first_pair = start + (uint)min(slice.index * length, (ulong)pairs);
     t.end_pair = start + (uint)min((slice.index + 1) * length, (ulong)pairs);
     t.is_first = slice.index == 0;
@@ -44,10 +43,10 @@ INLINE bool is_inside(uint2 pixel, raster_band band)
     return pixel.x < band.width && pixel.y < band.height;
 }
 
-/* Arranged for wide loads: the first two decide alpha, the last is needed only on a hit. */
+/* Arranged for wide loads: the colour is needed only on a hit. */
 typedef struct {
     float4 centre_a_b; /* the centre is relative to the centre of the tile's first pixel */
-    float2 c_level;
+    float c, level;
     uint splat;
     float4 colour;
 } tile_splat;
@@ -62,7 +61,8 @@ INLINE uint fetch_splat(local tile_splat *s, uint splat, uint2 corner, uint open
     uint patches = reached_patches(f, centre) & open_patches;
     if (patches) {
         s->centre_a_b = (float4)(centre, f.a, f.b);
-        s->c_level = (float2)(f.c, f.level);
+        s->c = f.c;
+        s->level = f.level;
         s->splat = splat;
         s->colour = (float4)(colour, 0.0f);
     }
@@ -77,9 +77,8 @@ INLINE float2 whiten(float4 centre_a_b, float c, uint lane)
 
 INLINE float power_at(local const tile_splat *s, uint lane)
 {
-    float2 c_level = s->c_level;
-    float2 w = whiten(s->centre_a_b, c_level.x, lane);
-    return fused(-w.y, w.y, fused(-w.x, w.x, c_level.y));
+    float2 w = whiten(s->centre_a_b, s->c, lane);
+    return fused(-w.y, w.y, fused(-w.x, w.x, s->level));
 }
 
 /* A pixel is its colour so far, and then its transmittance, which is negated when it finishes. */
@@ -233,7 +232,7 @@ INLINE void sum_over_patches(local const tile_splat *s, uint patches, uint place
                              local float *shares)
 {
     float4 centre_a_b = s->centre_a_b;
-    float c = s->c_level.x;
+    float c = s->c;
     float sums[SCREEN_SUMS];
     UNROLL
     for (int i = 0; i < SCREEN_SUMS; i++)
