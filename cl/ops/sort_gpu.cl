@@ -125,9 +125,11 @@ KERNEL sort_scatter(global const uint *restrict keys, global const uint *restric
 {
     local uint tags[SPREAD(CHUNK)];
     local ushort counters[COUNTER(NIBBLES * GROUP_SIZE)];
-    local uint words[GROUP_SCAN_WORDS];
-    local uint next[MAX_DIGITS];    /* where each digit's next key goes */
-    local uint offsets[MAX_DIGITS]; /* from a place in the ordered chunk to one in the output */
+    local uint words[GROUP_SCAN_WORDS > MAX_DIGITS ? GROUP_SCAN_WORDS : MAX_DIGITS];
+    local uint next[MAX_DIGITS]; /* where each digit's next key goes */
+    /* From a place in the ordered chunk to one in the output. Shared, so three groups fit 64 KiB.
+     */
+    local uint *offsets = words;
     uint block = get_group_id(0) * GPU_SORT_BLOCK;
     uint end = block + min(count - block, (uint)GPU_SORT_BLOCK);
     find_starts(table, digits, next, words);

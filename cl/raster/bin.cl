@@ -175,7 +175,7 @@ INLINE uint rank_of_pair(global const uint *pair_starts, uint place, uint low, u
 KERNEL bin_emit(global const footprint *restrict footprints, global const uint *restrict order,
                 uint count, raster_band band, global const uint *restrict pair_starts,
                 global uint *restrict keys, global uint *restrict values,
-                global uint *restrict owners)
+                global const uint *restrict owners)
 {
     (void)owners;
     local uint block_keys[SPREAD(EMIT_BLOCK)], block_values[SPREAD(EMIT_BLOCK)];

@@ -129,6 +129,7 @@ KERNEL blend_forward(global const footprint *restrict footprints,
     }
     local_barrier();
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): another item has set it */
     for (uint pair = t.first_pair, count; pair < t.end_pair && progress.open_patches;
          pair += count) {
         count = min((uint)FORWARD_BATCH, t.end_pair - pair);
@@ -327,6 +328,7 @@ KERNEL blend_backward(global const footprint *restrict footprints,
     local_barrier();
 
     /* Step 1 changes the shared one, so all items go by a copy from before it. */
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): another item has set it */
     uint open_patches = progress.open_patches;
     for (uint pair = t.first_pair, count; pair < t.end_pair && open_patches; pair += count) {
         count = min((uint)BACKWARD_BATCH, t.end_pair - pair);

@@ -293,6 +293,22 @@ static void huge_splats(void)
         assert_int_equal(pixels_showing(&view, i), view.pixel_count);
 }
 
+/* In the gpu family, each one's pairs are emitted by many items, and in more than one group. */
+static void screen_filling_splats_among_small_and_culled_ones(void)
+{
+    plain_scene scene = draw_scene((scene_recipe){330, 310, .count = 24, .place = {-0.2, 1.2}});
+    for (size_t i = 0; i < scene.count; i += 4)
+        for (size_t axis = 0; axis < 3; axis++)
+            scene.splats[i].inputs[INPUT_SCALE + axis] *= 64;
+    traced_view view = reference_trace(&scene);
+    check_picture(rasterise(&scene, draw_weights(&scene.lens), ONE_BAND).pixels, &view);
+    assert_true(view.visible < scene.count);
+    size_t shown = 0;
+    for (size_t i = 0; i < scene.count; i++)
+        shown += pixels_showing(&view, i);
+    assert_true(shown > 3 * view.pixel_count);
+}
+
 static void hundreds_of_splats_in_a_tile(void)
 {
     plain_scene scene =
@@ -329,6 +345,7 @@ int main(void)
         IN_BOTH_FAMILIES(sharp_slanted_splats),
         IN_BOTH_FAMILIES(long_thin_splats),
         IN_BOTH_FAMILIES(huge_splats),
+        IN_BOTH_FAMILIES(screen_filling_splats_among_small_and_culled_ones),
         IN_BOTH_FAMILIES(hundreds_of_splats_in_a_tile),
         IN_BOTH_FAMILIES(equal_depths_blend_in_the_order_given),
     };

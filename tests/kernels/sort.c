@@ -114,6 +114,13 @@ static void a_used_sorter_leaves_no_trace(void)
     sorter_free(test_device, &items);
 }
 
+static void a_pass_takes_three_launches(void)
+{
+    uint64_t before = device_usage_so_far(test_device).launches;
+    check_sort(draw_keys(SEVERAL_BLOCKS, UINT32_MAX), SEVERAL_BLOCKS, 2 * GPU_SORT_DIGIT_BITS);
+    assert_int_equal(device_usage_so_far(test_device).launches - before, 2 * 3);
+}
+
 int main(void)
 {
     const kernel_test tests[] = {
@@ -125,6 +132,7 @@ int main(void)
         AT_EVERY_GROUP_SIZE(all_keys_equal),
         AT_EVERY_GROUP_SIZE(rising_and_falling_keys),
         AT_EVERY_GROUP_SIZE(a_used_sorter_leaves_no_trace),
+        KERNEL_TEST(a_pass_takes_three_launches, SETUP_GPU),
     };
     return run_kernel_tests("sort", tests, COUNT_OF(tests));
 }
