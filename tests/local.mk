@@ -19,6 +19,7 @@ include tests/kernels/local.mk
 include tests/scoring/local.mk
 include tests/cli/local.mk
 include tests/interface/local.mk
+include tests/selftest/local.mk
 include tests/portability/local.mk
 
 # Keeping a program makes PoCL compile it twice, so only tests that start often turn that on.

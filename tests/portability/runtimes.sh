@@ -1,0 +1,115 @@
+#!/bin/sh
+# The self-test and short trainings on each OpenCL runtime that is installed. Speaks TAP.
+# usage: tests/portability/runtimes.sh pocl | small-pocl | rusticl | intel | oclgrind
+# shellcheck source=tests/cli/lib.sh
+. "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
+
+here=$MOTE_SOURCE_DIR/tests/portability
+unset MOTE_DEVICE
+# The self-test is run whole, so its part before training would only cost time.
+export MOTE_SELFTEST=0
+
+# Between them: both strategies and splits, dense and sparse Adam, and each kind of correction.
+dense='-s splat.strategy=default -s splat.camera_optimizer=SO3xR3 -s splat.densify_grad_thresh=0'
+sparse='-s splat.strategy=mcmc -s splat.max_growth=0.5 -s splat.sparse_adam=true
+    -s splat.sh_moments=shared -s splat.sparse_corrections=true -s splat.camera_optimizer=SE3'
+
+# train_briefly RUN FAMILY SETTINGS
+train_briefly() {
+    # shellcheck disable=SC2086 # a list of words
+    mote train "$scene" -c "$here/brief.ini" -q -o "$1" -s device.kernels="$2" $3
+}
+
+passes_selftest() {
+    mote selftest -q --json -s device.kernels="$1" || {
+        jq -c '.families[] | .error, .unchecked[], .checks[].quantities[] | select(.wrong? != 0)' \
+            "$out" >>"$err"
+        false
+    }
+    json '.passed'
+}
+
+# The usual device's run is the yardstick. Later steps would magnify the last bits.
+trains_alike() {
+    train_briefly run "$1" "$3"
+    metrics_are run 'last.size > 20'
+    metrics_are run "map(.loss) as \$found | $(jq -cs 'map(.loss)' "$work/$2/metrics.jsonl") as \$wanted |
+        (\$found | length) == 3 and all(range(3); \$found[.] / \$wanted[.] - 1 | fabs < 0.002)"
+}
+
+# Oclgrind exits as the program does, whatever it has found.
+with_empty_log() {
+    (set -e && "$@") &
+    wait $! || failed=true
+    [ ! -s oclgrind.log ] || {
+        head -n 40 oclgrind.log >>"$err"
+        false
+    }
+    [ -z "${failed:-}" ]
+}
+
+misses_no_barrier() {
+    cp -R "$MOTE_KERNEL_DIR" kernels
+    chmod -R u+w kernels
+    edit kernels/ops/group_scan.h '0,/local_barrier();/{//d}'
+    export MOTE_KERNEL_DIR="$PWD/kernels"
+    attempt selftest scan -s device.kernels=gpu
+    grep 'data race' oclgrind.log
+}
+
+misses_no_unset_value() {
+    cp -R "$MOTE_KERNEL_DIR" kernels
+    chmod -R u+w kernels
+    edit kernels/ops/adam.cl 's/^{$/{ local float unset[2]; values[0] += unset[count % 2];/'
+    export MOTE_KERNEL_DIR="$PWD/kernels"
+    attempt selftest adam -s device.kernels=gpu
+    grep 'Uninitialized value' oclgrind.log
+}
+
+# select_runtime NAME: sets $families, and fails if the runtime is not installed.
+select_runtime() {
+    families=gpu
+    case $1 in
+    pocl)
+        families='gpu cpu'
+        export MOTE_DEVICE='Portable Computing'
+        ;;
+    small-pocl)
+        export MOTE_DEVICE='Portable Computing' POCL_MAX_WORK_GROUP_SIZE=64 POCL_MEMORY_LIMIT=1
+        ;;
+    rusticl)
+        export MOTE_DEVICE=llvmpipe OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe
+        ;;
+    intel)
+        families='gpu cpu'
+        export MOTE_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS="${MOTE_TEST_INTEL_ICD:-${OCL_ICD_VENDORS:-}}"
+        ;;
+    oclgrind)
+        families='gpu cpu'
+        program=$here/under-oclgrind
+        command -v oclgrind && command -v opt-14 || return
+        ;;
+    esac
+    mote devices --json -d "${MOTE_DEVICE:-Oclgrind}"
+}
+
+runtime=$1
+prepare make_scene "$scene" --size 24x16 --views 4 --points 20
+prepare train_briefly "$work/dense" auto "$dense"
+prepare train_briefly "$work/sparse" auto "$sparse"
+cd "$work" || exit 1
+if ! select_runtime "$runtime" >/dev/null; then
+    skip "the self-test and training on $runtime" 'it is not installed'
+    exit
+fi
+jq -r '.[] | select(.default) | "# \(.name), \(.platform) \(.driver), groups of \(.max_group_size)"' "$out"
+for family in $families; do
+    on="the $family kernels on $runtime"
+    check "$on pass the self-test" with_empty_log passes_selftest "$family"
+    check "$on train with densification" with_empty_log trains_alike "$family" dense "$dense"
+    check "$on train with mcmc and sparse Adam" with_empty_log trains_alike "$family" sparse "$sparse"
+done
+if [ "$runtime" = oclgrind ]; then
+    check 'Oclgrind catches a removed barrier' misses_no_barrier
+    check 'Oclgrind catches an uninitialised value' misses_no_unset_value
+fi
