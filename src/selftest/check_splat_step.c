@@ -146,7 +146,7 @@ static void expect_row(trial *test, const worked_step *work, const splat_model *
     size_t moments = moment_width(model, &work->stored, array);
     int64_t update = work->step.index + 1;
     bool is_reached = work->gradients[splat].tolerances[INPUT_OPACITY] > 0;
-    double expected[3 * MOST_HARMONICS];
+    double expected[3 * MOST_HARMONICS] = {0};
     double tolerance = row_gradient(work, array, splat, expected);
     for (size_t k = 0; k < width; k++) {
         size_t i = splat * width + k;

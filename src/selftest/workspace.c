@@ -10,14 +10,6 @@ typedef struct loan {
     max_align_t memory[];
 } loan;
 
-void workspace_require(workspace *space, bool ok)
-{
-    if (ok)
-        return;
-    space->abandon(space);
-    __builtin_unreachable();
-}
-
 void workspace_clear(workspace *space)
 {
     /* Queued work may still read the host's memory. */

@@ -20,7 +20,14 @@ struct workspace {
 };
 
 /* Abandons the check unless `ok`, for a call that was given &space->failure. */
-void workspace_require(workspace *space, bool ok);
+static inline void workspace_require(workspace *space, bool ok)
+{
+    if (ok)
+        return;
+    space->abandon(space);
+    __builtin_unreachable();
+}
+
 /* Frees all that was lent, the latest first, and starts the random numbers again. */
 void workspace_clear(workspace *space);
 

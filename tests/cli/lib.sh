@@ -173,6 +173,13 @@ recorded() { sed -n "/^\[at $2\]\$/,/^\$/p" "$1/config.ini" | grep -qxF -e "$3";
 # edit FILE SED-SCRIPT, which must change something
 edit() { sed "$2" "$1" >"$work/edited" && not cmp -s "$work/edited" "$1" && cp "$work/edited" "$1"; }
 
+# Later commands use a copy of the kernel sources, in "kernels".
+own_kernels() {
+    cp -R "$MOTE_KERNEL_DIR" kernels
+    chmod -R u+w kernels
+    export MOTE_KERNEL_DIR="$PWD/kernels"
+}
+
 # overwrite FILE OFFSET TEXT
 overwrite() { printf %s "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc; }
 

@@ -48,20 +48,16 @@ with_empty_log() {
     [ -z "${failed:-}" ]
 }
 
-misses_no_barrier() {
-    cp -R "$MOTE_KERNEL_DIR" kernels
-    chmod -R u+w kernels
+catches_a_missing_barrier() {
+    own_kernels
     edit kernels/ops/group_scan.h '0,/local_barrier();/{//d}'
-    export MOTE_KERNEL_DIR="$PWD/kernels"
     attempt selftest scan -s device.kernels=gpu
     grep 'data race' oclgrind.log
 }
 
-misses_no_unset_value() {
-    cp -R "$MOTE_KERNEL_DIR" kernels
-    chmod -R u+w kernels
+catches_an_unset_value() {
+    own_kernels
     edit kernels/ops/adam.cl 's/^{$/{ local float unset[2]; values[0] += unset[count % 2];/'
-    export MOTE_KERNEL_DIR="$PWD/kernels"
     attempt selftest adam -s device.kernels=gpu
     grep 'Uninitialized value' oclgrind.log
 }
@@ -82,10 +78,10 @@ select_runtime() {
         ;;
     intel)
         families='gpu cpu'
+        export MOTE_KERNEL_CACHE=1 # it has no cache of its own
         export MOTE_DEVICE='Intel(R) OpenCL' OCL_ICD_VENDORS="${MOTE_TEST_INTEL_ICD:-${OCL_ICD_VENDORS:-}}"
         ;;
     oclgrind)
-        families='gpu cpu'
         program=$here/under-oclgrind
         command -v oclgrind && command -v opt-14 || return
         ;;
@@ -110,6 +106,6 @@ for family in $families; do
     check "$on train with mcmc and sparse Adam" with_empty_log trains_alike "$family" sparse "$sparse"
 done
 if [ "$runtime" = oclgrind ]; then
-    check 'Oclgrind catches a removed barrier' misses_no_barrier
-    check 'Oclgrind catches an uninitialised value' misses_no_unset_value
+    check 'Oclgrind catches a removed barrier' catches_a_missing_barrier
+    check 'Oclgrind catches an uninitialised value' catches_an_unset_value
 fi

@@ -5,8 +5,7 @@
 
 # catches FAMILY CHECK PROGRAM KERNEL: some of its work-items do nothing, or with barriers, a group.
 catches() {
-    cp -R "$MOTE_KERNEL_DIR" kernels
-    chmod -R u+w kernels
+    own_kernels
     file=kernels/$3_$1.cl
     [ -f "$file" ] || file=kernels/$3.cl
     idlers='get_global_id(0) % 3 == 0'
@@ -16,7 +15,6 @@ catches() {
     name=$4
     grep -q "KERNEL $name(" "$file" || name=name # the parameter of a macro that defines it
     edit "$file" "/KERNEL $name(/,/^ *{/s/^ *{/& if ($idlers) return;/"
-    export MOTE_KERNEL_DIR="$PWD/kernels"
     attempt selftest "$2" -q -s device.kernels="$1"
     echo "$status" >>"$work/statuses"
     # Wrong indices can bring a CPU's runtime down.

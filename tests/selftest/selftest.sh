@@ -10,12 +10,6 @@ FIRST_USE='checking the kernels before'
 export POCL_CACHE_DIR="${POCL_CACHE_DIR:-$XDG_CACHE_HOME/pocl/kcache}"
 own_cache() { export XDG_CACHE_HOME="$PWD/cache"; }
 
-own_kernels() {
-    cp -R "$MOTE_KERNEL_DIR" kernels
-    chmod -R u+w kernels
-    export MOTE_KERNEL_DIR="$PWD/kernels"
-}
-
 step() { train "$@" --stop-at 1; }
 
 all_pass() {
