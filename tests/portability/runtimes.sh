@@ -57,7 +57,8 @@ catches_a_missing_barrier() {
 
 catches_an_unset_value() {
     own_kernels
-    edit kernels/ops/adam.cl 's/^{$/{ local float unset[2]; values[0] += unset[count % 2];/'
+    edit kernels/ops/adam.cl \
+        's/^{$/{ local float pair[2]; pair[count % 2] = rate; rate = pair[get_global_id(0) % 2];/'
     attempt selftest adam -s device.kernels=gpu
     grep 'Uninitialized value' oclgrind.log
 }
