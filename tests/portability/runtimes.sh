@@ -60,7 +60,7 @@ catches_an_unset_value() {
     edit kernels/ops/adam.cl \
         's/^{$/{ local float pair[2]; pair[count % 2] = rate; rate = pair[get_global_id(0) % 2];/'
     attempt selftest adam -s device.kernels=gpu
-    grep 'Uninitialized value' oclgrind.log
+    grep -i 'uninitialized value' oclgrind.log
 }
 
 # select_runtime NAME: sets $families, and fails if the runtime is not installed.
