@@ -5,11 +5,11 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "run/colour_text.h"
 #include "run/model.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -26,57 +26,6 @@ typedef struct film {
     colour background;
 } film;
 
-static bool parse_picture_size(const char *text, film *plan, mote_error *err)
-{
-    char *end;
-    long width = strtol(text, &end, 10);
-    long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || MIN(width, height) < 1 || MAX(width, height) > IMAGE_MAX_SIDE ||
-        width * height > IMAGE_MAX_PIXELS)
-        return FAIL_USAGE(
-            err,
-            "--size cannot be \"%s\"; write WIDTHxHEIGHT, with sides from 1 to %d and "
-            "at most %d pixels",
-            text, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
-    plan->width = (uint32_t)width;
-    plan->height = (uint32_t)height;
-    return true;
-}
-
-static bool parse_channels(const char *text, float channels[3])
-{
-    const char *digits = text + (text[0] == '#');
-    if (strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6) {
-        long packed = strtol(digits, NULL, 16);
-        for (int i = 0; i < 3; i++)
-            channels[i] = (float)(packed >> (16 - 8 * i) & 255) / 255;
-        return true;
-    }
-    for (int i = 0; i < 3; i++) {
-        char *end;
-        channels[i] = (float)scan_real(text, &end);
-        TRY(end != text && *end == (i < 2 ? ',' : '\0') && channels[i] >= 0 && channels[i] <= 1);
-        text = end + 1;
-    }
-    return true;
-}
-
-static bool parse_background(const char *text, film *plan, mote_error *err)
-{
-    const char *spelled = strcasecmp(text, "black") == 0   ? "0,0,0"
-                          : strcasecmp(text, "white") == 0 ? "1,1,1"
-                                                           : text;
-    float channels[3];
-    if (!parse_channels(spelled, channels))
-        return FAIL_USAGE(err,
-                          "--background cannot be \"%s\"; use black, white, #RRGGBB, or R,G,B with "
-                          "each from 0 to 1",
-                          text);
-    plan->background = (colour){channels[0], channels[1], channels[2], 0};
-    plan->has_background = true;
-    return true;
-}
-
 static bool plan_film(const arguments *args, film *plan, mote_error *err)
 {
     const char *const *values = args->values;
@@ -89,8 +38,10 @@ static bool plan_film(const arguments *args, film *plan, mote_error *err)
     if (!plan->folder && isatty(STDOUT_FILENO))
         return FAIL_USAGE(err,
                           "-o - writes pictures, not text; pipe them into a program or a file");
-    TRY(!values[OPTION_SIZE] || parse_picture_size(values[OPTION_SIZE], plan, err));
-    TRY(!values[OPTION_BACKGROUND] || parse_background(values[OPTION_BACKGROUND], plan, err));
+    TRY(arguments_picture_size(args, &plan->width, &plan->height, err));
+    plan->has_background = values[OPTION_BACKGROUND];
+    TRY(!plan->has_background ||
+        colour_parse(values[OPTION_BACKGROUND], "--background", &plan->background, err));
     if (values[OPTION_ORBIT])
         return arguments_integer(args, OPTION_ORBIT, 1, &plan->frames, err);
     size_t count = 0;
