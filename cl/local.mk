@@ -42,7 +42,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/raster/bin.cl \
 	%D%/raster/blend_cpu.cl \
 	%D%/raster/blend_gpu.cl \
-	%D%/raster/collect.cl \
+	%D%/raster/collect_cpu.cl \
 	%D%/raster/footprint.h \
 	%D%/raster/layout.h \
 	%D%/raster/patches.h \

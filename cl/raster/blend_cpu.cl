@@ -263,7 +263,7 @@ typedef struct {
 
 INLINE void backward_strip(const tile_splat *s, uint strip, float least_light,
                            bool with_absolute_sums, float8 *light, backward_row *pixels,
-                           float8 sums[SCREEN_SUMS])
+                           float8 sums[CPU_SUM_ROW])
 {
     strip_walk walk = start_walk(s, strip);
     float8 au = walk.u * s->a, v = walk.v;
@@ -292,7 +292,6 @@ INLINE void backward_strip(const tile_splat *s, uint strip, float least_light,
         if (with_absolute_sums) {
             sums[SUM_ABSOLUTE_X] += magnitude(fused(g, au, gv * b));
             sums[SUM_ABSOLUTE_Y] += magnitude(gv);
-            sums[SUM_ABSOLUTE_G] += magnitude(g);
         }
         v += c;
     }
@@ -304,15 +303,15 @@ INLINE void backward_strip(const tile_splat *s, uint strip, float least_light,
     sums[SUM_GUV] = fused(sum_gv, walk.u, sums[SUM_GUV]);
 }
 
-#define QUADS (SCREEN_SUMS / 4)
+#define QUADS (CPU_SUM_ROW / 4)
 
 INLINE void backward_pair(const tile_splat *s, float least_light, bool with_absolute_sums,
                           float8 light[STRIPS][TILE_HEIGHT],
                           backward_row pixels[STRIPS][TILE_HEIGHT], global float4 *out)
 {
-    float8 sums[SCREEN_SUMS];
+    float8 sums[CPU_SUM_ROW];
     UNROLL
-    for (int i = 0; i < SCREEN_SUMS; i++)
+    for (int i = 0; i < CPU_SUM_ROW; i++)
         sums[i] = 0;
     FOR_EACH_STRIP(strip, s)
     backward_strip(s, strip, least_light, with_absolute_sums, light[strip], pixels[strip], sums);

@@ -258,7 +258,6 @@ INLINE void sum_over_patches(local const tile_splat *s, uint patches, uint place
         if (with_absolute_sums) {
             sums[SUM_ABSOLUTE_X] += magnitude(fused(gu, centre_a_b.z, gv * centre_a_b.w));
             sums[SUM_ABSOLUTE_Y] += magnitude(gv);
-            sums[SUM_ABSOLUTE_G] += magnitude(g);
         }
     }
     UNROLL

@@ -42,7 +42,6 @@ enum {
     SUM_COLOUR,                      /* and the next two: the gradient by its colour */
     SUM_ABSOLUTE_X = SUM_COLOUR + 3, /* |g (a u + b v)| */
     SUM_ABSOLUTE_Y,                  /* |g v| */
-    SUM_ABSOLUTE_G,
 };
 
 /* In pixels: what spans are widened by, against rounding. */

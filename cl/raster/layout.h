@@ -15,7 +15,9 @@
 #define FOOTPRINT_WIDTH 8
 
 /* What blending sums for each splat. */
-#define SCREEN_SUMS 12
+#define SCREEN_SUMS 11
+/* The cpu family pads a row of them to whole vectors of four. */
+#define CPU_SUM_ROW 12
 
 /* Pairs that one work-item of the gpu family emits. */
 #define GPU_EMIT_RUN 8

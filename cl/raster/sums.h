@@ -14,7 +14,7 @@ typedef long screen_sum;
 INLINE vfloat load_sum(global const screen_sum *sums, float unit, lane_rows rows, uint which)
 {
 #ifdef FAMILY_CPU
-    return load_column(sums, rows, SCREEN_SUMS, which) * unit;
+    return load_column(sums, rows, CPU_SUM_ROW, which) * unit;
 #else
     return (float)sums[rows.first * SCREEN_SUMS + which] * unit;
 #endif

@@ -110,6 +110,11 @@ kernel_family device_family(const device *dev)
     return dev->family;
 }
 
+uint64_t device_launch_groups(const device *dev)
+{
+    return dev->max_launch_groups;
+}
+
 device_usage device_usage_so_far(const device *dev)
 {
     return dev->usage;

@@ -43,6 +43,8 @@ void device_set_budget(device *dev, uint64_t bytes);
 
 const device_info *device_facts(const device *dev);
 kernel_family device_family(const device *dev);
+/* The most groups in one launch. UINT64_MAX where there is no watchdog. */
+uint64_t device_launch_groups(const device *dev);
 
 typedef struct device_usage {
     uint64_t memory, peak_memory; /* in buffers */

@@ -124,10 +124,11 @@ static void describe(cl_device_id id, const char *platform, const char *version,
     info->type = type & CL_DEVICE_TYPE_GPU   ? "gpu"
                  : type & CL_DEVICE_TYPE_CPU ? "cpu"
                                              : "accelerator";
-    info->family = strcmp(info->type, "cpu") == 0 ? FAMILY_CPU : FAMILY_GPU;
     info->shares_host_memory = unified;
     info->max_group_size = (uint32_t)MIN(group_size, item_sizes[0]);
     add_lore(info);
+    /* Only the gpu family can keep its loops short. */
+    info->family = strcmp(info->type, "cpu") == 0 && !info->loop_limit ? FAMILY_CPU : FAMILY_GPU;
 }
 
 /* A platform that fails is passed over, so that it cannot hide the others. */

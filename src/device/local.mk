@@ -9,7 +9,6 @@ libinternal_la_SOURCES += \
 	%D%/internal.h \
 	%D%/kernel_source.c %D%/kernel_source.h \
 	%D%/launch.c \
-	%D%/launch_limit.c %D%/launch_limit.h \
 	%D%/missing_driver.c %D%/missing_driver.h \
 	%D%/profile.c %D%/profile.h \
 	%D%/program.c %D%/program.h \

@@ -1,7 +1,6 @@
 #include "raster/raster.h"
 
 #include "base/alloc.h"
-#include "device/launch_limit.h"
 #include "device/program.h"
 #include "ops/rows.h"
 #include "raster/slices.h"
@@ -27,7 +26,7 @@ static const program_spec collect_program = {"raster/collect", .gpu_group_size =
 
 static uint64_t screen_sum_bytes(kernel_family family)
 {
-    return SCREEN_SUMS * (family == FAMILY_CPU ? sizeof(float) : sizeof(int64_t));
+    return family == FAMILY_CPU ? CPU_SUM_ROW * sizeof(float) : SCREEN_SUMS * sizeof(int64_t);
 }
 
 static void store_vector(float out[3], vec3 v)
@@ -93,7 +92,7 @@ static void draw_whole_tiles(device *dev, raster *view, const band_plan *plan, c
 
 static slice_plan plan_slices(device *dev, const raster *view, const band_plan *plan)
 {
-    slice_limits limits = {launch_group_limit(dev), device_facts(dev)->loop_limit,
+    slice_limits limits = {device_launch_groups(dev), device_facts(dev)->loop_limit,
                            program_group_size(program_get(dev, &blend_program))};
     return slices_plan(plan, view->splats.count, limits);
 }
@@ -143,7 +142,7 @@ static double sum_in_order(device *dev, raster *view, const planes *d_picture, r
 {
     binning *bins = &view->bins;
     program *code = program_get(dev, &blend_program);
-    reserve_floats(dev, &view->pair_sums, bins->pair_capacity, SCREEN_SUMS);
+    reserve_floats(dev, &view->pair_sums, bins->pair_capacity, CPU_SUM_ROW);
     for (size_t i = 0; i < bins->band_count; i++) {
         const raster_band *band = &bins->bands[i].band;
         binning_load(dev, bins, i);

@@ -137,10 +137,19 @@ static bool add_sections(config *cfg, const method *kind, mote_error *err)
 static bool apply_preset(config *cfg, const method_preset *preset, mote_error *err)
 {
     assignment_list pairs = {0};
-    bool ok = add_pairs(&pairs, preset->settings, err) && config_assign_all(cfg, &pairs, err) &&
-              config_set(cfg, BASE_STEP, "train.preset", preset->name, err);
+    bool ok = add_pairs(&pairs, preset->settings, err) && config_assign_all(cfg, &pairs, err);
     assignments_free(&pairs);
     return ok;
+}
+
+/*
+ * A run's config names every setting that its version had. One that it lacks is newer, and keeps
+ * its default, which is the old behaviour; the preset may have changed since.
+ */
+static bool is_of_a_run(const assignment_list *given)
+{
+    const assignment *driver = assignments_find(given, "record.driver");
+    return driver && driver->value[0] && assignment_is_from_file(driver);
 }
 
 bool run_config_create(config *cfg, const assignment_list *given, mote_error *err)
@@ -153,7 +162,8 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
         preset_name ? method_preset_named(kind, preset_name->value, err) : kind->presets;
     TRY(preset);
     config_free(cfg);
-    TRY(add_sections(cfg, kind, err) && apply_preset(cfg, preset, err));
+    TRY(add_sections(cfg, kind, err) && (is_of_a_run(given) || apply_preset(cfg, preset, err)) &&
+        config_set(cfg, BASE_STEP, "train.preset", preset->name, err));
     /* A change is judged against the base, which the command line may yet alter. */
     for (int changes = 0; changes < 2; changes++)
         for (size_t i = 0; i < given->count; i++)

@@ -41,7 +41,10 @@ extern const setting_section train_section, data_section, checkpoint_section, ev
 /* Gathers the file, method, preset and settings of a request, in rising order of precedence. */
 bool run_config_gather(const mote_train_params *request, assignment_list *given, mote_error *err);
 
-/* Defaults, then the preset, then what is given. The method and preset are among the given. */
+/*
+ * Defaults, then the preset, then what is given. The method and preset are among the given. A run's
+ * own config is complete, so it takes nothing from the preset.
+ */
 bool run_config_create(config *cfg, const assignment_list *given, mote_error *err);
 bool run_config_parse(config *cfg, const char *text, const char *origin, mote_error *err);
 

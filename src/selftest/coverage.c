@@ -27,19 +27,12 @@ static bool add(coverage *kernels, const char *source, const char *name, uint32_
     return true;
 }
 
-/* Its source would build in either family, but the host launches it in only one. */
-static bool belongs_to_other_family(const char *source, kernel_family family)
-{
-    return family == FAMILY_GPU && strcmp(source, "raster/collect") == 0;
-}
-
 static bool note_program(coverage *kernels, const device *dev, const char *source,
                          const known_answer_check *check, mote_error *err)
 {
     const program *code = program_find(dev, source);
     if (!code)
-        return check || belongs_to_other_family(source, device_family(dev)) ||
-               add(kernels, source, "*", 0, NULL, err);
+        return check || add(kernels, source, "*", 0, NULL, err);
     const char *name;
     for (size_t i = 0; (name = program_kernel_name(code, i)); i++)
         if (!is_noted(kernels, source, name) && (!check || program_has_launched(code, name)))

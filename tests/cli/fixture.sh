@@ -4,6 +4,7 @@
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
 # format-1 has SH degree 1, changed splat.scales_lr at step 2, and is paused at step 4 of 12.
+# format-1-default is the like from a default preset that was splatfacto, scaled to the run.
 fixtures=$MOTE_SOURCE_DIR/tests/cli/fixtures
 
 opens() {
@@ -33,6 +34,24 @@ resumes() {
     metrics_are run 'map(.step) == [range(1; 13)] and last.psnr > 0 and last.size > 24'
 }
 
+# The settings that it lacks must not come from today's preset.
+keeps_its_recipe() {
+    cp -R "$fixtures/format-1-default" run
+    chmod -R u+w run
+    mote export run -o model.ply
+    same_model . run
+    mote resume run --data "$fixtures/scene"
+    not says edited
+    info_is run '.state == "finished" and .preset == "default"'
+    mote train "$fixtures/scene" -c "$fixtures/format-1-default/config.ini" -o replay --stop-at 0
+    for folder in run replay; do
+        grep -qx 'sh_moments = full' $folder/config.ini
+        grep -qx 'sparse_adam = false' $folder/config.ini
+        grep -qx 'anneal_to = 1' $folder/config.ini
+    done
+}
+
 check 'a run of format 1 opens, and exports the same bytes' opens
 check 'it scores as it did' scores_as_it_did
 check 'it resumes' resumes
+check 'a run keeps its recipe when its preset changes' keeps_its_recipe

@@ -11,6 +11,7 @@ script_tests += \
 	%D%/memory.sh \
 	%D%/moves.sh \
 	%D%/real-data.sh \
+	%D%/recipes.sh \
 	%D%/scoring.sh \
 	%D%/settings.sh \
 	%D%/sizes.sh \

@@ -41,7 +41,7 @@ static void each_point_becomes_a_splat(void **unused)
     (void)unused;
     static const double place[3] = {10, 0, 5};
     static const double colour[3] = {1, 0, 0.2};
-    splat_cloud cloud = start_with("points", NULL, NULL);
+    splat_cloud cloud = start_with("points", "splat.init_opacity=0.1", NULL);
     assert_int_equal(cloud.header.count, 5);
     assert_close(cloud.header.near_plane, 0.02, 1e-8);
     assert_close(1 / (1 + exp(-(double)cloud.opacities[0])), 0.1, 1e-7);

@@ -216,6 +216,42 @@ static void a_cap_grants_growth_to_the_largest_gradients(void)
     assert_int_equal(check_refinement(records, count, WITH_SCREEN_SIZE, 10), ungrown);
 }
 
+/* The halves' mean and spread are the parent's, and each is as dense as 0.8 of it. */
+static void a_long_axis_split_keeps_the_parents_spread(void)
+{
+    const size_t count = 60;
+    splat_record *records = test_memory(count, sizeof *records);
+    for (size_t i = 0; i < count; i++)
+        records[i] = (splat_record){0.01, 0.1, 0, draw_real(0.11, 0.99)};
+    population all = plant(records, count);
+    all.model->settings.split_mode = SPLIT_LONG_AXIS;
+    all.model->settings.spatial_order = false;
+    training_step step = step_at(LATE, NULL, NULL);
+    refine(&all, &step);
+    assert_int_equal(all.model->host->registry.rows, 2 * count);
+    for (size_t row = 0; row < 2 * count; row++) {
+        size_t parent = row / 2;
+        const double *logs = stored_row(&all.stored, STORED_SCALES, parent);
+        size_t longest = logs[0] > fmax(logs[1], logs[2]) ? 0 : logs[1] > logs[2] ? 1 : 2;
+        double size = exp(logs[longest]);
+        double offset = (row % 2 ? 1 : -1) * sqrt(size * size - pow(size / SPLIT_SHRINK, 2));
+        double rotation[3][3];
+        reference_rotation(stored_row(&all.stored, STORED_ROTATIONS, parent), rotation);
+        for (size_t i = 0; i < 3; i++) {
+            assert_element("a half's mean", row, all.after[STORED_MEANS].values[3 * row + i],
+                           stored_row(&all.stored, STORED_MEANS, parent)[i] +
+                               rotation[i][longest] * offset,
+                           1e-5);
+            assert_element("a half's log scale", row, all.after[STORED_SCALES].values[3 * row + i],
+                           logs[i] - (i == longest ? log(SPLIT_SHRINK) : 0), 1e-6);
+        }
+        assert_element("a half's opacity", row,
+                       1 / (1 + exp(-(double)all.after[STORED_OPACITIES].values[row])),
+                       1 - pow(1 - records[parent].opacity, SPLIT_SHRINK / 2), 1e-5);
+    }
+    destroy_model(all.model);
+}
+
 static void growth_keeps_to_its_pace(void)
 {
     const size_t count = 1000;
@@ -342,6 +378,7 @@ int main(void)
         IN_BOTH_FAMILIES(culling_judges_what_growth_leaves),
         IN_BOTH_FAMILIES(a_crowd_follows_the_rules_of_each_phase),
         IN_BOTH_FAMILIES(a_cap_grants_growth_to_the_largest_gradients),
+        IN_BOTH_FAMILIES(a_long_axis_split_keeps_the_parents_spread),
         IN_BOTH_FAMILIES(growth_keeps_to_its_pace),
         IN_BOTH_FAMILIES(refinement_stores_neighbours_together),
         IN_BOTH_FAMILIES(decay_takes_the_same_off_every_opacity),

@@ -118,6 +118,9 @@ static void annealing_is_a_straight_line_that_then_holds(void)
     assert_close(plan_at(&settings, 20000, 30000, 85).annealing, 1, 0);
     assert_close(plan_at(&settings, 25000, 30000, 85).annealing, 0.6, 1e-12);
     assert_close(plan_at(&settings, 40000, 30000, 85).annealing, 0.2, 1e-12);
+    settings.settle_after = 1000;
+    assert_close(plan_at(&settings, 900, 30000, 85).annealing, 1, 0);
+    assert_close(plan_at(&settings, 25000, 30000, 85).annealing, 0.6 / 5, 1e-12);
 }
 
 static void the_ratio_penalty_comes_every_tenth_step(void)

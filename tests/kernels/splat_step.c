@@ -70,7 +70,8 @@ static void gradients_with_antialiasing(void)
     check_gradients(draw_antialiased_trial(13));
 }
 
-static void add_growth(trial *test, bool absolute, double (*growth)[GROWTH_WIDTH])
+static void add_growth(trial *test, bool absolute, double reference_size,
+                       double (*growth)[GROWTH_WIDTH])
 {
     size_t samples = 3 * test->view.pixel_count;
     double *weights = test_memory(samples, sizeof *weights);
@@ -84,7 +85,11 @@ static void add_growth(trial *test, bool absolute, double (*growth)[GROWTH_WIDTH
             continue;
         const double *screen =
             gradients[i].values + (absolute ? GRADIENT_ABSOLUTE_SCREEN : INPUT_SCREEN_SHIFT);
-        growth[i][GROWTH_GRADIENT_SUM] += hypot(screen[0] * width / 2, screen[1] * height / 2);
+        growth[i][GROWTH_GRADIENT_SUM] +=
+            hypot(screen[0] * width / 2, screen[1] * height / 2) *
+            (reference_size > 0
+                 ? sqrt((double)test->photo.width * test->photo.height) / reference_size
+                 : 1);
         growth[i][GROWTH_VIEWS]++;
         growth[i][GROWTH_SCREEN_SIZE] = fmax(growth[i][GROWTH_SCREEN_SIZE],
                                              ceil(test->view.seen[i].radius) / fmax(width, height));
@@ -92,16 +97,17 @@ static void add_growth(trial *test, bool absolute, double (*growth)[GROWTH_WIDTH
 }
 
 /* The second view is taller than wide, has a shorter lens, and misses some of the splats. */
-static void check_growth(bool absolute)
+static void check_growth(bool absolute, int reference_size)
 {
     trial *test = draw_trial(21, 0, 0, 1);
     splat_model *model = model_for(test);
     model->settings.use_absgrad = absolute;
+    model->settings.densify_reference_size = reference_size;
     model->settings.anneal_to = 0;
     model->settings.schedule_steps = 1;
     double(*expected)[GROWTH_WIDTH] = test_memory(test->stored.count, sizeof *expected);
     train(model, test);
-    add_growth(test, absolute, expected);
+    add_growth(test, absolute, reference_size, expected);
     size_t first_visible = test->view.visible;
 
     camera *lens = &test->scene.lens;
@@ -113,7 +119,7 @@ static void check_growth(bool absolute)
     while (!prepare_view(test));
     assert_in_range(test->view.visible, 1, first_visible - 1);
     train(model, test);
-    add_growth(test, absolute, expected);
+    add_growth(test, absolute, reference_size, expected);
 
     test->step.index = model->settings.stop_split_at;
     train(model, test);
@@ -128,12 +134,13 @@ static void check_growth(bool absolute)
 
 static void growth_statistics_from_absolute_gradients(void)
 {
-    check_growth(true);
+    check_growth(true, 0);
+    check_growth(true, 100);
 }
 
 static void growth_statistics_from_signed_gradients(void)
 {
-    check_growth(false);
+    check_growth(false, 0);
 }
 
 static void a_nan_colour_is_reported_as_an_infinite_loss(void)

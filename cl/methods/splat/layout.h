@@ -34,6 +34,8 @@ typedef struct shape_update {
     float opacity_penalty, size_penalty, ratio_penalty, ratio_limit;
     unsigned int is_sparse;
     unsigned int notes_growth, uses_absolute_gradient;
+    float growth_unit_x,
+        growth_unit_y; /* in pixels: the lengths that its gradient is measured by */
 } shape_update;
 
 /* A rule that does not apply has an infinite threshold. */

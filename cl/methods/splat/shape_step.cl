@@ -32,11 +32,9 @@ INLINE void update_rows(TRAINED(table), lane_rows rows, uint width, const vfloat
     }
 }
 
-/* The gradient is measured per half picture, so that thresholds hold at any resolution. */
-INLINE void note_growth(global float *growth, lane_rows rows, vfloat d_x, vfloat d_y, vfloat radius,
+INLINE void note_growth(global float *growth, lane_rows rows, vfloat x, vfloat y, vfloat radius,
                         const raster_camera *camera)
 {
-    vfloat x = d_x * (0.5f * camera->width), y = d_y * (0.5f * camera->height);
     vfloat noted[GROWTH_WIDTH];
     UNROLL
     for (int i = 0; i < GROWTH_WIDTH; i++)
@@ -85,8 +83,8 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
         store_camera_gradient(&d, visible, d_camera, rows);
     if (update.notes_growth) {
         bool absolute = update.uses_absolute_gradient;
-        note_growth(growth, rows, absolute ? d.screen[2] : d.screen[0],
-                    absolute ? d.screen[3] : d.screen[1], radius, &camera);
+        note_growth(growth, rows, (absolute ? d.screen[2] : d.screen[0]) * update.growth_unit_x,
+                    (absolute ? d.screen[3] : d.screen[1]) * update.growth_unit_y, radius, &camera);
     }
     vint applies = reached || (vint)update.is_sparse == 0;
     if (!any_lane(applies))

@@ -44,11 +44,20 @@ static void plan_refinement(const splat_settings *settings, const training_step 
     plan->uses_screen_size = now < settings->stop_screen_size_at;
 }
 
-static double annealing_at(const splat_settings *settings, int64_t now)
+static double annealing_at(const splat_settings *settings, int64_t index, int64_t now)
 {
     double length = (double)MAX(settings->schedule_steps - settings->anneal_from, 1);
     double done = MIN((double)MAX(now - settings->anneal_from, 0) / length, 1);
-    return 1 - done * (1 - settings->anneal_to);
+    bool settles = settings->settle_after && index > settings->settle_after;
+    double settled = settles ? sqrt((double)settings->settle_after / (double)index) : 1;
+    return settled * (1 - done * (1 - settings->anneal_to));
+}
+
+static double fineness_of(const splat_settings *settings, const camera *lens)
+{
+    if (!settings->densify_reference_size)
+        return 1;
+    return sqrt((double)lens->width * lens->height) / (double)settings->densify_reference_size;
 }
 
 splat_schedule splat_schedule_at(const splat_settings *settings, const training_step *step)
@@ -62,7 +71,8 @@ splat_schedule splat_schedule_at(const splat_settings *settings, const training_
         .sh_degree = (uint32_t)MIN(degree, settings->sh_degree),
         .background = background_at(settings, step),
         .means_lr = pow(settings->means_lr, 1 - decay) * pow(settings->means_lr_final, decay),
-        .annealing = annealing_at(settings, now),
+        .annealing = annealing_at(settings, step->index, now),
+        .fineness = fineness_of(settings, step->lens),
         .penalises_ratio =
             settings->use_scale_regularization && step->index % settings->scale_reg_every == 0,
     };

@@ -10,6 +10,7 @@ typedef struct splat_schedule {
     colour background;
     double means_lr;  /* in scene radii */
     double annealing; /* what every rate is multiplied by */
+    double fineness;  /* what the gradients that decide growth are multiplied by */
     bool penalises_ratio;
     bool gathers_statistics;
     /* These follow the step's update. */

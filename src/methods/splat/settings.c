@@ -89,6 +89,9 @@ static const setting settings_table[] = {
      .help = "Judge growth by the sum of each pixel's absolute gradient, not by the signed sum."},
     {SPLAT(densify_grad_thresh, REAL, "0.0008"), RANGE(0, 1e6),
      .help = "A splat grows when the mean gradient of its place on the screen is above this."},
+    {SPLAT(densify_reference_size, INTEGER, "0"), RANGE(0, 1e6),
+     .help = "That threshold is for photos of this many pixels each way, and falls in proportion "
+             "for larger ones, which show finer detail. With 0, it is the same for all."},
     {SPLAT(densify_size_thresh, REAL, "0.01"), RANGE(0, 1e6),
      .help = "A growing splat is duplicated up to this size in scene radii, and split above it."},
     {SPLAT(split_screen_size, REAL, "0.05"), RANGE(0, 1e6),
@@ -135,6 +138,9 @@ static const setting settings_table[] = {
     {SPLAT(adam_beta2, REAL, "0.999"), RANGE(0, 0.99999),
      .help = "The decay of Adam's second moments."},
     {SPLAT(adam_eps, REAL, "1e-15"), RANGE(1e-15, 1), .help = "What Adam adds to its denominator."},
+    {SPLAT(settle_after, INTEGER, "0"), STEPS_FROM(0),
+     .help = "After this many steps, all learning rates fall as one over the root of the step; "
+             "with 0, they do not."},
     {SPLAT(anneal_from, INTEGER, "0"), STEPS_FROM(0),
      .help = "The schedule step from which all learning rates fall in a straight line."},
     {SPLAT(anneal_to, REAL, "1"), RANGE(0, 1),
@@ -153,10 +159,3 @@ const setting_section splat_section = {
     "splat",
     "Gaussian splats. A scene radius is how far the training cameras spread from their middle.",
     settings_table, COUNT_OF(settings_table)};
-
-/* The defaults above are splatfacto's, but for being scaled to the run's length. */
-const method_preset splat_presets[] = {
-    {"default", (const char *const[]){NULL}},
-    {"splatfacto", (const char *const[]){"splat.scale_schedule=false", NULL}},
-    {NULL, NULL},
-};

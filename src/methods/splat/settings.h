@@ -41,47 +41,44 @@ typedef struct splat_settings {
     int64_t sh_degree;
     int64_t max_gs_num;
     double near_plane;
-    int rasterize_mode;
-    int scene_scale;
-    bool spatial_order;
+    int rasterize_mode, scene_scale;
 
     const char *init_file;
-    bool random_init;
     int64_t num_random;
     double random_scale;
     double init_opacity;
+    bool random_init;
 
     bool scale_schedule;
     int64_t schedule_steps;
     int64_t num_downscales, resolution_schedule;
     int64_t sh_degree_interval;
-    int background_color;
+
+    int background_color, ssim_padding;
     double ssim_lambda, l2_lambda;
-    int ssim_padding;
-    bool use_scale_regularization;
+    double gradient_cutoff;
     double max_gauss_ratio, scale_reg_weight;
     int64_t scale_reg_every;
-    double gradient_cutoff;
+    bool use_scale_regularization;
 
-    int strategy;
-    double max_growth;
-    int split_mode;
-    double opacity_decay;
+    bool spatial_order, use_absgrad, rest_after_reset;
+    int strategy, split_mode;
     int64_t warmup_length, refine_every, stop_split_at;
-    bool use_absgrad;
+    double max_growth;
     double densify_grad_thresh, densify_size_thresh;
+    int64_t densify_reference_size;
     double split_screen_size, split_shrink;
     double cull_alpha_thresh, cull_scale_thresh, cull_screen_size;
     int64_t stop_screen_size_at;
     int64_t reset_alpha_every;
-    bool rest_after_reset;
+    double opacity_decay;
     double noise_lr, mcmc_opacity_reg, mcmc_scale_reg;
 
     double means_lr, means_lr_final;
     double features_dc_lr, features_rest_lr;
     double opacities_lr, scales_lr, quats_lr;
     double adam_beta1, adam_beta2, adam_eps;
-    int64_t anneal_from;
+    int64_t settle_after, anneal_from;
     double anneal_to;
     bool sparse_adam;
     int sh_moments;

@@ -37,6 +37,8 @@ static shape_update shape_update_for(const splat_model *model, const splat_sched
     /* The penalties are means over the splats. */
     double share = 1 / (double)MAX(model->host->registry.rows, 1);
     double mcmc_share = settings->strategy == STRATEGY_MCMC ? share : 0;
+    double width = model->view.picture.width;
+    double height = model->view.picture.height;
     return (shape_update){
         .means_rate = (float)(plan->means_lr * model->scene_radius * plan->annealing),
         .scales_rate = (float)(settings->scales_lr * plan->annealing),
@@ -49,6 +51,8 @@ static shape_update shape_update_for(const splat_model *model, const splat_sched
         .is_sparse = settings->sparse_adam,
         .notes_growth = plan->gathers_statistics,
         .uses_absolute_gradient = settings->use_absgrad,
+        .growth_unit_x = (float)(plan->fineness * width / 2),
+        .growth_unit_y = (float)(plan->fineness * height / 2),
     };
 }
 

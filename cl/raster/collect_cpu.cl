@@ -2,7 +2,7 @@
 #include "base/prelude.h"
 #include "raster/layout.h"
 
-#define QUADS (SCREEN_SUMS / 4)
+#define QUADS (CPU_SUM_ROW / 4)
 
 /*
  * A splat's pairs lie together, in reading order. Each band carries on from the last one's
