@@ -18,7 +18,8 @@ typedef struct option {
 static const option options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {'o', "output", "PATH", "where to write", NULL},
     [OPTION_METHOD] = {'m', "method", "METHOD", "how the scene is represented: splat", NULL},
-    [OPTION_PRESET] = {'p', "preset", "PRESET", "the recipe: default or splatfacto", NULL},
+    [OPTION_PRESET] = {'p', "preset", "PRESET",
+                       "the recipe: draft, default, best, splatfacto and more", NULL},
     [OPTION_CONFIG] = {'c', "config", "FILE", "read settings from an INI file", NULL},
     [OPTION_SET] = {'s', "set", "SECTION.KEY=VALUE", "give a setting; \"mote config\" lists them",
                     NULL},

@@ -21,6 +21,7 @@ enum setting_flags {
     SETTING_AUTO = 2,   /* also takes "auto", which a run resolves before recording it */
     SETTING_LOCAL = 4,  /* describes this scene or machine, so it is no part of a recipe */
     SETTING_RECORD = 8, /* written by mote, never by users */
+    SETTING_FILE = 16,  /* a file to start from; the record NAME_hash goes with it */
 };
 
 #define SETTING_AUTO_TEXT "auto"

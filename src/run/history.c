@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "config/ini_text.h"
+#include "run/start_files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -119,6 +120,8 @@ static bool was_asked_before(const config *cfg, const config_entry *entry, const
 {
     if (item->step != BASE_STEP)
         return item->step <= step;
+    if (entry->setting->flags & SETTING_FILE)
+        return start_files_match(item->value, entry->value);
     return (entry->setting->flags & SETTING_AUTO && strcmp(item->value, SETTING_AUTO_TEXT) == 0) ||
            ever_has_value(cfg, entry, item->value);
 }

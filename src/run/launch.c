@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "run/history.h"
 #include "run/metrics.h"
+#include "run/start_files.h"
 #include "run/trainer.h"
 #include "selftest/first_use.h"
 
@@ -39,7 +40,8 @@ static bool place_dataset(launch *job, int64_t step, mote_error *err)
 static bool plan_new_run(launch *job, const assignment_list *given, mote_error *err)
 {
     return run_config_create(&job->run.world.cfg, given, err) &&
-           run_folder_expect_vacant(&job->target, err) && place_dataset(job, BASE_STEP, err);
+           run_folder_expect_vacant(&job->target, err) && place_dataset(job, BASE_STEP, err) &&
+           start_files_pin(&job->run.world.cfg, job->params.accept_changed_data, err);
 }
 
 static bool plan_resumption(launch *job, const assignment_list *given, checkpoint *saved,

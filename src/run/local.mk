@@ -17,5 +17,6 @@ libinternal_la_SOURCES += \
 	%D%/run_folder.c %D%/run_folder.h \
 	%D%/run_summary.c %D%/run_summary.h \
 	%D%/scene.c %D%/scene.h \
+	%D%/start_files.c %D%/start_files.h \
 	%D%/trainer.c %D%/trainer.h \
 	%D%/tune.c %D%/tune.h

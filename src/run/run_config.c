@@ -5,6 +5,7 @@
 #include "run/colour_text.h"
 #include "run/protocol.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const setting train_table[] = {
@@ -144,12 +145,18 @@ static bool apply_preset(config *cfg, const method_preset *preset, mote_error *e
 
 /*
  * A run's config names every setting that its version had. One that it lacks is newer, and keeps
- * its default, which is the old behaviour; the preset may have changed since.
+ * its default, which is the old behaviour; the preset may have changed since. A copy that has lost
+ * its length or the method's section, or that is given another preset, is an ordinary file.
  */
-static bool is_of_a_run(const assignment_list *given)
+static bool is_of_a_run(const assignment_list *given, const method *kind)
 {
+    char first_setting[64];
+    snprintf(first_setting, sizeof first_setting, "%s.%s", kind->section->name,
+             kind->section->settings[0].name);
     const assignment *driver = assignments_find(given, "record.driver");
-    return driver && driver->value[0] && assignment_is_from_file(driver);
+    const assignment *preset = assignments_find(given, "train.preset");
+    return driver && driver->value[0] && preset && assignment_is_from_file(preset) &&
+           assignments_find(given, "train.steps") && assignments_find(given, first_setting);
 }
 
 bool run_config_create(config *cfg, const assignment_list *given, mote_error *err)
@@ -162,7 +169,8 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
         preset_name ? method_preset_named(kind, preset_name->value, err) : kind->presets;
     TRY(preset);
     config_free(cfg);
-    TRY(add_sections(cfg, kind, err) && (is_of_a_run(given) || apply_preset(cfg, preset, err)) &&
+    TRY(add_sections(cfg, kind, err) &&
+        (is_of_a_run(given, kind) || apply_preset(cfg, preset, err)) &&
         config_set(cfg, BASE_STEP, "train.preset", preset->name, err));
     /* A change is judged against the base, which the command line may yet alter. */
     for (int changes = 0; changes < 2; changes++)

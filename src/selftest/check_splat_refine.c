@@ -294,7 +294,7 @@ static double stack_integral(double opacity, size_t copies)
 static void check_relocation(trial *test)
 {
     population all = {.test = test};
-    plant(&all, (const char *const[]){"splat.strategy", "mcmc", "splat.max_growth", "0",
+    plant(&all, (const char *const[]){"splat.strategy", "mcmc", "splat.mcmc_growth", "0",
                                       "splat.noise_lr", "0", NULL});
     size_t rows[SPLATS];
     plan_relocation(&all, key_for(&all, "relocation"), rows);

@@ -37,7 +37,8 @@ splat_model *lend_model(workspace *space, const stored_splats *stored, const cha
     workspace_require(space, config_add_section(&owner->cfg, splat_method.section, err));
     set_all(space, &owner->cfg,
             (const char *const[]){"splat.sh_degree", degree_text, "splat.num_downscales", "0",
-                                  "splat.scale_schedule", "false", NULL});
+                                  "splat.scale_schedule", "false", "splat.spatial_order", "true",
+                                  NULL});
     set_all(space, &owner->cfg, settings);
 
     method_host *host = &owner->host;

@@ -49,6 +49,9 @@ keeps_its_recipe() {
         grep -qx 'sparse_adam = false' $folder/config.ini
         grep -qx 'anneal_to = 1' $folder/config.ini
     done
+    edit run/config.ini '/^\[splat\]$/,/^$/d'
+    mote config -c run/config.ini
+    prints '^sh_moments = shared$'
 }
 
 check 'a run of format 1 opens, and exports the same bytes' opens

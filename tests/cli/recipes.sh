@@ -77,6 +77,20 @@ starts_from_a_file() {
     mote resume third
 }
 
+starting_file_is_pinned() {
+    short first
+    cp first/model.ply start.ply
+    short run -p splatfacto -s splat.init_file=start.ply --stop-at 3 --continue
+    # A reset of its opacities would show.
+    metrics_are run "last.loss < $(jq -s first.loss first/metrics.jsonl) / 1.5"
+    short run -p splatfacto -s splat.init_file=start.ply --continue
+    (cd first && mote train -c ../run/config.ini -o ../replay)
+    same_model run replay
+    cp run/model.ply start.ply
+    refuses 1 'start.ply is not the file that' train -c run/config.ini -o other
+    mote train -c run/config.ini -o other --accept-changed-data --stop-at 0
+}
+
 # refuses_file STATUS PATTERN FILE [OPTION]...
 refuses_file() {
     wanted=$1 pattern=$2 file=$3
@@ -118,4 +132,5 @@ check 'the default recipe learns sooner than splatfacto' own_recipe_learns_soone
 check 'a model file records antialiasing' antialiasing_travels_with_the_model
 check 'the inria preset takes its protocol' inria_scores_as_its_paper_does
 check 'a run starts from a splat file' starts_from_a_file
+check 'that file is found again, and checked, in a replay' starting_file_is_pinned
 check 'bad starting files are named' bad_starting_files_are_named

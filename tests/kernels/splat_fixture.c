@@ -5,6 +5,7 @@ static config default_config(void)
     config cfg = {0};
     assert_ok(config_add_section(&cfg, splat_method.section, &test_error));
     assert_ok(config_set(&cfg, BASE_STEP, "splat.scale_schedule", "false", &test_error));
+    assert_ok(config_set(&cfg, BASE_STEP, "splat.spatial_order", "true", &test_error));
     return cfg;
 }
 

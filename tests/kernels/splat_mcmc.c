@@ -26,7 +26,7 @@ static crowd gather(size_t count, const double *opacities, size_t kinds)
         *stored_row(&all.stored, STORED_SH, i) = (double)i;
     all.model = create_model_with(&all.stored, "splat.strategy", "mcmc");
     all.model->settings.cull_alpha_thresh = DEAD_OPACITY;
-    all.model->settings.max_growth = 0;
+    all.model->settings.mcmc_growth = 0;
     all.model->settings.noise_lr = 0;
     draw_moments(all.model, &all.stored, 1e-3);
     return all;
@@ -138,11 +138,22 @@ static void growth_adds_its_share_up_to_the_cap(void)
     const size_t counts[] = {1050, 1020, 1000};
     for (size_t i = 0; i < COUNT_OF(caps); i++) {
         crowd all = gather(1000, opacities, COUNT_OF(opacities));
-        all.model->settings.max_growth = 0.05;
+        all.model->settings.mcmc_growth = 0.05;
         all.model->settings.max_gs_num = caps[i];
         assert_int_equal(refine(&all, REFINING_STEP), counts[i]);
         check_shared_shapes(&all, counts[i]);
         assert_int_equal(rows_with_moments(&all, counts[i]), 1000);
+    }
+}
+
+static void growth_ends_at_its_own_cap_and_starts_from_one_splat(void)
+{
+    const size_t counts[][2] = {{1, 2}, {1000, 1010}};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        crowd all = gather(counts[i][0], &(double){0.5}, 1);
+        all.model->settings.mcmc_growth = 0.05;
+        all.model->settings.mcmc_cap = 1010;
+        assert_int_equal(refine(&all, REFINING_STEP), counts[i][1]);
     }
 }
 
@@ -183,6 +194,7 @@ int main(void)
         IN_BOTH_FAMILIES(one_survivor_takes_them_all),
         IN_BOTH_FAMILIES(a_dead_model_is_kept),
         IN_BOTH_FAMILIES(growth_adds_its_share_up_to_the_cap),
+        IN_BOTH_FAMILIES(growth_ends_at_its_own_cap_and_starts_from_one_splat),
         IN_BOTH_FAMILIES(noise_follows_the_covariance_of_faint_splats),
     };
     return run_kernel_tests("splat_mcmc", tests, COUNT_OF(tests));

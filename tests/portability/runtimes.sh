@@ -11,7 +11,7 @@ export MOTE_SELFTEST=0
 
 # Between them: both strategies and splits, dense and sparse Adam, and each kind of correction.
 dense='-s splat.strategy=default -s splat.camera_optimizer=SO3xR3 -s splat.densify_grad_thresh=0'
-sparse='-s splat.strategy=mcmc -s splat.max_growth=0.5 -s splat.sparse_adam=true
+sparse='-s splat.strategy=mcmc -s splat.mcmc_growth=0.5 -s splat.sparse_adam=true
     -s splat.sh_moments=shared -s splat.sparse_corrections=true -s splat.camera_optimizer=SE3'
 
 # train_briefly RUN FAMILY SETTINGS

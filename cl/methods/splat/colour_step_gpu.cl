@@ -5,7 +5,7 @@
 #include "methods/splat/colour_step.h"
 
 /* For a splat that was reached, `colours` ends up as the gradient by its mean. */
-KERNEL colour_step(global float *restrict sh, global float *restrict first_moments,
+KERNEL colour_step(global float *sh, global float *restrict first_moments,
                    global float *restrict second_moments, global const float *restrict means,
                    global const screen_sum *restrict screen_sums, float sum_unit, uint count,
                    shading light, colour_update update, adam_rates rates,

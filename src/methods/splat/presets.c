@@ -43,12 +43,14 @@
     "splat.settle_after=1000", \
     "splat.anneal_from=24000", \
     "splat.anneal_to=0.05", \
+    "splat.spatial_order=true", \
     "splat.sparse_adam=true", \
     "splat.sh_moments=shared", \
     CORRECTIONS_FOR_SHORT_RUNS("splat")
 /* clang-format on */
 
-#define PLAIN_STEPS "splat.scale_schedule=false"
+/* Others' recipes count plain steps. The order of splats in memory is no part of them. */
+#define PLAIN_STEPS "splat.scale_schedule=false", "splat.spatial_order=true"
 
 const method_preset splat_presets[] = {
     PRESET("default", OWN_RECIPE, "train.steps=5000"),
@@ -59,7 +61,7 @@ const method_preset splat_presets[] = {
     PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",
            "splat.densify_grad_thresh=0.0005"),
     PRESET("splatfacto-mcmc", PLAIN_STEPS, "splat.strategy=mcmc", "splat.cull_alpha_thresh=0.005",
-           "splat.stop_split_at=25000", "splat.max_growth=0.05", "splat.max_gs_num=1000000"),
+           "splat.stop_split_at=25000"),
     PRESET("inria", PLAIN_STEPS, "eval.protocol=inria", "splat.scene_scale=inria",
            "splat.num_downscales=0", "splat.background_color=black", "splat.ssim_padding=zeros",
            "splat.use_absgrad=false", "splat.densify_grad_thresh=0.0002",

@@ -66,14 +66,17 @@ static void report_cap(splat_model *model, int64_t step)
                "step %" PRId64 ": growth stops at the cap of %u splats, %s; training goes on", step,
                splat_cap(model),
                by_budget ? "the most that the memory budget holds (memory.model_cap)"
-                         : "as splat.max_gs_num asks");
+               : model->settings.max_gs_num ? "as splat.max_gs_num asks"
+                                            : "as splat.mcmc_cap asks");
     model->has_reported_cap = true;
 }
 
-uint32_t regrow_limit(regrowth *work, uint64_t wanted, int64_t step)
+uint32_t regrow_limit(regrowth *work, uint64_t wanted, double pace, int64_t step)
 {
     splat_model *model = work->model;
-    uint64_t paced = work->old_count + (uint64_t)(model->settings.max_growth * work->old_count);
+    /* At least one, or a very small model could never grow. */
+    uint64_t paced =
+        work->old_count + MAX((uint64_t)(pace * work->old_count), (uint64_t)(pace > 0));
     if (MIN(wanted, paced) > splat_cap(model))
         report_cap(model, step);
     return (uint32_t)MIN(paced, splat_cap(model));

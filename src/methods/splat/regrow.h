@@ -31,7 +31,10 @@ bool regrow_total(regrowth *work, buffer *counts, uint32_t *total, mote_error *e
 void regrow_arrange(regrowth *work, const training_step *step);
 void regrow_end(regrowth *work);
 
-/* The most splats that this refinement may leave. Says so, once, if `wanted` is above the cap. */
-uint32_t regrow_limit(regrowth *work, uint64_t wanted, int64_t step);
+/*
+ * The most splats that a refinement may leave, if it adds no more than the share `pace`. Says so,
+ * once, when it is the cap that keeps the model from the `wanted` size.
+ */
+uint32_t regrow_limit(regrowth *work, uint64_t wanted, double pace, int64_t step);
 
 #endif

@@ -38,8 +38,9 @@ static void plan_refinement(const splat_settings *settings, const training_step 
     plan->refines = is_growing && now > settings->warmup_length &&
                     step->index % settings->refine_every == 0 &&
                     (since_reset >= rest || !settings->rest_after_reset);
+    bool resets_at_start = settings->rest_after_reset && !settings->has_init_file;
     plan->resets_opacity =
-        is_growing && period && since_reset == 0 && (step->index || settings->rest_after_reset);
+        is_growing && period && since_reset == 0 && (step->index || resets_at_start);
     plan->culls_large = period && step->index > period;
     plan->uses_screen_size = now < settings->stop_screen_size_at;
 }

@@ -11,7 +11,8 @@ static const setting settings_table[] = {
     {SPLAT(sh_degree, INTEGER, "3"), RANGE(0, SPLAT_MAX_SH_DEGREE), .flags = SETTING_FIXED,
      .help = "The degree of the spherical harmonics that make colour depend on the view."},
     {SPLAT(max_gs_num, INTEGER, "0"), RANGE(0, STATE_MAX_ROWS),
-     .help = "The most splats that growth may reach; with 0, only the memory budget limits it."},
+     .help = "The most splats that growth may reach. With 0, only the memory budget limits it, "
+             "except that the mcmc strategy stops at mcmc_cap."},
     {SPLAT(near_plane, REAL, "0.01"), RANGE(1e-6, 10), .flags = SETTING_FIXED,
      .help = "Splats nearer to a camera than this many scene radii are not drawn."},
     {SPLAT(rasterize_mode, CHOICE, "classic"), .choices = "classic|antialiased",
@@ -22,11 +23,13 @@ static const setting settings_table[] = {
      .flags = SETTING_FIXED,
      .help = "The scene radius: the training cameras' largest offset from their mean along any "
              "axis, or with inria, 1.1 times their largest distance from it."},
-    {SPLAT(spatial_order, FLAG, "true"),
+    {SPLAT(spatial_order, FLAG, "false"),
      .help = "Each refinement stores neighbours in space together, which makes steps faster."},
 
-    {SPLAT(init_file, TEXT, ""), .flags = SETTING_FIXED | SETTING_LOCAL,
+    {SPLAT(init_file, TEXT, ""), .flags = SETTING_FIXED | SETTING_LOCAL | SETTING_FILE,
      .help = "A splat file, in the dataset's coordinates, to start from in place of its points."},
+    {SPLAT(init_file_hash, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
+     .help = "A hash of that file."},
     {SPLAT(random_init, FLAG, "false"), .flags = SETTING_FIXED,
      .help = "Start from random points in a cube, ignoring the dataset's points."},
     {SPLAT(num_random, INTEGER, "50000"), RANGE(1, 1e8), .flags = SETTING_FIXED,
@@ -65,15 +68,15 @@ static const setting settings_table[] = {
     {SPLAT(scale_reg_every, INTEGER, "10"), STEPS_FROM(1),
      .help = "Steps between those that have the penalty."},
     {SPLAT(gradient_cutoff, REAL, "0"), RANGE(0, 0.5),
-     .help = "A pixel passes no gradient to splats that get this share of its light or less. The "
-             "picture stays exact."},
+     .help = "A pixel passes no gradient to the splats that it reaches with this share of its "
+             "light left, or less. The picture stays exact."},
 
     {SPLAT(strategy, CHOICE, "default"), .choices = "default|mcmc", .flags = SETTING_FIXED,
      .help = "How splats are refined: by their gradients, or with mcmc, by moving faint ones onto "
              "opaque ones drawn at random, and shaking the faint at every step."},
     {SPLAT(max_growth, REAL, "2"), RANGE(0, 2),
-     .help = "The most that one refinement adds, as a share of the splats; those with the largest "
-             "gradients come first. The mcmc strategy always adds this much."},
+     .help = "The most that a refinement by gradients adds, as a share of the splats; those with "
+             "the largest come first."},
     {SPLAT(split_mode, CHOICE, "sampled"), .choices = "sampled|long_axis",
      .help = "Whether the halves of a split lie at random within the splat and shrink every way, "
              "or lie along its longest axis and shrink only there, which keeps the picture."},
@@ -111,8 +114,13 @@ static const setting settings_table[] = {
      .help = "Every this many refinements, opacities are lowered to twice cull_alpha_thresh; with "
              "0, never."},
     {SPLAT(rest_after_reset, FLAG, "true"),
-     .help = "Reset opacities at step 0 too, and after each reset put off refinement until every "
-             "photo has been seen again, or for half the time to the next if that is shorter."},
+     .help = "Reset opacities at step 0 too, unless they come from init_file; and after each reset "
+             "put off refinement until every photo has been seen again, or for half the time to "
+             "the next if that is shorter."},
+    {SPLAT(mcmc_growth, REAL, "0.05"), RANGE(0, 2),
+     .help = "What each refinement of the mcmc strategy adds, as a share of the splats."},
+    {SPLAT(mcmc_cap, INTEGER, "1000000"), RANGE(1, STATE_MAX_ROWS),
+     .help = "Where that ends, unless max_gs_num is set."},
     {SPLAT(noise_lr, REAL, "500000"), LEARNING_RATE,
      .help = "How hard the mcmc strategy shakes faint splats, against the positions' rate."},
     {SPLAT(mcmc_opacity_reg, REAL, "0.01"), RANGE(0, 1e6),
@@ -139,10 +147,10 @@ static const setting settings_table[] = {
      .help = "The decay of Adam's second moments."},
     {SPLAT(adam_eps, REAL, "1e-15"), RANGE(1e-15, 1), .help = "What Adam adds to its denominator."},
     {SPLAT(settle_after, INTEGER, "0"), STEPS_FROM(0),
-     .help = "After this many steps, all learning rates fall as one over the root of the step; "
-             "with 0, they do not."},
+     .help = "After this many steps, the splats' learning rates fall as one over the root of the "
+             "step; with 0, they do not."},
     {SPLAT(anneal_from, INTEGER, "0"), STEPS_FROM(0),
-     .help = "The schedule step from which all learning rates fall in a straight line."},
+     .help = "The schedule step from which the splats' learning rates fall in a straight line."},
     {SPLAT(anneal_to, REAL, "1"), RANGE(0, 1),
      .help =
          "The share of them that is left at the end of the schedule; with 1, they do not fall."},

@@ -43,11 +43,12 @@ typedef struct splat_settings {
     double near_plane;
     int rasterize_mode, scene_scale;
 
-    const char *init_file;
+    const char *init_file, *init_file_hash;
     int64_t num_random;
     double random_scale;
     double init_opacity;
     bool random_init;
+    bool has_init_file; /* derived */
 
     bool scale_schedule;
     int64_t schedule_steps;
@@ -72,7 +73,8 @@ typedef struct splat_settings {
     int64_t stop_screen_size_at;
     int64_t reset_alpha_every;
     double opacity_decay;
-    double noise_lr, mcmc_opacity_reg, mcmc_scale_reg;
+    int64_t mcmc_cap;
+    double mcmc_growth, noise_lr, mcmc_opacity_reg, mcmc_scale_reg;
 
     double means_lr, means_lr_final;
     double features_dc_lr, features_rest_lr;

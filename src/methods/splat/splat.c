@@ -42,6 +42,7 @@ static void configure(void *self, const config *cfg, int64_t step)
 {
     splat_model *model = self;
     config_read(cfg, &splat_section, step, &model->settings);
+    model->settings.has_init_file = model->settings.init_file[0];
     splat_free_scratch(model);
     model->has_reported_cap = false;
 }
@@ -74,7 +75,9 @@ static const char *fixed_background(const void *self)
 
 uint32_t splat_cap(const splat_model *model)
 {
-    int64_t wanted = model->settings.max_gs_num ? model->settings.max_gs_num : STATE_MAX_ROWS;
+    const splat_settings *settings = &model->settings;
+    int64_t usual = settings->strategy == STRATEGY_MCMC ? settings->mcmc_cap : STATE_MAX_ROWS;
+    int64_t wanted = settings->max_gs_num ? settings->max_gs_num : usual;
     return (uint32_t)MIN(wanted, model->host->memory.model_cap);
 }
 

@@ -176,7 +176,7 @@ bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t 
         settings->scene_scale == SCALE_INRIA ? inria_extent(data) : data->frame.radius;
     model->up = data->frame.up;
     model->near_plane = (float)(settings->near_plane * model->scene_radius);
-    if (settings->init_file[0])
+    if (settings->has_init_file)
         return start_from_file(model, err);
 
     bool uses_points = data->point_count && !settings->random_init;
