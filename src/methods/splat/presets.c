@@ -53,10 +53,12 @@
 #define PLAIN_STEPS "splat.scale_schedule=false", "splat.spatial_order=true"
 
 const method_preset splat_presets[] = {
-    PRESET("default", OWN_RECIPE, "train.steps=5000"),
+    PRESET("default", OWN_RECIPE, "train.steps=4000"),
     PRESET("draft", OWN_RECIPE, "train.steps=1000", "splat.refine_every=50", "splat.max_growth=0.1",
            "splat.opacity_decay=0.005", "splat.densify_grad_thresh=0.0015"),
-    PRESET("best", OWN_RECIPE, "train.steps=12000", "splat.densify_grad_thresh=0.0007"),
+    PRESET("best", OWN_RECIPE, "train.steps=8000", "splat.densify_grad_thresh=0.00055",
+           "splat.opacity_decay=0.005", "splat.features_rest_lr=0.001",
+           "splat.resolution_schedule=5000"),
     PRESET("splatfacto", PLAIN_STEPS),
     PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",
            "splat.densify_grad_thresh=0.0005"),
