@@ -1,4 +1,5 @@
 nobase_dist_pkgdata_DATA = \
+	%D%/base/arithmetic.h \
 	%D%/base/fixed_point.h \
 	%D%/base/harmonics.h \
 	%D%/base/lanes.h \

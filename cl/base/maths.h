@@ -87,7 +87,7 @@ INLINE vfloat exponential(vfloat x)
 
 INLINE vfloat sigmoid(vfloat x)
 {
-    return 1.0f / (1.0f + exponential(-x));
+    return quotient(1.0f, 1.0f + exponential(-x));
 }
 
 /* For positive, normal x: the series of 2 atanh((m - 1) / (m + 1)), with m near 1. */
@@ -96,7 +96,7 @@ INLINE vfloat logarithm2(vfloat x)
     const int bits_of_half_root_two = 0x3f3504f3;
     vint exponent = (as_vint(x) - bits_of_half_root_two) >> 23;
     vfloat m = as_vfloat(as_vint(x) - (exponent << 23));
-    vfloat t = (m - 1.0f) / (m + 1.0f);
+    vfloat t = quotient(m - 1.0f, m + 1.0f);
     vfloat t2 = t * t;
     vfloat p = fused(t2, 1.0f / 9, 1.0f / 7);
     p = fused(p, t2, 1.0f / 5);
@@ -108,7 +108,7 @@ INLINE vfloat logarithm2(vfloat x)
 /* The inverse of sigmoid(), for x strictly between 0 and 1. */
 INLINE vfloat logit(vfloat x)
 {
-    return LN_2 * logarithm2(x / (1.0f - x));
+    return LN_2 * logarithm2(quotient(x, 1.0f - x));
 }
 
 /* sin(pi x) for |x| <= 1/2, by its Taylor series. */
@@ -118,7 +118,7 @@ INLINE vfloat sine_of_half_turns(vfloat x)
     vfloat p = 1.0f;
     UNROLL
     for (int n = 10; n > 0; n -= 2)
-        p = fused(angle * angle * (-1.0f / (n * (n + 1))), p, 1.0f);
+        p = fused(angle * angle * quotient(-1.0f, n * (n + 1)), p, 1.0f);
     return angle * p;
 }
 

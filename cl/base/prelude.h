@@ -13,6 +13,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 
+#include "base/arithmetic.h"
+
 /*
  * The host may cut a launch into pieces. An offset moves only get_global_id(), so a piece carries
  * its first group and the number of all groups as the offsets of the two unused dimensions, and

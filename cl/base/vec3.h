@@ -48,7 +48,7 @@ typedef struct {
 
 INLINE unit_quaternion unit_rotation(vfloat w, vec3 v)
 {
-    vfloat inverse_length = 1.0f / sqrt(fused(w, w, vec3_dot(v, v)));
+    vfloat inverse_length = quotient(1.0f, sqrt(fused(w, w, vec3_dot(v, v))));
     unit_quaternion q = {w * inverse_length, vec3_scale(v, inverse_length), inverse_length};
     return q;
 }

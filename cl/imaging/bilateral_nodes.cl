@@ -76,7 +76,7 @@ INLINE void update_moments(global float4 *first_moment, global float4 *second_mo
 
 INLINE float4 adam_move(float4 first, float4 second, float rate, adam_rates rates)
 {
-    return first / (sqrt(second) + rates.epsilon) * (-rate * rates.step_scale);
+    return quotient(first, sqrt(second) + rates.epsilon) * (-rate * rates.step_scale);
 }
 
 /* Roughness is taken from `grid`, a copy, so the values can change at once. */

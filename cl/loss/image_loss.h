@@ -70,7 +70,7 @@ INLINE vfloat window_ssim(const vfloat blurred[4], vfloat derivatives[SSIM_MAPS]
     vfloat structure_top = fused(blurred[3] - product, 2.0f, c2);
     vfloat luminance_bottom = squares + c1;
     vfloat structure_bottom = blurred[2] - squares + c2;
-    vfloat inverse = 1.0f / (luminance_bottom * structure_bottom);
+    vfloat inverse = quotient(1.0f, luminance_bottom * structure_bottom);
     vfloat ssim = luminance_top * structure_top * inverse;
     derivatives[0] = 2 * inverse *
                      fused(mean_y, structure_top - luminance_top,

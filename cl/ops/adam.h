@@ -39,8 +39,8 @@ INLINE void adam_update(global float *values, global float *first_moments,
     vfloat old_second = load_column(second_moments, at, 1, 0), second = old_second;
     vfloat size = adam_observe(&first, &second, gradient, rates);
     vint applies = is_finite(gradient);
-    store_column(applies ? fused(first / size, -rate * rates.step_scale, value) : value, values, at,
-                 1, 0);
+    store_column(applies ? fused(quotient(first, size), -rate * rates.step_scale, value) : value,
+                 values, at, 1, 0);
     store_column(applies ? first : old_first, first_moments, at, 1, 0);
     store_column(applies ? second : old_second, second_moments, at, 1, 0);
 }

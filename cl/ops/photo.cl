@@ -34,9 +34,8 @@ KERNEL photo_to_planes(global const int *restrict photo, uint photo_width, uint 
     global float *out = planes + at;
     UNROLL
     for (int channel = 0; channel < 3; channel++)
-        GLOBAL_LANES(out + (size_t)channel * stride * height) =
-            fused(clearness, 255 * behind[channel], sums[channel]) /
-            (255.0f * 255 * factor * factor);
+        GLOBAL_LANES(out + (size_t)channel * stride * height) = quotient(
+            fused(clearness, 255 * behind[channel], sums[channel]), 255.0f * 255 * factor * factor);
 }
 
 /* A reduced pixel counts as little as the least of those in it, whose colour is mixed into it. */

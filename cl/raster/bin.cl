@@ -24,9 +24,9 @@ INLINE int2 pixel_span(float low, float high, float size)
 INLINE int2 swept_span(footprint f, int first, int last, float size)
 {
     /* Heights run from -1 to 1 over the ellipse, which goes furthest right at its correlation. */
-    float extent_x = f.reach / f.a;
-    float inverse_extent_y = 1.0f / f.extent_y;
-    float inverse_c = 1.0f / f.c;
+    float extent_x = quotient(f.reach, f.a);
+    float inverse_extent_y = quotient(1.0f, f.extent_y);
+    float inverse_c = quotient(1.0f, f.c);
     float correlation = -f.b * inverse_c * extent_x * inverse_extent_y;
     float drift = correlation * extent_x;
     float half_chord = f.reach * inverse_c * inverse_extent_y * extent_x;
@@ -45,7 +45,7 @@ INLINE bool find_extent(tile_extent *extent, footprint f, raster_band band)
 {
     if (f.reach == 0)
         return false;
-    float extent_x = f.reach / f.a;
+    float extent_x = quotient(f.reach, f.a);
     int2 rows = pixel_span(f.y - f.extent_y, f.y + f.extent_y, band.height);
     int2 columns = pixel_span(f.x - extent_x, f.x + extent_x, band.width);
     uint top = (uint)rows.x / TILE_HEIGHT, bottom = (uint)(rows.y - 1) / TILE_HEIGHT;

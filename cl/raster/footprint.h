@@ -101,7 +101,7 @@ INLINE vfloat log_alpha_gradient(vfloat alpha, vfloat weight, vfloat dot, vfloat
 {
     vfloat own = weight * dot;
     *behind -= own;
-    return alpha < MAX_ALPHA ? fused(*behind, alpha / (alpha - 1.0f), own) : (vfloat)0.0f;
+    return alpha < MAX_ALPHA ? fused(*behind, quotient(alpha, alpha - 1.0f), own) : (vfloat)0.0f;
 }
 
 /* An element of the screen sums, which layout.h names. */

@@ -23,7 +23,7 @@ INLINE uint2 pixel_in_tile(uint lane)
 /* A bit for each patch that the ellipse meets. `centre` is relative to the tile's first pixel. */
 INLINE uint reached_patches(footprint f, float2 centre)
 {
-    float slope = -f.b * f.c / (f.a * f.a + f.b * f.b);
+    float slope = quotient(-f.b * f.c, f.a * f.a + f.b * f.b);
     uint patches = 0;
     UNROLL
     for (uint patch = 0; patch < PATCHES; patch++) {

@@ -50,7 +50,7 @@ KERNEL project_backward(global const float *restrict means, global const float *
     store_gradient3(d.mean, visible, d_means, rows, 3, 0);
     store_gradient(d.rotation_w, visible, d_rotations, rows, 4, 0);
     store_gradient3(d.rotation_v, visible, d_rotations, rows, 4, 1);
-    store_gradient(d.log_opacity / shape.opacity, visible, d_opacities, rows, 1, 0);
+    store_gradient(quotient(d.log_opacity, shape.opacity), visible, d_opacities, rows, 1, 0);
     UNROLL
     for (int i = 0; i < 3; i++) {
         store_gradient(d.scales[i], visible, d_scales, rows, 3, i);

@@ -55,7 +55,8 @@ INLINE vec3 to_world(const raster_camera *cam, vec3 v)
 INLINE vfloat clamp_tangent(vfloat tangent, float size, float focal, float centre)
 {
     float margin = JACOBIAN_MARGIN * size;
-    return within(tangent, -(centre + margin) / focal, (size - centre + margin) / focal);
+    return within(tangent, quotient(-(centre + margin), focal),
+                  quotient(size - centre + margin, focal));
 }
 
 /*
@@ -66,7 +67,7 @@ INLINE void project_shape(projection *p, const raster_camera *cam, const splat_s
 {
     vec3 eye = make_vec3(-cam->position[0], -cam->position[1], -cam->position[2]);
     p->centre = to_camera(cam, vec3_add(shape->mean, eye));
-    p->inverse_z = 1.0f / p->centre.z;
+    p->inverse_z = quotient(1.0f, p->centre.z);
     p->tan_x = p->centre.x * p->inverse_z;
     p->tan_y = p->centre.y * p->inverse_z;
     p->clamped_x = clamp_tangent(p->tan_x, cam->width, cam->fx, cam->cx);
@@ -94,9 +95,9 @@ INLINE void project_shape(projection *p, const raster_camera *cam, const splat_s
     p->determinant =
         fused(dilation, p->variance_x + p->variance_y - dilation, p->sharp_determinant);
 
-    p->a = WHITENING / sqrt(p->variance_x);
-    p->c = WHITENING * sqrt(p->variance_x / p->determinant);
-    p->b = -p->c * p->covariance / p->variance_x;
+    p->a = quotient(WHITENING, sqrt(p->variance_x));
+    p->c = WHITENING * sqrt(quotient(p->variance_x, p->determinant));
+    p->b = quotient(-p->c * p->covariance, p->variance_x);
 }
 
 INLINE vint touches_picture(vfloat centre, vfloat extent, float size)
@@ -116,17 +117,19 @@ INLINE void store_projection(const splat_shape *shape, const raster_camera *cam,
     vfloat y = fused(p.tan_y, cam->fy, cam->cy);
     vfloat opacity = shape->opacity;
     if (cam->is_antialiased)
-        opacity *= sqrt(at_least(p.sharp_determinant / p.determinant, MIN_COMPENSATION_SQUARED));
+        opacity *=
+            sqrt(at_least(quotient(p.sharp_determinant, p.determinant), MIN_COMPENSATION_SQUARED));
     vfloat log2_opacity = logarithm2(within(opacity, MIN_ALPHA, 1.0f));
     /* The slack keeps every pixel that rounding might let through inside the tiles. */
     vfloat reach = sqrt(log2_opacity - LOG2_MIN_ALPHA + 1e-3f);
     vfloat extent_y = reach * sqrt(p.variance_y) * (1 / WHITENING);
 
     /* Any NaN fails one of these tests. */
-    vint visible =
-        p.centre.z >= cam->near_plane && p.centre.z <= FAR_PLANE && opacity >= MIN_ALPHA &&
-        p.determinant < 1e30f && p.variance_x + p.variance_y < 1e19f &&
-        touches_picture(x, reach / p.a, cam->width) && touches_picture(y, extent_y, cam->height);
+    vint visible = p.centre.z >= cam->near_plane && p.centre.z <= FAR_PLANE &&
+                   opacity >= MIN_ALPHA && p.determinant < 1e30f &&
+                   p.variance_x + p.variance_y < 1e19f &&
+                   touches_picture(x, quotient(reach, p.a), cam->width) &&
+                   touches_picture(y, extent_y, cam->height);
 
     vfloat fields[FOOTPRINT_WIDTH] = {x, y, p.a, p.b, p.c, log2_opacity, reach, extent_y};
     UNROLL
@@ -179,9 +182,9 @@ INLINE void add_antialiasing_gradient(const projection *p, float dilation, vfloa
                                       vec3 *d_screen_x, vec3 *d_screen_y)
 {
     vint is_unclamped = p->sharp_determinant > MIN_COMPENSATION_SQUARED * p->determinant;
-    vfloat by_dilated = is_unclamped ? d_log_opacity / p->determinant : (vfloat)0.0f;
+    vfloat by_dilated = is_unclamped ? quotient(d_log_opacity, p->determinant) : (vfloat)0.0f;
     vfloat by_area =
-        is_unclamped ? d_log_opacity / p->sharp_determinant - by_dilated : (vfloat)0.0f;
+        is_unclamped ? quotient(d_log_opacity, p->sharp_determinant) - by_dilated : (vfloat)0.0f;
     vec3 area = vec3_scale(vec3_cross(p->screen_x, p->screen_y), by_area);
     *d_screen_x = vec3_add(*d_screen_x, vec3_add(vec3_cross(p->screen_y, area),
                                                  vec3_scale(p->screen_x, -dilation * by_dilated)));

@@ -23,9 +23,9 @@ KERNEL cast_rays(global const ray_camera *cameras, global const ray_pixel *pixel
     global const ray_camera *cam = cameras + (pixels ? pixels[index].camera : 0);
     uint row = pixels ? pixels[index].y : (first + index) / width;
     uint column = pixels ? pixels[index].x : first + index - row * width;
-    float x = ((float)column + 0.5f - cam->cx) / cam->fx;
-    float y = ((float)row + 0.5f - cam->cy) / cam->fy;
-    float axial = 1.0f / sqrt(fma(x, x, fma(y, y, 1.0f)));
+    float x = quotient((float)column + 0.5f - cam->cx, cam->fx);
+    float y = quotient((float)row + 0.5f - cam->cy, cam->fy);
+    float axial = quotient(1.0f, sqrt(fma(x, x, fma(y, y, 1.0f))));
     float4 origin = load_three(cam->position);
     float4 direction =
         axial * (x * load_three(cam->right) + y * load_three(cam->down) + load_three(cam->forward));
@@ -80,5 +80,5 @@ KERNEL average_by_photo(global const float *by_ray, global const uint *starts, u
     float sum = 0;
     for (size_t row = starts[photo]; row < starts[photo + 1]; row++)
         sum += by_ray[row * width + (index - photo * width)];
-    by_photo[index] = sum / (float)max(starts[photo + 1] - starts[photo], 1U);
+    by_photo[index] = quotient(sum, (float)max(starts[photo + 1] - starts[photo], 1U));
 }

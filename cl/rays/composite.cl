@@ -22,11 +22,11 @@ KERNEL cull_samples(global ray *rays, uint count, global const uint *runs, culli
     if (first == end)
         return;
     float transmittance = rays[index].transmittance, carry = rays[index].carry;
-    float least = at_most(rules.thinning / transmittance, THICKEST_THINNED);
+    float least = at_most(quotient(rules.thinning, transmittance), THICKEST_THINNED);
     for (uint sample = first; sample < end && transmittance >= rules.min_transmittance; sample++) {
         global float *thickness = &ROW(table + sample_start(height, sample), SAMPLE_THICKNESS);
         if (*thickness < least) {
-            carry += *thickness / least;
+            carry += quotient(*thickness, least);
             if (carry < 1)
                 continue;
             carry -= 1;
@@ -35,7 +35,8 @@ KERNEL cull_samples(global ray *rays, uint count, global const uint *runs, culli
         picks[next].source = sample;
         picks[next].weight = absorb(&transmittance, *thickness);
         picks[next++].transmittance_behind = transmittance;
-        least = at_most(rules.thinning / at_least(transmittance, 1e-30f), THICKEST_THINNED);
+        least =
+            at_most(quotient(rules.thinning, at_least(transmittance, 1e-30f)), THICKEST_THINNED);
     }
     rays[index].transmittance = transmittance;
     rays[index].carry = carry;

@@ -66,8 +66,8 @@ INLINE float2 clip_span(float2 span, float start, float rate, float low, float h
 {
     if (magnitude(rate) < 1e-20f)
         return start >= low && start <= high ? span : (float2)0.0f;
-    float enter = ((rate > 0 ? low : high) - start) / rate;
-    float leave = ((rate > 0 ? high : low) - start) / rate;
+    float enter = quotient((rate > 0 ? low : high) - start, rate);
+    float leave = quotient((rate > 0 ? high : low) - start, rate);
     return (float2)(at_least(span.x, enter), at_most(span.y, leave));
 }
 

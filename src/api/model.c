@@ -84,7 +84,8 @@ static bool open_scene(mote_model *model, const mote_model_params *params, mote_
     /* A run's budget was for training. Its kernel family gives the same pictures, where it fits. */
     TRY(config_set(cfg, model->step, SETTING_NAME(memory, budget), SETTING_AUTO_TEXT, err));
     if (strcmp(SETTINGS(cfg, model->step, record).device, device_facts(scene->host.dev)->name) != 0)
-        TRY(config_set(cfg, model->step, SETTING_NAME(device, kernels), SETTING_AUTO_TEXT, err));
+        TRY(config_set(cfg, model->step, SETTING_NAME(device, kernels), SETTING_AUTO_TEXT, err) &&
+            config_set(cfg, model->step, SETTING_NAME(device, arithmetic), SETTING_AUTO_TEXT, err));
     assignment_list given = {0};
     bool ok = run_config_gather(&(mote_train_params){.settings = params->settings}, &given, err) &&
               apply_settings(model, &given, err);

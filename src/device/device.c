@@ -10,6 +10,14 @@ static const setting settings_table[] = {
      .flags = SETTING_AUTO | SETTING_LOCAL,
      .help = "The kernel family. Either runs on any device, but their results differ in the last "
              "bits. With auto, the device decides."},
+    {SETTING(device_settings, arithmetic, CHOICE, "auto"), .choices = "exact|fast",
+     .flags = SETTING_AUTO | SETTING_LOCAL,
+     .help = "With exact, the gpu kernels give the same bytes on any device. With auto, only a "
+             "device whose fused multiply-add is a slow routine takes fast."},
+    {SETTING(device_settings, own_division, FLAG, "false"), .flags = SETTING_LOCAL,
+     .help = "Whether exact arithmetic in the gpu kernels uses mote's division and square root "
+             "even if the driver offers correctly rounded ones. It changes a result only if the "
+             "driver's are wrong."},
     {SETTING(device_settings, max_group_size, INTEGER, "256"), RANGE(1, 256),
      .flags = SETTING_LOCAL,
      .help = "The most work-items in a work-group. It never changes a result."},
@@ -93,7 +101,9 @@ device *device_open(const device_params *params, mote_error *err)
     }
     lower_limits(&dev->info, params->limits);
     dev->budget = dev->info.memory;
-    device_configure(dev, &(device_settings){.kernels = FAMILY_OF_DEVICE, .max_group_size = 256});
+    device_configure(dev, &(device_settings){.kernels = FAMILY_OF_DEVICE,
+                                             .arithmetic = ARITHMETIC_OF_DEVICE,
+                                             .max_group_size = 256});
     return dev;
 }
 
@@ -154,10 +164,24 @@ uint64_t launch_default_limit(const device_info *info)
     return MIN(MAX(groups, FEWEST_GROUPS), MOST_GROUPS);
 }
 
+/* See cl/base/arithmetic.h. The cpu family promises nothing across devices, so it is not slowed. */
+static const char *arithmetic_option(const device *dev, bool wants_own_division)
+{
+    if (dev->arithmetic == ARITHMETIC_FAST)
+        return "-DFAST_ARITHMETIC";
+    if (dev->family == FAMILY_GPU && (wants_own_division || !dev->info.rounds_division))
+        return "-DOWN_DIVISION";
+    return dev->info.rounds_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 void device_configure(device *dev, const device_settings *settings)
 {
     dev->family =
         settings->kernels == FAMILY_OF_DEVICE ? dev->info.family : (kernel_family)settings->kernels;
+    dev->arithmetic = settings->arithmetic == ARITHMETIC_OF_DEVICE
+                          ? dev->info.arithmetic
+                          : (arithmetic_form)settings->arithmetic;
+    dev->arithmetic_option = arithmetic_option(dev, settings->own_division);
     dev->max_group_size = (uint32_t)MIN(settings->max_group_size, dev->info.max_group_size);
     dev->max_launch_groups = settings->max_launch_groups ? (uint64_t)settings->max_launch_groups
                                                          : launch_default_limit(&dev->info);
@@ -176,6 +200,11 @@ const device_info *device_facts(const device *dev)
 kernel_family device_family(const device *dev)
 {
     return dev->family;
+}
+
+arithmetic_form device_arithmetic(const device *dev)
+{
+    return dev->arithmetic;
 }
 
 uint64_t device_launch_groups(const device *dev)

@@ -21,14 +21,17 @@ typedef struct program_spec {
 } program_spec;
 
 typedef struct device_settings {
-    int kernels; /* a kernel_family, or FAMILY_OF_DEVICE */
+    int kernels;    /* a kernel_family, or FAMILY_OF_DEVICE */
+    int arithmetic; /* an arithmetic_form, or ARITHMETIC_OF_DEVICE */
+    bool own_division;
     int64_t max_group_size;
     int64_t retries;
     int64_t max_launch_groups; /* or 0, for the device to decide */
 } device_settings;
 
 enum {
-    FAMILY_OF_DEVICE = -1
+    FAMILY_OF_DEVICE = -1,
+    ARITHMETIC_OF_DEVICE = -1,
 };
 
 extern const setting_section device_section;
@@ -57,6 +60,7 @@ void device_set_budget(device *dev, uint64_t bytes);
 
 const device_info *device_facts(const device *dev);
 kernel_family device_family(const device *dev);
+arithmetic_form device_arithmetic(const device *dev);
 /* The most groups in one launch. UINT64_MAX where there is no watchdog. */
 uint64_t device_launch_groups(const device *dev);
 

@@ -29,3 +29,8 @@ const char *kernel_family_name(kernel_family family)
 {
     return family == FAMILY_CPU ? "cpu" : "gpu";
 }
+
+const char *arithmetic_name(arithmetic_form form)
+{
+    return form == ARITHMETIC_FAST ? "fast" : "exact";
+}

@@ -32,11 +32,21 @@ typedef enum kernel_family {
 
 const char *kernel_family_name(kernel_family family);
 
+typedef enum arithmetic_form {
+    ARITHMETIC_EXACT, /* IEEE 754's division, square root and fma() */
+    ARITHMETIC_FAST,  /* the driver's first two, and a product and a sum for the third */
+} arithmetic_form;
+
+const char *arithmetic_name(arithmetic_form form);
+
 typedef struct device_info {
     char name[128], platform[128], platform_version[256], driver[128];
-    const char *type;     /* "gpu", "cpu" or "accelerator" */
-    const char *problem;  /* why mote cannot use it, or NULL */
-    kernel_family family; /* the one that suits it */
+    const char *type;           /* "gpu", "cpu" or "accelerator" */
+    const char *problem;        /* why mote cannot use it, or NULL */
+    kernel_family family;       /* the one that suits it */
+    arithmetic_form arithmetic; /* likewise */
+    bool rounds_division;       /* its compiler can be asked for correct quotients and roots */
+    bool keeps_denormals;
     bool shares_host_memory, is_mesa;
     const gpu_vendor *vendor;
     uint32_t host_sharers; /* ranks that divide the host's memory; zero without ranks */

@@ -19,6 +19,7 @@ struct program {
     const program_spec *spec;
     uint32_t variant;
     kernel_family family;
+    const char *arithmetic_option;
     uint32_t wanted_group_size, group_size;
     cl_program handle;
     cl_uint kernel_count;
@@ -41,6 +42,8 @@ struct device {
     cl_context context;
     cl_command_queue queue;
     kernel_family family;
+    arithmetic_form arithmetic;
+    const char *arithmetic_option; /* for the compiler */
     uint32_t max_group_size;
     bool has_read_tuning;
     assignment_list tuned; /* the valid lines of tuning.ini */

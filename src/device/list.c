@@ -96,6 +96,31 @@ static void add_vendor_facts(device_info *info)
         add_board_name(info);
 }
 
+/*
+ * Mesa calls a library's fma() on llvmpipe, and on Radeons before RDNA 2. CL_FP_FMA cannot tell:
+ * Mesa leaves it out for every device, and so does Intel's CPU runtime.
+ */
+static bool has_software_fma(const device_info *info)
+{
+    static const char *const chips[] = {
+        "llvmpipe", "tahiti",  "pitcairn", "verde", "oland",   "hainan",  "bonaire",
+        "kaveri",   "kabini",  "hawaii",   "tonga", "iceland", "carrizo", "fiji",
+        "stoney",   "polaris", "vega",     "raven", "renoir",  "navi1",   "gfx101"};
+    for (size_t i = 0; info->is_mesa && i < COUNT_OF(chips); i++)
+        if (strcasestr(info->name, chips[i]))
+            return true;
+    return false;
+}
+
+static void add_arithmetic_facts(device_info *info)
+{
+    cl_device_fp_config floats = 0;
+    query(info->id, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
+    info->rounds_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    info->keeps_denormals = floats & CL_FP_DENORM;
+    info->arithmetic = has_software_fma(info) ? ARITHMETIC_FAST : ARITHMETIC_EXACT;
+}
+
 static void describe(cl_device_id id, const char *platform, const char *version, device_info *info)
 {
     cl_device_type type = 0;
@@ -122,6 +147,7 @@ static void describe(cl_device_id id, const char *platform, const char *version,
     info->shares_host_memory = unified;
     info->max_group_size = (uint32_t)MIN(group_size, item_sizes[0]);
     add_vendor_facts(info);
+    add_arithmetic_facts(info);
     /* Only the gpu family can keep its loops short. */
     info->family = strcmp(info->type, "cpu") == 0 && !info->loop_limit ? FAMILY_CPU : FAMILY_GPU;
 }

@@ -16,6 +16,7 @@ program *program_variant(device *dev, const program_spec *spec, uint32_t variant
     uint32_t group_size = tuning_group_size(dev, spec);
     for (program *code = dev->programs; code; code = code->next)
         if (code->spec == spec && code->variant == variant && code->family == dev->family &&
+            strcmp(code->arithmetic_option, dev->arithmetic_option) == 0 &&
             code->wanted_group_size == group_size)
             return code;
 
@@ -28,6 +29,7 @@ program *program_variant(device *dev, const program_spec *spec, uint32_t variant
                       .spec = spec,
                       .variant = variant,
                       .family = dev->family,
+                      .arithmetic_option = dev->arithmetic_option,
                       .wanted_group_size = group_size,
                       .group_size = group_size,
                       .next = dev->programs};

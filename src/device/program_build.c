@@ -170,9 +170,11 @@ static void keep_in_cache(const program *code, const file_path *entry)
 static bool load(program *code, const char *source)
 {
     /* No fast-math option: some drivers miscompile under them, and results must repeat. */
-    char options[128];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DFAMILY_%s -DGROUP_SIZE=%u -DVARIANT=%u",
-             code->family == FAMILY_CPU ? "CPU" : "GPU", code->group_size, code->variant);
+    char options[256];
+    snprintf(options, sizeof options,
+             "-cl-std=CL1.2 -w %s -DFAMILY_%s -DGROUP_SIZE=%u -DVARIANT=%u",
+             code->arithmetic_option, code->family == FAMILY_CPU ? "CPU" : "GPU", code->group_size,
+             code->variant);
     file_path entry;
     bool has_cache = program_cache_locate(&code->dev->info, source, options, &entry);
     if (has_cache && build_from_cache(code, &entry, options))

@@ -34,6 +34,8 @@ bool resolve_for_device(device_scene *scene, mote_error *err)
     }
     return resolve_all(&scene->cfg, SETTING_NAME(device, kernels), kernel_family_name(info->family),
                        err) &&
+           resolve_all(&scene->cfg, SETTING_NAME(device, arithmetic),
+                       arithmetic_name(info->arithmetic), err) &&
            resolve_all(&scene->cfg, SETTING_NAME(memory, budget),
                        format_size(budget_for_device(info)).text, err);
 }
@@ -142,5 +144,10 @@ bool resolve_record(device_scene *scene, int64_t step, mote_error *err)
         notice(scene->host.log,
                "this run uses the %s kernels; -s device.kernels=%s suits this device",
                kernel_family_name(family), kernel_family_name(info->family));
+    arithmetic_form form = (arithmetic_form)SETTINGS(&scene->cfg, step, device).arithmetic;
+    if (has_moved && form != info->arithmetic)
+        notice(scene->host.log,
+               "this run uses %s arithmetic; -s device.arithmetic=%s suits this device",
+               arithmetic_name(form), arithmetic_name(info->arithmetic));
     return true;
 }

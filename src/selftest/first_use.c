@@ -102,6 +102,7 @@ bool selftest_first_use(const method_host *host, const char *selector, const met
     first_use job = {.host = host, .selector = selector};
     config_read(cfg, &device_section, step, &job.settings);
     job.settings.kernels = (int)device_family(host->dev);
+    job.settings.arithmetic = (int)device_arithmetic(host->dev);
     bool ok = read_record(&job, err);
     const known_answer_check *check;
     for (size_t i = 0; ok && (check = check_at(i)); i++)

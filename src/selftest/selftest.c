@@ -125,7 +125,7 @@ static bool count_checks(const selftest_params *params, size_t *count, mote_erro
 
 bool selftest_run(selftest_report *report, const selftest_params *params, mote_error *err)
 {
-    device_settings settings = {.kernels = FAMILY_OF_DEVICE};
+    device_settings settings = {.kernels = FAMILY_OF_DEVICE, .arithmetic = ARITHMETIC_OF_DEVICE};
     size_t checks;
     TRY(read_settings(params->settings, &settings, err) && count_checks(params, &checks, err));
     int wanted = settings.kernels;

@@ -24,7 +24,7 @@ INLINE float distance_at(march_params plan, float step)
 /* The first whose sample is no nearer. */
 INLINE int step_at(march_params plan, float jitter, float distance)
 {
-    float step = distance / plan.length;
+    float step = quotient(distance, plan.length);
     if (step > plan.knee)
         step = plan.knee * fma(LN_2, logarithm2(step * plan.cone), 1.0f);
     step = at_most(step - jitter, 1e9f);
@@ -37,7 +37,7 @@ INLINE ray_path path_of(global const ray *own, march_params plan)
     float4 direction = load_three(own->direction);
     float4 speed = direction < 0.0f ? -direction : direction;
     ray_path found = {load_three(own->origin), direction,
-                      1.0f / (speed > 1e-20f ? speed : (float4)1e-20f), own->jitter,
+                      quotient(1.0f, speed > 1e-20f ? speed : (float4)1e-20f), own->jitter,
                       step_at(plan, own->jitter, own->far)};
     return found;
 }
@@ -69,7 +69,7 @@ INLINE bool sample_at(const ray_path *path, march_params plan, global const ulon
     float4 low = convert_float4(max((cell & -size) - around, 0));
     float4 high = convert_float4(min((cell & -size) + size + around, side * BLOCK_SIDE));
     float4 left = (path->direction >= 0.0f ? high - at : at - low) * path->inverse_speed;
-    float leave = distance + at_most(at_most(left.x, left.y), left.z) / per_length;
+    float leave = distance + quotient(at_most(at_most(left.x, left.y), left.z), per_length);
     *step = max(*step, step_at(plan, path->jitter, at_least(leave, distance)) - 1);
     return false;
 }

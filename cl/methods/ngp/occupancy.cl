@@ -44,7 +44,7 @@ KERNEL place_probes(global const ulong *chosen, global const uint *starts, uint 
     uint4 corner =
         BLOCK_SIDE * (uint4)(block % side, block / side % side, block / (side * side) % side, 0);
     float cells = (float)shape.resolution;
-    float cell_size = 1.0f / (cells * (float)(1 << (shape.count - 1 - cascade)));
+    float cell_size = quotient(1.0f, cells * (float)(1 << (shape.count - 1 - cascade)));
     for (uint cell = 0, probe = starts[block] - first; cell < BLOCK_CELLS; cell++) {
         if (!(chosen[block] >> cell & 1) || probe++ >= count)
             continue;

@@ -40,8 +40,8 @@ KERNEL update_table(global vfloat *restrict values, global vfloat *restrict firs
         vfloat size =
             adam_observe(&first, &second, sum * (SUM_SCALE * update.gradient_scale), rates);
         vfloat updates = convert_vfloat(after);
-        vfloat move = first * sqrt(bias_correction(updates, update.log2_beta2)) /
-                      (size * bias_correction(updates, update.log2_beta1));
+        vfloat move = quotient(first * sqrt(bias_correction(updates, update.log2_beta2)),
+                               size * bias_correction(updates, update.log2_beta1));
         values[at] = applies ? fused(move, -update.rate, values[at]) : values[at];
         first_moments[at] = applies ? first : first_moments[at];
         second_moments[at] = applies ? second : second_moments[at];

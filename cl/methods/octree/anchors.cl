@@ -43,7 +43,7 @@ KERNEL octree_gather(global const float *restrict places, global const float *re
         fade *= within(within(due + 1, 0.9999f, rule.top + 0.9999f) - level, 0.0f, 1.0f);
     }
     store_rows3(position, own, rows.position);
-    store_rows3(vec3_scale(from_camera, direction_gain / distance), own, rows.direction);
+    store_rows3(vec3_scale(from_camera, quotient(direction_gain, distance)), own, rows.direction);
     ROW(own, rows.distance) = distance * per_radius;
     ROW(own, rows.level) = level;
     ROW(own, rows.fade) = fade;

@@ -13,7 +13,7 @@ KERNEL octree_choose_code(global const float *restrict codes, uint first_photo, 
     float sum = 0;
     for (size_t photo = first_photo; photo < first_photo + photos; photo++)
         sum += codes[photo * size + element];
-    code[element] = sum / (float)photos;
+    code[element] = quotient(sum, (float)photos);
 }
 
 KERNEL octree_apply_code(global const float *restrict code, global const float *restrict mixing,

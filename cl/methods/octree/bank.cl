@@ -9,9 +9,9 @@ INLINE void load_shares(global float *own, const anchor_rows *rows, vfloat share
     vec3 powers = make_vec3(exponential(logits.x - most), exponential(logits.y - most),
                             exponential(logits.z - most));
     vfloat sum = powers.x + powers.y + powers.z;
-    shares[0] = powers.x / sum;
-    shares[1] = powers.y / sum;
-    shares[2] = powers.z / sum;
+    shares[0] = quotient(powers.x, sum);
+    shares[1] = quotient(powers.y, sum);
+    shares[2] = quotient(powers.z, sum);
 }
 
 INLINE uint source_row(const anchor_rows *rows, uint element, int part)

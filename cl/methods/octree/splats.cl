@@ -85,7 +85,7 @@ INLINE vfloat one_if(vint truth)
 /* A channel of a hue that turns from blue, by two sevenths of the circle for each level. */
 INLINE vfloat level_tint(vfloat level, int channel)
 {
-    vfloat turns = fused(level, -2.0f / 7, 0.62f - (float)channel / 3);
+    vfloat turns = fused(level, -2.0f / 7, 0.62f - quotient((float)channel, 3));
     return within(6 * magnitude(turns - floor(turns) - 0.5f) - 1, 0.15f, 1.0f);
 }
 
@@ -189,7 +189,7 @@ KERNEL octree_project_back(global float *restrict table, uint padded_count, anch
         return;
     anchor from = load_anchor(table, &rows, sample);
     global float *d_own = lanes_in(gradients, rows.gradient_height, sample);
-    float per_kept = 1.0f / (float)max(counts[COUNT_KEPT], 1U);
+    float per_kept = quotient(1.0f, (float)max(counts[COUNT_KEPT], 1U));
     const vec3 zero = make_vec3(0.0f, 0.0f, 0.0f);
     anchor_sums total = {zero, {0.0f, 0.0f, 0.0f}, 0.0f, zero, zero};
     for (uint k = 0; k < rows.splats; k++) {
@@ -211,7 +211,7 @@ KERNEL octree_project_back(global float *restrict table, uint padded_count, anch
         load_sums(sums, screen_sums, sum_unit, at);
         shape_gradient d = project_sums_back(&splat.shape, &cam, sums);
 
-        vfloat d_tangent = usable(d.log_opacity / tangent, shows) +
+        vfloat d_tangent = usable(quotient(d.log_opacity, tangent), shows) +
                            usable(rules.opacity * per_kept * from.fade, is_kept);
         ROW(from.own, rows.opacities + k) = d_tangent * fused(-tangent, tangent, 1.0f);
         size_gradients(&splat, &d, shows, is_kept, rules.volume * per_kept,

@@ -53,7 +53,7 @@ KERNEL batch_update_colours(global float *restrict sh, global float *restrict fi
     if (!reached && update.is_sparse)
         return;
     float16 gradient = reached ? load_channel(summed_sh, splat, channel) : (float16)0.0f;
-    float mean_square = dot16(gradient, gradient) / (float)in_use;
+    float mean_square = quotient(dot16(gradient, gradient), (float)in_use);
     if (!is_finite(mean_square))
         return;
     float16 steps;
@@ -72,7 +72,7 @@ KERNEL batch_update_colours(global float *restrict sh, global float *restrict fi
             adam_moments16(&first, &second, gradient, fma(gradient, gradient, -second), rates);
         store_channel(first, first_moments, splat, channel);
         store_channel(second, second_moments, splat, channel);
-        steps = first / denominator * -rates.step_scale;
+        steps = quotient(first, denominator) * -rates.step_scale;
     }
     float16 rate = update.higher_rate;
     rate.s0 = update.constant_rate;

@@ -41,7 +41,7 @@ INLINE vfloat advance_shared_moments(global float *first_moments, global float *
     vfloat denominator = adam_moments(first, &second, gradient, fused(a, b, -second), rates);
     store_column(applies ? *first : old_first, first_moments, rows, 3, channel);
     store_column(applies ? second : old_second, second_moments, rows, 3, channel);
-    return -rates.step_scale / denominator;
+    return quotient(-rates.step_scale, denominator);
 }
 
 /*

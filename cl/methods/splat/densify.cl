@@ -39,7 +39,7 @@ KERNEL densify_decide(global const float *log_scales, global const float *logits
     float3 log_size = vload3(splat, log_scales);
     float size = exponential(at_least(log_size.x, at_least(log_size.y, log_size.z)));
     global const float *own = stats + splat * STATS_WIDTH;
-    float gradient = own[STAT_GRADIENT_SUM] / at_least(own[STAT_VIEWS], 1.0f);
+    float gradient = quotient(own[STAT_GRADIENT_SUM], at_least(own[STAT_VIEWS], 1.0f));
     float screen_size = own[STAT_SCREEN_SIZE];
 
     bool grows = gradient > rules.grow_gradient;
@@ -49,7 +49,7 @@ KERNEL densify_decide(global const float *log_scales, global const float *logits
     bool alive =
         sigmoid(logits[splat]) >= rules.cull_opacity && screen_size <= rules.cull_screen_size;
     bool survives = alive && size <= rules.cull_size;
-    bool halves_survive = alive && size / rules.shrink <= rules.cull_size;
+    bool halves_survive = alive && quotient(size, rules.shrink) <= rules.cull_size;
 
     uint action = (survives && !splits ? KEEPS_ITSELF : 0) | (survives && clones ? ADDS_CLONE : 0) |
                   (halves_survive && splits ? ADDS_HALVES : 0) | (survives ? SURVIVES_UNGROWN : 0);
@@ -124,7 +124,7 @@ KERNEL densify_split(global const uint *actions, global const uint *starts, uint
         if (rules.splits_along_axis) {
             /* Together the two keep the parent's spread, and its transmittance. */
             shrinks = longest_axis(size);
-            float apart = sqrt(1 - 1 / (rules.shrink * rules.shrink));
+            float apart = sqrt(1 - quotient(1, rules.shrink * rules.shrink));
             offsets = shrinks * size * (side ? apart : -apart);
             float transmittance = at_least(sigmoid(-logits[row]), 1e-3f);
             float opacity = 1 - exponential(0.5f * rules.shrink * LN_2 * logarithm2(transmittance));

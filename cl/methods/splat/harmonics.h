@@ -15,8 +15,9 @@ INLINE float4 view_direction(global const float *means, size_t splat, sh_params 
     float z = means[3 * splat + 2] - params.eye_z;
     float squared = fma(x, x, fma(y, y, z * z));
     /* A splat at the camera or at infinity is culled, but must not give NaN. */
-    return squared > 0 && squared < INFINITY ? (float4)(x, y, z, 1.0f) * (1.0f / sqrt(squared))
-                                             : (float4)0.0f;
+    return squared > 0 && squared < INFINITY
+               ? (float4)(x, y, z, 1.0f) * quotient(1.0f, sqrt(squared))
+               : (float4)0.0f;
 }
 
 INLINE float dot16(float16 a, float16 b)

@@ -58,14 +58,14 @@ KERNEL mcmc_relocate(global const uint *row_counts, uint count, float least_opac
         return;
     uint copies = min(row_counts[splat], (uint)MOST_COPIES);
     float whole = at_most(sigmoid(logits[splat]), MOST_OPACITY);
-    float each = 1.0f - exponential(LN_2 * logarithm2(1.0f - whole) / copies);
+    float each = 1.0f - exponential(quotient(LN_2 * logarithm2(1.0f - whole), copies));
     /* The integral of the stack along a line through its centre, against that of one Gaussian. */
     float term = -1, integral = 0;
     for (uint k = 1; k <= copies; k++) {
-        term *= -each * (copies - k + 1) / k;
-        integral += term / sqrt((float)k);
+        term *= quotient(-each * (copies - k + 1), k);
+        integral += quotient(term, sqrt((float)k));
     }
-    float log_growth = integral > 0 ? LN_2 * logarithm2(whole / integral) : 0.0f;
+    float log_growth = integral > 0 ? LN_2 * logarithm2(quotient(whole, integral)) : 0.0f;
     vstore3(vload3(splat, log_scales) + log_growth, splat, log_scales);
     logits[splat] = logit(within(each, at_least(least_opacity, 1e-6f), MOST_OPACITY));
 }

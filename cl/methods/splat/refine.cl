@@ -8,7 +8,7 @@
 /* All of space is contracted into a cube, whose middle half holds what lies within the radius. */
 INLINE uint cell_of(float offset, float radius)
 {
-    float share = offset / (radius + magnitude(offset));
+    float share = quotient(offset, radius + magnitude(offset));
     float cell = is_finite(share) ? (share + 1) * (1 << (AXIS_BITS - 1)) : 0.0f;
     return min((uint)cell, (1U << AXIS_BITS) - 1);
 }

@@ -51,7 +51,7 @@ INLINE void view_stats(vfloat added[STATS_WIDTH], const shape_gradient *d, vfloa
 {
     added[STAT_GRADIENT_SUM] = usable(screen_gradient_norm(d, metric), radius > 0.0f);
     added[STAT_VIEWS] = radius > 0.0f ? (vfloat)1.0f : (vfloat)0.0f;
-    added[STAT_SCREEN_SIZE] = radius / max(cam->width, cam->height);
+    added[STAT_SCREEN_SIZE] = quotient(radius, max(cam->width, cam->height));
 }
 
 INLINE void accumulate_stats(global float *stats, lane_rows rows, const vfloat added[STATS_WIDTH])
@@ -95,7 +95,7 @@ INLINE vfloat ratio_gradient(const vfloat sizes[3], uint axis, float limit)
     vfloat largest = at_least(sizes[0], at_least(sizes[1], sizes[2]));
     vfloat smallest = at_most(sizes[0], at_most(sizes[1], sizes[2]));
     /* The bound keeps the square that Adam takes finite. */
-    vfloat ratio = at_most(largest / smallest, 1e12f);
+    vfloat ratio = at_most(quotient(largest, smallest), 1e12f);
     vfloat slope = sizes[axis] == largest ? ratio : sizes[axis] == smallest ? -ratio : (vfloat)0.0f;
     return ratio > limit ? slope : (vfloat)0.0f;
 }

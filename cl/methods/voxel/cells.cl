@@ -4,7 +4,7 @@
 /* Where a cell's centre lies in another lattice of the same box. */
 INLINE float4 place_in(int4 sides, int4 cell, int4 own_sides)
 {
-    float4 ratio = convert_float4(sides) / convert_float4(own_sides);
+    float4 ratio = quotient(convert_float4(sides), convert_float4(own_sides));
     return place_within(fma(convert_float4(cell) + 0.5f, ratio, (float4)-0.5f), sides);
 }
 
@@ -18,7 +18,7 @@ KERNEL mark_ball(lattice_shape lattice, uint block_count, float radius, global u
     ulong word = 0;
     for (int bit = 0; bit < BLOCK_CELLS; bit++) {
         int4 cell = corner + ((int4)(bit, bit >> 2, bit >> 4, 0) & 3);
-        float4 place = convert_float4(2 * cell + 1 - sides) / convert_float4(sides);
+        float4 place = quotient(convert_float4(2 * cell + 1 - sides), convert_float4(sides));
         word |= (ulong)(dot_three(place, place) <= radius * radius) << bit;
     }
     marks[block] = word;
@@ -59,7 +59,7 @@ KERNEL mark_by_weight(global const ray *rays, uint count, trace_params plan, IND
     grid_index grid = INDEX_OF(plan.lattice);
     ray_path path = path_of(rays + index, plan);
     int4 sides = sides_of(lattice);
-    float4 ratio = convert_float4(sides) / convert_float4(grid.sides);
+    float4 ratio = quotient(convert_float4(sides), convert_float4(grid.sides));
     float transmittance = 1;
     for (int step = 0; step < path.steps && transmittance >= plan.min_transmittance; step++) {
         stencil found;

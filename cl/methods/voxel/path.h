@@ -20,15 +20,15 @@ INLINE float4 to_lattice_space(float4 point, trace_params plan)
 {
     if (plan.ndc[0] == 0)
         return (float4)(point.xyz, 1.0f);
-    float inverse_depth = 1.0f / point.z;
+    float inverse_depth = quotient(1.0f, point.z);
     return (float4)(plan.ndc[0] * point.x * inverse_depth, plan.ndc[1] * point.y * inverse_depth,
                     1 - 2 * inverse_depth, inverse_depth);
 }
 
 INLINE float4 cells_per_unit(trace_params plan)
 {
-    return 0.5f * convert_float4(sides_of(plan.lattice)) /
-           (float4)(plan.radius[0], plan.radius[1], plan.radius[2], 1.0f);
+    return quotient(0.5f * convert_float4(sides_of(plan.lattice)),
+                    (float4)(plan.radius[0], plan.radius[1], plan.radius[2], 1.0f));
 }
 
 /* Turns a gradient by a point's place in cells into that by the point itself. */
@@ -53,7 +53,7 @@ INLINE ray_path path_of(global const ray *own, trace_params plan)
     float extent = ends.y - ends.x;
     if (plan.ndc[0] != 0) {
         extent = sqrt(dot_three(to - from, to - from));
-        direction = (float4)((to - from).xyz / extent, 0.0f);
+        direction = (float4)(quotient((to - from).xyz, extent), 0.0f);
     }
 
     float4 sides = convert_float4(sides_of(plan.lattice));
@@ -62,23 +62,23 @@ INLINE ray_path path_of(global const ray *own, trace_params plan)
     float4 start = fma(from - centre, per_unit, 0.5f * sides - 0.5f), speed = direction * per_unit;
     ray_path path;
     path.direction = direction;
-    path.length = plan.step / sqrt(dot_three(speed, speed));
+    path.length = quotient(plan.step, sqrt(dot_three(speed, speed)));
     path.stride = speed * path.length;
     speed = path.stride < 0.0f ? -path.stride : path.stride;
-    path.inverse_speed = 1.0f / (speed > 1e-20f ? speed : (float4)1e-20f);
+    path.inverse_speed = quotient(1.0f, speed > 1e-20f ? speed : (float4)1e-20f);
 
-    float2 span = (float2)(0.0f, extent / path.length);
+    float2 span = (float2)(0.0f, quotient(extent, path.length));
     span = clip_span(span, start.x, path.stride.x, -0.5f, sides.x - 0.5f);
     span = clip_span(span, start.y, path.stride.y, -0.5f, sides.y - 0.5f);
     span = clip_span(span, start.z, path.stride.z, -0.5f, sides.z - 0.5f);
     float first = span.x + (plan.jitters ? own->jitter : 0.5f);
     path.start = fma(path.stride, (float4)first, start);
     bool crosses = !own->is_terminated && !plan.skips_voxels && ends.x < ends.y && first < span.y;
-    float most = (sides.x + sides.y + sides.z) / plan.step;
+    float most = quotient(sides.x + sides.y + sides.z, plan.step);
     path.steps = crosses ? (int)at_most(span.y - first, most) + 1 : 0;
 
     float2 near_ratio = from.w * (float2)(ends.x, 1.0f), far_ratio = to.w * (float2)(ends.y, 1.0f);
-    path.ratio_stride = (far_ratio - near_ratio) * (path.length / extent);
+    path.ratio_stride = (far_ratio - near_ratio) * quotient(path.length, extent);
     path.ratio_start = fma(path.ratio_stride, (float2)first, near_ratio);
     return path;
 }
@@ -86,7 +86,7 @@ INLINE ray_path path_of(global const ray *own, trace_params plan)
 INLINE float distance_of(const ray_path *path, int step)
 {
     float2 ratio = fma(path->ratio_stride, (float2)(float)step, path->ratio_start);
-    return ratio.x / at_least(ratio.y, 1e-6f);
+    return quotient(ratio.x, at_least(ratio.y, 1e-6f));
 }
 
 INLINE float4 place_of(const ray_path *path, int step, int4 sides)

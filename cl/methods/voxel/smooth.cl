@@ -33,7 +33,7 @@ INLINE float4 quad_of(global const float4 *quads, uint stride, uint key)
 INLINE float4 variation_gradient(global const float4 *quads, uint stride, const neighbours *around,
                                  int4 sides, float4 counts_empty)
 {
-    const float scales[3] = {(float)sides.x / 256, (float)sides.y / 256, (float)sides.z / 256};
+    const float scales[3] = {sides.x * 0x1p-8f, sides.y * 0x1p-8f, sides.z * 0x1p-8f};
     float4 gradient = 0.0f;
     UNROLL
     for (int term = 0; term < TERMS; term++) {
@@ -49,7 +49,7 @@ INLINE float4 variation_gradient(global const float4 *quads, uint stride, const 
             if (term == 0 || term == 1 + axis)
                 pull = fma(difference, (float4)(term ? scales[axis] : -scales[axis]), pull);
         }
-        gradient += pull / sqrt(squares);
+        gradient += quotient(pull, sqrt(squares));
     }
     return gradient;
 }

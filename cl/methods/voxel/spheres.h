@@ -19,7 +19,7 @@ INLINE sphere_ray sphere_ray_of(global const ray *own)
     float4 nearest = fma(direction, (float4)-passed, origin);
     float miss_squared = dot_three(nearest, nearest);
     sphere_ray path = {nearest, direction, passed, miss_squared,
-                       1.0f / at_least(sqrt(miss_squared) + 0.001f, 1.0f)};
+                       quotient(1.0f, at_least(sqrt(miss_squared) + 0.001f, 1.0f))};
     return path;
 }
 
@@ -30,11 +30,11 @@ INLINE float atan2_over_pi(float across, float ahead)
     float large = at_least(at_least(magnitude(across), magnitude(ahead)), 1e-30f);
     /* Beyond an eighth of a half turn, the series starts from a quarter. */
     bool is_wide = small > 0.414213562f * large;
-    float ratio = (is_wide ? small - large : small) / (is_wide ? small + large : large);
+    float ratio = quotient(is_wide ? small - large : small, is_wide ? small + large : large);
     float series = 0;
     UNROLL
     for (int power = 13; power > 0; power -= 2)
-        series = fma(series, -ratio * ratio, 0.318309886f / (float)power);
+        series = fma(series, -ratio * ratio, quotient(0.318309886f, (float)power));
     float turns = fma(series, ratio, is_wide ? 0.25f : 0.0f);
     turns = magnitude(across) > magnitude(ahead) ? 0.5f - turns : turns;
     turns = ahead < 0 ? 1 - turns : turns;
@@ -52,7 +52,7 @@ INLINE bool intersect_sphere(sphere_ray *path, trace_params plan, global const f
                              int sphere, stencil *found, float *length)
 {
     sphere_shape shape = plan.spheres;
-    float inverse_radius = 1 - ((float)sphere + 0.5f) / (float)shape.steps;
+    float inverse_radius = 1 - quotient((float)sphere + 0.5f, (float)shape.steps);
     if (!(inverse_radius < path->last_inverse_radius))
         return false;
     *length = path->last_inverse_radius - inverse_radius;

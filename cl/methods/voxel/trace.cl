@@ -187,7 +187,7 @@ INLINE float4 shade_backward(traversal *self, backward_state *back, const stenci
     float behind = are_texels ? back->behind : back->behind + back->beta;
     /* The second term is the gradient of the Cauchy sparsity prior. */
     gradient.w = length * fma(self->transmittance, shown, -behind) +
-                 back->sparsity * 4 * density / fma(2 * density, density, 1.0f);
+                 quotient(back->sparsity * 4 * density, fma(2 * density, density, 1.0f));
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
         back->gradients[slot] = fma((float4)found->weights[slot], gradient, back->gradients[slot]);
@@ -260,7 +260,7 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
         back.gradients[slot] = 0.0f;
 
     float transmittance = segments[index].transmittance;
-    back.beta = counts * weights.beta * (1 - transmittance / (1.001f - transmittance));
+    back.beta = counts * weights.beta * (1 - quotient(transmittance, 1.001f - transmittance));
     back.behind = dot_three(loss.d_pixel, loss.pixel);
     for (int step = segments[index].first_step, end = segments[index].end_step; step < end;
          step++) {

@@ -17,7 +17,7 @@
         type before = *mean_square, square = gradient * gradient;                                \
         type after = before < LEAST_SQUARE ? square : fma(square - before, (type)blend, before); \
         *mean_square = after;                                                                    \
-        return gradient / (sqrt(after) + 1e-8f);                                                 \
+        return quotient(gradient, sqrt(after) + 1e-8f);                                          \
     }
 DEFINE_RMSPROP(direction_of_quad, float4)
 DEFINE_RMSPROP(direction_of_channel, float8)
