@@ -7,6 +7,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/base/maths.h \
 	%D%/base/prelude.h \
 	%D%/base/random.h \
+	%D%/base/shuffle.h \
 	%D%/base/vec3.h \
 	%D%/imaging/bilateral.h \
 	%D%/imaging/bilateral_cpu.cl \

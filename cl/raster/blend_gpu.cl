@@ -5,6 +5,7 @@
  */
 #define PLANES (COLOUR_CHANNELS + VARIANT / VARIANT_PER_PLANE)
 #include "base/fixed_point.h"
+#include "base/shuffle.h"
 #include "raster/patches.h"
 
 #define PIXELS_PER_ITEM (PIXELS / GROUP_SIZE)
@@ -182,14 +183,15 @@ KERNEL blend_forward(global const footprint *restrict footprints,
 }
 
 /*
- * The backward pass must sum a dozen values per splat over the tile, and OpenCL 1.2 has no
- * shuffles. So it transposes the work, a round of splats at a time:
+ * The backward pass must sum a dozen values per splat over the tile. It transposes the work,
+ * a round of splats at a time:
  *
  *   1. A lane per pixel stores two numbers for each splat that reaches its patch: its weight and g.
  *   2. A lane per splat and place in a patch sums that place over those patches, in registers.
  *   3. A lane per splat and sum adds the places and makes one fixed-point addition.
  *
- * That is three barriers for eight splats. No sum depends on where in a round its splat falls.
+ * That is three barriers for eight splats, or two where shuffles join step 3 to step 2. No sum
+ * depends on that, or on where in a round its splat falls.
  */
 /* With no more than this, three groups that blend colour alone fit in 64 KiB of local memory. */
 #define BACKWARD_BATCH 40
@@ -258,14 +260,10 @@ INLINE bool is_summed(uint which, bool with_absolute_sums)
 
 INLINE void sum_over_patches(local const tile_splat *s, uint patches, uint place,
                              bool with_absolute_sums, local const float *gradients,
-                             local float *terms)
+                             local const float *terms, float sums[SCREEN_SUMS])
 {
     float4 centre_a_b = s->centre_a_b;
     float c = s->c;
-    float sums[SCREEN_SUMS];
-    UNROLL
-    for (int i = 0; i < SCREEN_SUMS; i++)
-        sums[i] = 0;
     for (uint hits = patches << (32 - PATCHES); hits;) {
         uint lane = (PATCHES - 1 - take_first_hit(&hits)) * PATCH + place;
         float weight = terms[lane], g = terms[PIXELS + lane];
@@ -286,12 +284,52 @@ INLINE void sum_over_patches(local const tile_splat *s, uint patches, uint place
             sums[SUM_ABSOLUTE_Y] += magnitude(gv);
         }
     }
-    UNROLL
-    for (int i = 0; i < SCREEN_SUMS; i++)
-        if (is_summed(i, with_absolute_sums))
-            terms[i * PATCH + place] = sums[i];
 }
 
+/* What steps 2 and 3 need of a round. */
+typedef struct {
+    local const tile_splat *splats;
+    local const uchar *patches;
+    uint open_patches;
+    bool with_absolute_sums;
+    local const float *gradients;
+    local float *terms;
+    float units;
+    global uint *screen_sums;
+} round_work;
+
+INLINE uint patches_in_round(const round_work *work, uint splat)
+{
+    return work->patches[splat] & work->open_patches;
+}
+
+/* Step 2. */
+INLINE void sum_place(const round_work *work, uint lane, float sums[SCREEN_SUMS])
+{
+    uint i = lane / PATCH, patches = patches_in_round(work, i);
+    UNROLL
+    for (int which = 0; which < SCREEN_SUMS; which++)
+        sums[which] = 0;
+    if (patches && work->with_absolute_sums)
+        sum_over_patches(work->splats + i, patches, lane % PATCH, true, work->gradients,
+                         work->terms + i * TERMS, sums);
+    else if (patches)
+        sum_over_patches(work->splats + i, patches, lane % PATCH, false, work->gradients,
+                         work->terms + i * TERMS, sums);
+}
+
+INLINE bool is_wanted(const round_work *work, uint splat, uint which)
+{
+    return patches_in_round(work, splat) && is_summed(which, work->with_absolute_sums);
+}
+
+INLINE void add_screen_sum(const round_work *work, uint splat, uint which, float sum)
+{
+    size_t cell = (size_t)work->splats[splat].splat * SCREEN_SUMS + which;
+    fixed_add(work->screen_sums + 2 * cell, sum * work->units);
+}
+
+#ifndef SHUFFLE_XOR
 /*
  * Neighbouring lanes read the quads in different orders, and so from different banks. That only
  * swaps the operands of additions, which changes no bit.
@@ -302,6 +340,57 @@ INLINE float sum_over_places(local const float4 *quads, uint lane)
     float4 sum = (PAIR(0) + PAIR(2)) + (PAIR(4) + PAIR(6));
     return (sum.x + sum.y) + (sum.z + sum.w);
 }
+
+/* Steps 2 and 3. */
+INLINE void sum_round(const round_work *work)
+{
+    FOR_EACH_LANE (lane, ROUND * PATCH) {
+        float sums[SCREEN_SUMS];
+        sum_place(work, lane, sums);
+        UNROLL
+        for (int which = 0; which < SCREEN_SUMS; which++)
+            if (is_wanted(work, lane / PATCH, which))
+                work->terms[lane / PATCH * TERMS + which * PATCH + lane % PATCH] = sums[which];
+    }
+    local_barrier();
+
+    FOR_EACH_LANE (lane, ROUND * SCREEN_SUMS) {
+        uint i = lane / SCREEN_SUMS, which = lane % SCREEN_SUMS;
+        local const float4 *quads = (local const float4 *)(work->terms + i * TERMS + which * PATCH);
+        if (is_wanted(work, i, which))
+            add_screen_sum(work, i, which, sum_over_places(quads, lane));
+    }
+}
+#else
+/*
+ * One level of the tree, which leaves each lane half as many sums: of two lanes `mask` apart, the
+ * lower takes the even ones and the upper the odd. Both take a last one that has no partner.
+ */
+#define HALVE(count, mask)                                                                      \
+    UNROLL                                                                                      \
+    for (int k = 0; 2 * k < (count); k++) {                                                     \
+        float even = sums[2 * k], odd = sums[2 * k + 1 < (count) ? 2 * k + 1 : 2 * k];          \
+        sums[k] = (lane & (mask) ? odd : even) + SHUFFLE_XOR(lane & (mask) ? even : odd, mask); \
+    }
+
+/* The levels come in the order of sum_over_places(), so every bit is the same. */
+INLINE void sum_round(const round_work *work)
+{
+    for (uint own = 0; own < ROUND * PATCH / GROUP_SIZE; own++) {
+        uint lane = lane_of(own);
+        float sums[SCREEN_SUMS];
+        sum_place(work, lane, sums);
+        HALVE(SCREEN_SUMS, 4)
+        HALVE((SCREEN_SUMS + 1) / 2, 8)
+        HALVE((SCREEN_SUMS + 3) / 4, 16)
+        HALVE((SCREEN_SUMS + 7) / 8, 1)
+        HALVE(1, 2)
+        uint which = lane % PATCH / 4 + lane % 4 * 8;
+        if (which < SCREEN_SUMS && is_wanted(work, lane / PATCH, which))
+            add_screen_sum(work, lane / PATCH, which, sums[0]);
+    }
+}
+#endif
 
 /* The first round from `round` on that reaches an open patch, or BACKWARD_ROUNDS. */
 INLINE uint next_round(local const uint2 *reached, uint round, uint open_patches)
@@ -371,26 +460,11 @@ KERNEL blend_backward(global const footprint *restrict footprints,
                             detail.gradient_cutoff, terms, &progress);
             local_barrier();
 
-            FOR_EACH_LANE (lane, ROUND * PATCH) {
-                uint i = lane / PATCH, patches = patches_of[first + i] & open_patches;
-                if (patches && detail.with_absolute_sums)
-                    sum_over_patches(&batch[first + i], patches, lane % PATCH, true, gradients,
-                                     terms + i * TERMS);
-                else if (patches)
-                    sum_over_patches(&batch[first + i], patches, lane % PATCH, false, gradients,
-                                     terms + i * TERMS);
-            }
-            local_barrier();
-
-            FOR_EACH_LANE (lane, ROUND * SCREEN_SUMS) {
-                uint i = lane / SCREEN_SUMS, which = lane % SCREEN_SUMS;
-                if (!(patches_of[first + i] & open_patches) ||
-                    !is_summed(which, detail.with_absolute_sums))
-                    continue;
-                float sum = sum_over_places(term_quads + (i * TERMS + which * PATCH) / 4, lane);
-                fixed_add(screen_sums + 2 * ((size_t)batch[first + i].splat * SCREEN_SUMS + which),
-                          sum * units);
-            }
+            round_work work = {batch + first, patches_of + first,
+                               open_patches,  detail.with_absolute_sums,
+                               gradients,     terms,
+                               units,         screen_sums};
+            sum_round(&work);
             open_patches = progress.open_patches;
             round = next_round(reached, round + 1, open_patches);
             local_barrier();

@@ -12,6 +12,7 @@
 #include "device/device.h"
 #include "eval/evaluate.h"
 #include "run/history.h"
+#include "selftest/path_choice.h"
 #include "train/trainer.h"
 
 enum {
@@ -53,7 +54,9 @@ static bool prepare(trainer *run, checkpoint *saved, mote_error *err)
 {
     trainer_origin origin = {
         .saved = saved, .record_step = saved->is_open ? run->step : BASE_STEP, .profile = true};
-    return trainer_open(run, &origin, err) && photo_cache_check_all(run->data.photos, err);
+    TRY(trainer_open(run, &origin, err));
+    paths_choose(run->scene.host.dev, run->params->device, run->scene.host.log);
+    return photo_cache_check_all(run->data.photos, err);
 }
 
 /* The method's own export of its starting model shows what kind of file it takes. */

@@ -29,6 +29,16 @@ static json_t *describe_kernels(const coverage *kernels, const known_answer_chec
     return all;
 }
 
+static json_t *describe_paths(const path_verdicts *paths)
+{
+    json_t *all = json_array();
+    for (int path = 0; path < OPTIONAL_PATHS; path++)
+        if (paths_have(paths->passed | paths->dropped, path))
+            json_array_append_new(all, json_pack("{s:s, s:b}", "name", optional_path_name(path),
+                                                 "used", paths_have(paths->passed, path)));
+    return all;
+}
+
 static json_t *describe_family(const family_outcome *family)
 {
     json_t *checks = json_array();
@@ -42,8 +52,9 @@ static json_t *describe_family(const family_outcome *family)
                               selftest_check_passed(family, i), "quantities", quantities, "kernels",
                               describe_kernels(&family->kernels, outcome->check)));
     }
-    return json_pack("{s:s, s:o, s:o, s:o}", "family", kernel_family_name(family->family), "checks",
-                     checks, "unchecked", describe_kernels(&family->kernels, NULL), "error",
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "family", kernel_family_name(family->family),
+                     "optional_paths", describe_paths(&family->paths), "checks", checks,
+                     "unchecked", describe_kernels(&family->kernels, NULL), "error",
                      family->stoppage.status ? json_text(family->stoppage.message) : json_null());
 }
 
@@ -105,6 +116,10 @@ static void print_family(const family_outcome *family)
 {
     const coverage *kernels = &family->kernels;
     printf("\nThe %s kernels\n", kernel_family_name(family->family));
+    for (int path = 0; path < OPTIONAL_PATHS; path++)
+        if (paths_have(family->paths.passed | family->paths.dropped, path))
+            printf("  optional path %s: %s\n", optional_path_name(path),
+                   paths_have(family->paths.passed, path) ? "in use" : "dropped");
     for (size_t i = 0; i < family->check_count; i++) {
         const check_outcome *outcome = &family->checks[i];
         printf("  %-5s %s\n", selftest_check_passed(family, i) ? "ok" : "FAIL",

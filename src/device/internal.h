@@ -5,6 +5,7 @@
 #include "config/assignments.h"
 #include "device/device.h"
 #include "device/kernel_source.h"
+#include "device/optional_paths.h"
 #include "device/status.h"
 
 enum {
@@ -21,6 +22,7 @@ struct program {
     kernel_family family;
     const char *arithmetic_option;
     uint32_t wanted_group_size, group_size;
+    path_set known_paths, paths; /* those that its source names, and is built with */
     cl_program handle;
     cl_uint kernel_count;
     cl_kernel kernels[MAX_KERNELS];
@@ -45,6 +47,7 @@ struct device {
     arithmetic_form arithmetic;
     const char *arithmetic_option; /* for the compiler */
     uint32_t max_group_size;
+    path_set paths;
     bool has_read_tuning;
     assignment_list tuned; /* the valid lines of tuning.ini */
     bool is_tuning;

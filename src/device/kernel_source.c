@@ -5,6 +5,7 @@
 #include "base/vfs.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     MAX_SOURCE_SIZE = 1 << 20,
@@ -132,6 +133,16 @@ static bool choose_file(const kernel_sources *all, const char *name, kernel_fami
 {
     TRY(path_format(file, err, "%s_%s.cl", name, kernel_family_name(family)));
     return find_text(all, file->text) || path_format(file, err, "%s.cl", name);
+}
+
+uint64_t kernel_sources_hash(const kernel_sources *all)
+{
+    uint64_t hash = 0;
+    for (const kernel_file *file = all->files; file < all->files + all->count; file++) {
+        hash = XXH3_64bits_withSeed(file->name, strlen(file->name), hash);
+        hash = XXH3_64bits_withSeed(file->text, strlen(file->text), hash);
+    }
+    return hash;
 }
 
 bool kernel_sources_have(const kernel_sources *all, const char *name, kernel_family family)

@@ -26,6 +26,9 @@ typedef struct kernel_sources {
 bool kernel_sources_read(kernel_sources *all, mote_error *err);
 void kernel_sources_free(kernel_sources *all);
 
+/* Of every file's name and text. */
+uint64_t kernel_sources_hash(const kernel_sources *all);
+
 bool kernel_sources_have(const kernel_sources *all, const char *name, kernel_family family);
 /* The programs that a family has, as "ops/scan". Free the listing either way. */
 bool kernel_sources_list(const kernel_sources *all, kernel_family family, folder_listing *programs,

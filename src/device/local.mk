@@ -9,6 +9,7 @@ libinternal_la_SOURCES += \
 	%D%/kernel_source.c %D%/kernel_source.h \
 	%D%/list.c %D%/list.h \
 	%D%/missing_driver.c %D%/missing_driver.h \
+	%D%/optional_paths.c %D%/optional_paths.h \
 	%D%/program.c %D%/program.h \
 	%D%/program_build.c %D%/program_build.h \
 	%D%/program_cache.c %D%/program_cache.h \

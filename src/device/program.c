@@ -17,7 +17,8 @@ program *program_variant(device *dev, const program_spec *spec, uint32_t variant
     for (program *code = dev->programs; code; code = code->next)
         if (code->spec == spec && code->variant == variant && code->family == dev->family &&
             strcmp(code->arithmetic_option, dev->arithmetic_option) == 0 &&
-            code->wanted_group_size == group_size)
+            code->wanted_group_size == group_size &&
+            code->paths == (paths_in_use(dev) & code->known_paths))
             return code;
 
     if (!program_find(dev, spec->name))

@@ -175,6 +175,7 @@ static bool load(program *code, const char *source)
              "-cl-std=CL1.2 -w %s -DFAMILY_%s -DGROUP_SIZE=%u -DVARIANT=%u",
              code->arithmetic_option, code->family == FAMILY_CPU ? "CPU" : "GPU", code->group_size,
              code->variant);
+    paths_add_options(code->paths, options, sizeof options);
     file_path entry;
     bool has_cache = program_cache_locate(&code->dev->info, source, options, &entry);
     if (has_cache && build_from_cache(code, &entry, options))
@@ -220,7 +221,11 @@ void program_build(program *code)
 {
     device *dev = code->dev;
     text_buffer source = {0};
-    if (kernel_sources_join(&dev->sources, code->spec->name, code->family, &source, &dev->failure))
+    if (kernel_sources_join(&dev->sources, code->spec->name, code->family, &source,
+                            &dev->failure)) {
+        code->known_paths = paths_named_in(text_string(&source));
+        code->paths = paths_in_use(dev) & code->known_paths;
         load_largest_fit(code, text_string(&source));
+    }
     text_free(&source);
 }

@@ -1,5 +1,7 @@
 #include "selftest/checks.h"
 
+#include "base/system.h"
+
 #include <string.h>
 
 static const known_answer_check shared_checks[] = {
@@ -43,4 +45,10 @@ bool check_is_needed(const known_answer_check *check, const method_type *method,
                                 0) == need->is_negated))
             return true;
     return false;
+}
+
+bool checks_are_waived(void)
+{
+    const char *wish = system_variable("MOTE_SELFTEST");
+    return wish && strcmp(wish, "0") == 0;
 }

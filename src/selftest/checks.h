@@ -38,6 +38,8 @@ const known_answer_check *check_at(size_t index);
 /* Whether a run with these settings relies on what the check covers. */
 bool check_is_needed(const known_answer_check *check, const method_type *method, const config *cfg,
                      int64_t step);
+/* Whether MOTE_SELFTEST asks for training without checks. */
+bool checks_are_waived(void);
 
 /* check_ops.c */
 void check_scan(trial *test);

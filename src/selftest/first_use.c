@@ -1,14 +1,13 @@
 #include "selftest/selftest.h"
 
 #include "base/file.h"
-#include "base/system.h"
 #include "device/cache_folder.h"
 #include "device/kernel_source.h"
 #include "selftest/checks.h"
+#include "selftest/path_choice.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum {
     MAX_RECORD_SIZE = 1 << 16
@@ -27,12 +26,7 @@ static bool identify_sources(text_buffer *line, mote_error *err)
 {
     kernel_sources sources = {0};
     bool ok = kernel_sources_read(&sources, err);
-    uint64_t hash = 0;
-    for (size_t i = 0; ok && i < sources.count; i++) {
-        const kernel_file *file = &sources.files[i];
-        hash = XXH3_64bits_withSeed(file->name, strlen(file->name), hash);
-        hash = XXH3_64bits_withSeed(file->text, strlen(file->text), hash);
-    }
+    uint64_t hash = kernel_sources_hash(&sources);
     kernel_sources_free(&sources);
     text_add(line, "mote %s, kernels %016" PRIx64 "\n", PACKAGE_VERSION, hash);
     return ok && text_check(line, err);
@@ -73,6 +67,7 @@ static bool open_device(first_use *job, mote_error *err)
     job->dev = device_open(&(device_params){.selector = job->selector}, err);
     TRY(job->dev);
     device_configure(job->dev, &job->settings);
+    paths_use(job->dev, paths_in_use(job->host->dev));
     return true;
 }
 
@@ -96,9 +91,9 @@ static bool run_check(first_use *job, const known_answer_check *check, mote_erro
 bool selftest_first_use(const method_host *host, const char *selector, const method_type *method,
                         const config *cfg, int64_t step, mote_error *err)
 {
-    const char *wish = system_variable("MOTE_SELFTEST");
-    if (wish && strcmp(wish, "0") == 0)
+    if (checks_are_waived())
         return true;
+    paths_choose(host->dev, selector, host->log);
     first_use job = {.host = host, .selector = selector};
     config_read(cfg, &device_section, step, &job.settings);
     job.settings.kernels = (int)device_family(host->dev);

@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	%D%/check_rays_composite.c \
 	%D%/checks.c %D%/checks.h \
 	%D%/first_use.c \
+	%D%/path_choice.c %D%/path_choice.h \
 	%D%/reference_grid.c \
 	%D%/reference_loss.c \
 	%D%/reference_ops.c %D%/reference_ops.h \

@@ -167,9 +167,14 @@ static void release_raster(device *dev, void *object)
     raster_free(dev, object);
 }
 
+raster *lend_raster(workspace *space)
+{
+    return lend_object(space, sizeof(raster), release_raster);
+}
+
 raster_result rasterise(const plain_scene *scene, const double *weights, uint32_t max_pairs)
 {
-    raster *rast = lend_object(scene->space, sizeof *rast, release_raster);
+    raster *rast = lend_raster(scene->space);
     raster_result result = rasterise_with(rast, scene, weights, max_pairs);
     raster_free(scene->space->dev, rast);
     return result;

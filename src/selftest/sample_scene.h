@@ -39,6 +39,7 @@ typedef struct raster_result {
     const float *camera;
 } raster_result;
 
+raster *lend_raster(workspace *space);
 /* Draws, and goes backward from the weights. */
 raster_result rasterise_with(raster *rast, const plain_scene *scene, const double *weights,
                              uint32_t max_pairs);

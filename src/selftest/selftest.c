@@ -108,6 +108,12 @@ static bool run_family(selftest_report *report, const selftest_params *params,
     TRY(dev);
     report->device = *device_facts(dev);
     device_configure(dev, settings);
+    /* A part of the self-test takes no time over the paths, and goes by what is known of them. */
+    if (params->only)
+        paths_recall(dev, &outcome->paths);
+    else
+        outcome->paths = paths_check(dev, params->device, params->log);
+    paths_use(dev, outcome->paths.passed);
     bool ok = run_checks(dev, params, outcome, err);
     device_close(&dev);
     return ok;

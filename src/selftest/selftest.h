@@ -3,6 +3,7 @@
 #define MOTE_SELFTEST_SELFTEST_H
 
 #include "methods/method.h"
+#include "selftest/path_choice.h"
 #include "selftest/trial.h"
 
 /* Which check first launched a kernel. Kernels are found by listing, so none is forgotten. */
@@ -31,6 +32,7 @@ typedef struct family_outcome {
     /* If set, the last check could not be finished, and no other was started. */
     mote_error stoppage;
     coverage kernels;
+    path_verdicts paths;
 } family_outcome;
 
 typedef struct selftest_report {

@@ -1,5 +1,5 @@
 unit_tests += %D%/comparisons.test
-script_tests += %D%/selftest.sh
+script_tests += %D%/optional-paths.sh %D%/selftest.sh
 %C%_comparisons_test_SOURCES = %D%/comparisons.c $(kernel_harness)
 EXTRA_DIST += %D%/every-kernel.sh
 
