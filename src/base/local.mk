@@ -12,6 +12,7 @@ libinternal_la_SOURCES += \
 	%D%/number.c %D%/number.h \
 	%D%/path.c %D%/path.h \
 	%D%/permissions.c %D%/permissions.h \
+	%D%/portable_math.c %D%/portable_math.h \
 	%D%/process.c %D%/process.h \
 	%D%/random.c %D%/random.h \
 	%D%/stream.c %D%/stream.h \

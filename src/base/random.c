@@ -1,5 +1,7 @@
 #include "base/random.h"
 
+#include "base/portable_math.h"
+
 #include <math.h>
 
 /* SplitMix64 (Steele, Lea and Flood, 2014), entered at any index. */
@@ -33,8 +35,8 @@ uint32_t random_below(uint64_t key, uint64_t index, uint32_t limit)
 float random_normal(uint64_t key, uint64_t index)
 {
     uint64_t bits = random_bits(key, index);
-    double radius = sqrt(-2 * log((double)((bits >> 40) + 1) * 0x1p-24));
-    return (float)(radius * sin(M_PI * ((double)(bits & 0xffffff) * 0x1p-24 - 0.5)));
+    double radius = sqrt(-2 * portable_log((double)((bits >> 40) + 1) * 0x1p-24));
+    return (float)(radius * portable_sin(M_PI * ((double)(bits & 0xffffff) * 0x1p-24 - 0.5)));
 }
 
 void random_permutation(uint64_t key, uint32_t *order, uint32_t count)

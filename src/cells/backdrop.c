@@ -1,6 +1,7 @@
 #include "cells/backdrop.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "edit/source.h"
 #include "formats/splats/packing.h"
 #include "geometry/harmonic_fit.h"
@@ -44,7 +45,7 @@ bool backdrops_take(backdrop_list *list, const cell_map *map, size_t cell, vec3 
 {
     const map_cell *own = &map->cells[cell];
     const float *s = part->scales + 3 * row;
-    double width = expf(fmaxf(fminf(s[0], s[1]), fminf(fmaxf(s[0], s[1]), s[2])));
+    double width = portable_expf(fmaxf(fminf(s[0], s[1]), fminf(fmaxf(s[0], s[1]), s[2])));
     vec3 offset = vec3_add(vec3_sub(origin, own->centre), cloud_mean(part, row));
     double distance = vec3_length(offset);
     TRY(map->count > 1 && width > MIN_WIDTH * (distance + own->radius));
@@ -56,7 +57,7 @@ bool backdrops_take(backdrop_list *list, const cell_map *map, size_t cell, vec3 
     TRY(items);
     list->items = items;
     vec3 direction = distance > 0 ? vec3_unit(offset) : vec3_scale(map->up, -1);
-    double opacity = 1 / (1 + exp(-(double)part->opacities[row]));
+    double opacity = 1 / (1 + portable_exp(-(double)part->opacities[row]));
     items[list->count] = (backdrop){cell,      list->count,
                                     direction, colour_along(part, row, direction),
                                     distance,  fmax(opacity, MIN_OPACITY)};
@@ -109,14 +110,14 @@ static void store_sum(const backdrop_sum *sum, double radius, splat_cloud *cloud
 {
     vec3 offset_from_eye = vec3_scale(vec3_unit(sum->direction), MERGED_DISTANCE * radius);
     vec3 colour = vec3_sub(vec3_scale(sum->colour, 1 / sum->weight), (vec3){0.5, 0.5, 0.5});
-    double size = log(MERGED_SIZE * radius);
+    double size = portable_log(MERGED_SIZE * radius);
     double opacity = fmin(sum->weight / (double)sum->cell_count, MAX_OPACITY);
     vec3_store(vec3_add(vec3_scale(sum->eye, 1 / sum->weight), offset_from_eye),
                cloud->means + 3 * row);
     vec3_store((vec3){size, size, size}, cloud->scales + 3 * row);
     vec3_store(vec3_scale(colour, 1 / SH_CONSTANT_BASIS), cloud->sh + 3 * row);
     cloud->rotations[4 * row] = 1;
-    cloud->opacities[row] = (float)log(opacity / (1 - opacity));
+    cloud->opacities[row] = (float)portable_log(opacity / (1 - opacity));
 }
 
 bool backdrops_merge(backdrop_list *list, const cell_map *map, const splat_header *like,

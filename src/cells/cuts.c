@@ -1,6 +1,7 @@
 #include "cells/partition.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 
 /* The size of a part ignores this share of its load at each end, which may be sky or outliers. */
 #define TAIL_SHARE 0.05
@@ -98,7 +99,7 @@ static double round_between(double low, double high)
 {
     double middle = low / 2 + high / 2;
     for (int digits = -6; digits <= 15; digits++) {
-        double scale = pow(10, abs(digits));
+        double scale = portable_pow(10, abs(digits));
         double rounded = digits < 0 ? round(middle / scale) * scale : round(middle * scale) / scale;
         if (rounded > low && rounded <= high)
             return rounded + 0; /* never -0 */

@@ -1,6 +1,7 @@
 #include "cells/partition.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/thread.h"
 
 typedef struct photo_footprint {
@@ -97,7 +98,7 @@ static double distance_to(const ground_box *box, ground_place place)
     for (size_t axis = 0; axis < 2; axis++)
         gaps[axis] =
             fmax(0, fmax(box->low[axis] - place.along[axis], place.along[axis] - box->high[axis]));
-    return hypot(gaps[0], gaps[1]);
+    return portable_hypot(gaps[0], gaps[1]);
 }
 
 /*

@@ -1,5 +1,6 @@
 /* A cell as a transforms.json, whose cameras are in the pixels of the photos as they are. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "cells/cell_files.h"
 #include "formats/json.h"
 
@@ -40,7 +41,7 @@ static void add_f_theta(json_t **entry, const lens_model *lens, double focal)
 {
     double terms[4];
     for (size_t i = 0; i < COUNT_OF(terms); i++)
-        terms[i] = lens->shape[i + 1] / pow(focal, (double)i + 1);
+        terms[i] = lens->shape[i + 1] / portable_pow(focal, (double)i + 1);
     json_member_add(entry, "ftheta_p0", json_real(lens->shape[0]));
     add_numbers(entry, "ftheta_p1 ftheta_p2 ftheta_p3 ftheta_p4", terms);
 }

@@ -1,5 +1,6 @@
 /* From the pose and intrinsics that a file states to the camera of a photo. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "dataset/capture.h"
 #include "geometry/lens.h"
 #include "geometry/quaternion.h"
@@ -114,7 +115,7 @@ bool capture_same_shape(double width, double height, double stated_width, double
 
 static double stated_focal(const stated_axis *axis, double size)
 {
-    return axis->angle > 0 ? size / (2 * tan(axis->angle / 2)) : axis->focal;
+    return axis->angle > 0 ? size / (2 * portable_tan(axis->angle / 2)) : axis->focal;
 }
 
 /*
@@ -124,11 +125,11 @@ static double stated_focal(const stated_axis *axis, double size)
 static bool is_stretched(const stated_intrinsics *intrinsics, double width, double height)
 {
     const stated_axis *x = &intrinsics->x, *y = &intrinsics->y;
-    double stretch = (x->size / width) / (y->size / height), amount = fabs(log(stretch));
+    double stretch = (x->size / width) / (y->size / height), amount = fabs(portable_log(stretch));
 
     /* Stretching square pixels makes the two focal lengths differ by the same ratio. */
     double fx = stated_focal(x, x->size), fy = stated_focal(y, y->size);
-    if (fx > 0 && fy > 0 && fabs(log(fx / fy / stretch)) < fmin(amount / 4, 0.02))
+    if (fx > 0 && fy > 0 && fabs(portable_log(fx / fy / stretch)) < fmin(amount / 4, 0.02))
         return true;
 
     /*

@@ -1,6 +1,7 @@
 #include "dataset/stereo_views.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/thread.h"
 #include "dataset/photos/resample.h"
 
@@ -65,7 +66,7 @@ static stereo_link link_views(const stereo_view *from, const stereo_view *to)
 
 static double angle_between(vec3 a, vec3 b)
 {
-    return atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
+    return portable_atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b));
 }
 
 /* Lower is better, and infinity is useless. `target` is what the view itself looks at. */
@@ -77,8 +78,8 @@ static double neighbour_cost(const camera *cam, const camera *other, vec3 target
     double off_axis = angle_between(other->forward, other_ray);
     if (parallax < 1e-3 || parallax > M_PI / 2 || off_axis > M_PI / 3)
         return INFINITY;
-    return fabs(log(parallax / ideal_parallax)) + 2 * off_axis +
-           2 * fabs(log(vec3_length(other_ray) / vec3_length(own_ray)));
+    return fabs(portable_log(parallax / ideal_parallax)) + 2 * off_axis +
+           2 * fabs(portable_log(vec3_length(other_ray) / vec3_length(own_ray)));
 }
 
 static void choose_neighbours(const stereo_views *views, stereo_view *view)

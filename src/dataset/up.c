@@ -6,6 +6,7 @@
 #include "dataset/scene_frame.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "dataset/capture.h"
 #include "geometry/matrix.h"
 #include "geometry/plane.h"
@@ -121,8 +122,8 @@ static bool up_from_gimbals(const evidence *ev, vec3 *up)
         const attitude *pose = &ev->photos[i * ev->count / read];
         double pitch;
         TRY(image_gimbal_pitch(pose->photo->file, &pitch));
-        sum = vec3_add_scaled(sum, pose->top, cos(pitch * DEGREE));
-        sum = vec3_add_scaled(sum, pose->forward, sin(pitch * DEGREE));
+        sum = vec3_add_scaled(sum, pose->top, portable_cos(pitch * DEGREE));
+        sum = vec3_add_scaled(sum, pose->forward, portable_sin(pitch * DEGREE));
     }
     *up = vec3_unit(sum);
     return vec3_length(sum) > COS_10 * (double)read;

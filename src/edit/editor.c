@@ -1,6 +1,7 @@
 #include "edit/editor.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "edit/filter.h"
 #include "edit/merge.h"
 #include "edit/transform.h"
@@ -193,7 +194,7 @@ static bool apply(editor *self, const edit *rule, mote_error *err)
         return true;
     case EDIT_SCALE:
         add_transform(self, similarity_of_scale(rule->amount));
-        return fabs(log10(self->transform.scale)) < 20 ||
+        return fabs(portable_log10(self->transform.scale)) < 20 ||
                FAIL_USAGE(err,
                           "the factors of --scale come to %g, which floats cannot follow; "
                           "use milder ones",

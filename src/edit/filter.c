@@ -1,5 +1,6 @@
 #include "edit/filter.h"
 
+#include "base/portable_math.h"
 #include "geometry/quantile.h"
 
 /* As a float, this opacity is exactly 1 and this variance exactly 0. */
@@ -97,11 +98,11 @@ static splat_test *restate(const filter *test, vec3 origin, criterion *out)
         out->limit = rule->amount * rule->amount;
         return is_in_sphere;
     case EDIT_MIN_OPACITY:
-        out->limit = fmin(log(rule->amount) - log1p(-rule->amount), SOLID_LOGIT);
+        out->limit = fmin(portable_log(rule->amount) - portable_log1p(-rule->amount), SOLID_LOGIT);
         return is_opaque_enough;
     case EDIT_MIN_SIZE:
     case EDIT_MAX_SIZE:
-        out->limit = log(rule->amount / test->transform.scale);
+        out->limit = portable_log(rule->amount / test->transform.scale);
         return rule->kind == EDIT_MIN_SIZE ? is_large_enough : is_small_enough;
     default:
         return is_drawable;
@@ -133,9 +134,10 @@ float splat_importance(const splat_cloud *cloud, size_t row, uint32_t sh_degree)
         return -INFINITY;
     const float *scales = cloud->scales + 3 * row;
     float largest = cloud_log_size(cloud, row);
-    float x = expf(scales[0] - largest), y = expf(scales[1] - largest),
-          z = expf(scales[2] - largest);
-    float score = 2 * largest + logf((x * y + y * z + z * x) / (1 + expf(-cloud->opacities[row])));
+    float x = portable_expf(scales[0] - largest), y = portable_expf(scales[1] - largest),
+          z = portable_expf(scales[2] - largest);
+    float score = 2 * largest + portable_logf((x * y + y * z + z * x) /
+                                              (1 + portable_expf(-cloud->opacities[row])));
     return isnan(score) ? -INFINITY : score;
 }
 

@@ -1,6 +1,7 @@
 #include "edit/framing.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "edit/filter.h"
 #include "edit/source.h"
 #include "geometry/quantile.h"
@@ -41,12 +42,12 @@ static occluder occluder_of(const splat_cloud *cloud, size_t row)
 {
     quaternion rotation = quaternion_load(cloud->rotations + 4 * row);
     occluder found = {cloud_mean(cloud, row),
-                      .opacity = 1 / (1 + exp(-(double)cloud->opacities[row]))};
+                      .opacity = 1 / (1 + portable_exp(-(double)cloud->opacities[row]))};
     for (size_t i = 0; i < 3; i++) {
         vec3 axis = quaternion_rotate(rotation, vec3_axis(i));
         /* A flat splat is given a thickness that doubles can follow. */
         double log_scale = fmaxf(cloud->scales[3 * row + i], cloud_log_size(cloud, row) - 7);
-        found.axes[i] = vec3_scale(vec3_unit(axis), exp(-log_scale));
+        found.axes[i] = vec3_scale(vec3_unit(axis), portable_exp(-log_scale));
     }
     return found;
 }
@@ -84,9 +85,9 @@ static double sky_covered(const splat_cloud *cloud, vec3 centre, double radius)
         double squared = vec3_dot(offset, offset);
         /* Face on, a splat covers 2 pi times its importance, of a sphere's 4 pi. */
         if (squared > radius * radius)
-            covered += exp((double)splat_importance(cloud, row, 0)) / (2 * squared);
+            covered += portable_exp((double)splat_importance(cloud, row, 0)) / (2 * squared);
     }
-    return -expm1(-covered);
+    return -portable_expm1(-covered);
 }
 
 /* Along a segment. */
@@ -101,7 +102,7 @@ static double transmittance_between(const occluder_list *list, vec3 from, vec3 t
         double nearest = -vec3_dot(start, direction) / vec3_dot(direction, direction);
         vec3 miss = vec3_add_scaled(start, direction, nearest);
         if (nearest > 0 && nearest < 1 && vec3_dot(miss, miss) < 11)
-            transmittance *= 1 - item->opacity * exp(-vec3_dot(miss, miss) / 2);
+            transmittance *= 1 - item->opacity * portable_exp(-vec3_dot(miss, miss) / 2);
     }
     return transmittance;
 }
@@ -134,7 +135,7 @@ static void take_sample(const splat_cloud *cloud, const similarity *upright, flo
         vec3_store(point, sample->points[sample->count++]);
     }
     double log_size = quantile_of_floats(sample->distances, 1, sample->count, 0.5);
-    sample->splat_size = exp(fmin(fmax(log_size, -30), 30));
+    sample->splat_size = portable_exp(fmin(fmax(log_size, -30), 30));
 }
 
 static void measure_from(splat_sample *sample, vec3 centre)
@@ -204,14 +205,15 @@ static bool is_enclosed(splat_sample *sample, const splat_cloud *cloud)
 
 static double viewing_distance(const splat_sample *sample, ball subject)
 {
-    return (MARGIN * subject.radius + 2 * sample->splat_size) / sin(HALF_FIELD_OF_VIEW);
+    return (MARGIN * subject.radius + 2 * sample->splat_size) / portable_sin(HALF_FIELD_OF_VIEW);
 }
 
 /* In the model's axes. Azimuth 0 looks along z, as the first camera of a capture tends to. */
 static vec3 eye_for(const splat_sample *sample, ball subject, int azimuth)
 {
     double angle = 2 * M_PI * azimuth / AZIMUTHS;
-    vec3 outwards = {cos(ELEVATION) * sin(angle), -sin(ELEVATION), -cos(ELEVATION) * cos(angle)};
+    vec3 outwards = {portable_cos(ELEVATION) * portable_sin(angle), -portable_sin(ELEVATION),
+                     -portable_cos(ELEVATION) * portable_cos(angle)};
     vec3 offset = vec3_scale(outwards, viewing_distance(sample, subject));
     return similarity_point(&sample->to_model, vec3_add(subject.centre, offset));
 }

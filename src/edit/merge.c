@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/portable_math.h"
 #include "edit/source.h"
 
 #include <float.h>
@@ -171,7 +172,7 @@ static vec3 origin_for(const splat_medians *medians, vec3 old_origin, const simi
     vec3 carried = similarity_point(transform, old_origin);
     if (floats_hold(medians, carried))
         return carried;
-    double unit = pow(10, floor(log10(fmax(medians->radius, FLT_MIN))));
+    double unit = portable_pow(10, floor(portable_log10(fmax(medians->radius, FLT_MIN))));
     vec3 steps = vec3_scale(medians->middle, 1 / unit);
     return vec3_scale((vec3){round(steps.x), round(steps.y), round(steps.z)}, unit);
 }

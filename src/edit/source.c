@@ -1,6 +1,7 @@
 #include "edit/source.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/stream.h"
 #include "formats/splats/read.h"
 #include "geometry/quantile.h"
@@ -112,7 +113,7 @@ bool measure_medians(const splat_source *source, splat_medians *medians, mote_er
         medians->radius = quantile_of_floats(values, 1, count, 0.5);
         for (size_t i = 0; i < count; i++)
             values[i] = cloud_log_size(&sample, i);
-        medians->size = exp((double)quantile_of_floats(values, 1, count, 0.5));
+        medians->size = portable_exp((double)quantile_of_floats(values, 1, count, 0.5));
     }
     splat_cloud_free(&sample);
     return ok;

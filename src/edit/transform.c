@@ -1,6 +1,7 @@
 #include "edit/transform.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/thread.h"
 #include "edit/source.h"
 
@@ -35,7 +36,7 @@ static bool transform_rows(void *user, size_t task, mote_error *err)
         vec3_store(vec3_add(vec3_scale(mean, transform->similarity.scale), job->shift),
                    rows.means + 3 * i);
     }
-    double log_scale = log(transform->similarity.scale);
+    double log_scale = portable_log(transform->similarity.scale);
     for (size_t i = 0; log_scale != 0 && i < (size_t)3 * rows.header.count; i++)
         rows.scales[i] = (float)(rows.scales[i] + log_scale);
     if (transform->rotates) {

@@ -2,6 +2,7 @@
 #include "formats/image_colour.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "formats/image.h"
 
 #include <lcms2.h>
@@ -35,36 +36,37 @@ static const struct {
 
 static double pq_to_linear(double signal)
 {
-    double root = pow(signal, 1 / pq.m2);
-    return pow(fmax(root - pq.c1, 0) / (pq.c2 - pq.c3 * root), 1 / pq.m1) * PQ_PEAK / SDR_WHITE;
+    double root = portable_pow(signal, 1 / pq.m2);
+    return portable_pow(fmax(root - pq.c1, 0) / (pq.c2 - pq.c3 * root), 1 / pq.m1) * PQ_PEAK /
+           SDR_WHITE;
 }
 
 static double pq_from_linear(double light)
 {
-    double power = pow(light * SDR_WHITE / PQ_PEAK, pq.m1);
-    return pow((pq.c1 + pq.c2 * power) / (1 + pq.c3 * power), pq.m2);
+    double power = portable_pow(light * SDR_WHITE / PQ_PEAK, pq.m1);
+    return portable_pow((pq.c1 + pq.c2 * power) / (1 + pq.c3 * power), pq.m2);
 }
 
 /* The light of the scene, from 0 to 1, which hlg_gain() turns into that of the screen. */
 static double hlg_to_linear(double signal)
 {
     const double a = 0.17883277, b = 0.28466892, c = 0.55991073;
-    return signal <= 0.5 ? signal * signal / 3 : (exp((signal - c) / a) + b) / 12;
+    return signal <= 0.5 ? signal * signal / 3 : (portable_exp((signal - c) / a) + b) / 12;
 }
 
 static float hlg_gain(float luminance)
 {
-    return powf(luminance, (float)(HLG_GAMMA - 1)) * NOMINAL_PEAK / SDR_WHITE;
+    return portable_powf(luminance, (float)(HLG_GAMMA - 1)) * NOMINAL_PEAK / SDR_WHITE;
 }
 
 static double srgb_to_linear(double signal)
 {
-    return signal <= 0.04045 ? signal / 12.92 : pow((signal + 0.055) / 1.055, 2.4);
+    return signal <= 0.04045 ? signal / 12.92 : portable_pow((signal + 0.055) / 1.055, 2.4);
 }
 
 static double srgb_from_linear(double light)
 {
-    return light <= 0.0031308 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
+    return light <= 0.0031308 ? light * 12.92 : 1.055 * portable_pow(light, 1 / 2.4) - 0.055;
 }
 
 static double to_linear(colour_space space, double signal)
@@ -77,7 +79,7 @@ static double to_linear(colour_space space, double signal)
     case TRANSFER_LINEAR:
         return signal;
     default:
-        return space.is_video ? pow(signal, BT1886_GAMMA) : srgb_to_linear(signal);
+        return space.is_video ? portable_pow(signal, BT1886_GAMMA) : srgb_to_linear(signal);
     }
 }
 
@@ -87,14 +89,14 @@ static double compress_highlight(double light, double peak)
     double top = pq_from_linear(peak), white = pq_from_linear(1);
     double knee = 1.5 * white - 0.5 * top;
     double t = (pq_from_linear(light) - knee) / (top - knee);
-    return t <= 0 ? light : pq_to_linear(white - (white - knee) * pow(1 - t, 3));
+    return t <= 0 ? light : pq_to_linear(white - (white - knee) * portable_pow(1 - t, 3));
 }
 
 static void sample_shoulder(colour_map *map)
 {
     map->shoulder.values[0] = 1;
     for (int i = 1; i <= CURVE_STEPS; i++) {
-        double light = map->peak * pow((double)i / CURVE_STEPS, 2);
+        double light = map->peak * portable_pow((double)i / CURVE_STEPS, 2);
         map->shoulder.values[i] = (float)(compress_highlight(light, map->peak) / light);
     }
 }
@@ -102,8 +104,8 @@ static void sample_shoulder(colour_map *map)
 static void sample_encoding(colour_map *map, bool is_video)
 {
     for (int i = 0; i <= ENCODING_STEPS; i++) {
-        double light = pow((double)i / ENCODING_STEPS, 2);
-        double signal = is_video ? pow(light, 1 / BT1886_GAMMA) : srgb_from_linear(light);
+        double light = portable_pow((double)i / ENCODING_STEPS, 2);
+        double signal = is_video ? portable_pow(light, 1 / BT1886_GAMMA) : srgb_from_linear(light);
         map->encoded[i] = sample_to_byte((float)signal);
     }
 }

@@ -1,6 +1,7 @@
 #include "geometry/camera.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 
 camera camera_reduced(const camera *full, uint32_t factor)
 {
@@ -62,7 +63,7 @@ camera camera_looking_at(vec3 position, vec3 target, vec3 up, double field_of_vi
     if (vec3_length(right) < 1e-9)
         right = vec3_cross(forward, fabs(forward.y) < 0.5 ? (vec3){0, 1, 0} : (vec3){0, 0, 1});
     right = vec3_unit(right);
-    double focal = height / (2 * tan(field_of_view / 2));
+    double focal = height / (2 * portable_tan(field_of_view / 2));
     return (camera){
         .width = width,
         .height = height,

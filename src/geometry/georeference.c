@@ -1,5 +1,7 @@
 #include "geometry/georeference.h"
 
+#include "base/portable_math.h"
+
 /* The WGS 84 ellipsoid. */
 #define EQUATORIAL_RADIUS 6378137.0
 #define FLATTENING (1 / 298.257223563)
@@ -10,7 +12,8 @@
 /* The length of the ellipsoid's normal, from its surface to the Earth's axis. */
 static double normal_length(double latitude)
 {
-    return EQUATORIAL_RADIUS / sqrt(1 - ECCENTRICITY_SQUARED * pow(sin(latitude), 2));
+    return EQUATORIAL_RADIUS /
+           sqrt(1 - ECCENTRICITY_SQUARED * portable_pow(portable_sin(latitude), 2));
 }
 
 bool georeference_is_geocentric(vec3 position)
@@ -28,26 +31,28 @@ static double rounded_degrees(double radians)
 
 georeference georeference_under(vec3 geocentric)
 {
-    double from_axis = hypot(geocentric.x, geocentric.y), latitude = 0;
+    double from_axis = portable_hypot(geocentric.x, geocentric.y), latitude = 0;
     /* Each round gains over two digits. */
     for (int i = 0; i < 8; i++)
-        latitude =
-            atan2(geocentric.z + ECCENTRICITY_SQUARED * normal_length(latitude) * sin(latitude),
-                  from_axis);
+        latitude = portable_atan2(geocentric.z + ECCENTRICITY_SQUARED * normal_length(latitude) *
+                                                     portable_sin(latitude),
+                                  from_axis);
     return (georeference){.kind = GEOREFERENCE_TOPOCENTRIC,
                           .latitude = rounded_degrees(latitude),
-                          .longitude = rounded_degrees(atan2(geocentric.y, geocentric.x))};
+                          .longitude = rounded_degrees(portable_atan2(geocentric.y, geocentric.x))};
 }
 
 static vec3 zenith(const georeference *frame)
 {
     double latitude = frame->latitude * RADIANS, longitude = frame->longitude * RADIANS;
-    return (vec3){cos(latitude) * cos(longitude), cos(latitude) * sin(longitude), sin(latitude)};
+    return (vec3){portable_cos(latitude) * portable_cos(longitude),
+                  portable_cos(latitude) * portable_sin(longitude), portable_sin(latitude)};
 }
 
 vec3 georeference_direction(const georeference *frame, vec3 geocentric)
 {
-    vec3 east = {-sin(frame->longitude * RADIANS), cos(frame->longitude * RADIANS), 0};
+    vec3 east = {-portable_sin(frame->longitude * RADIANS),
+                 portable_cos(frame->longitude * RADIANS), 0};
     vec3 up = zenith(frame);
     return (vec3){vec3_dot(east, geocentric), vec3_dot(vec3_cross(up, east), geocentric),
                   vec3_dot(up, geocentric)};

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/portable_math.h"
 
 #include <string.h>
 
@@ -40,7 +41,7 @@ static image_point tangential_and_prism(const lens_model *lens, image_point at)
 
 static image_point through_fisheye(const lens_model *lens, vec3 ray)
 {
-    double angle = atan2(distance_from_axis(ray), ray.z);
+    double angle = portable_atan2(distance_from_axis(ray), ray.z);
     double a2 = angle * angle, a4 = a2 * a2;
     double factor =
         lens_radial_factor(lens, a2) + a4 * a4 * a2 * (lens->higher[0] + a2 * lens->higher[1]);
@@ -54,7 +55,7 @@ static image_point through_fisheye(const lens_model *lens, vec3 ray)
 /* The polynomial maps radius to angle, so Newton's method inverts it. Its linear term is 1. */
 static bool through_f_theta(const double c[5], vec3 ray, image_point *point)
 {
-    double angle = atan2(distance_from_axis(ray), ray.z);
+    double angle = portable_atan2(distance_from_axis(ray), ray.z);
     double r = angle;
     for (int i = 0; i < NEWTON_STEPS; i++) {
         double excess = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * c[4]))) - angle;
@@ -90,7 +91,8 @@ static bool distort(const lens_model *lens, vec3 ray, image_point *point)
     case LENS_FIELD_OF_VIEW:
         if (fabs(shape[0]) < 1e-8)
             break;
-        *point = at_radius(ray, atan2(2 * sqrt(r2) * tan(shape[0] / 2), ray.z) / shape[0]);
+        *point = at_radius(ray, portable_atan2(2 * sqrt(r2) * portable_tan(shape[0] / 2), ray.z) /
+                                    shape[0]);
         return true;
     case LENS_DIVISION:
         return divide_by_depth(ray, (ray.z + sqrt(ray.z * ray.z - 4 * shape[0] * r2)) / 2, point);
@@ -98,11 +100,11 @@ static bool distort(const lens_model *lens, vec3 ray, image_point *point)
         return divide_by_depth(
             ray, shape[0] * sqrt(shape[1] * r2 + ray.z * ray.z) + (1 - shape[0]) * ray.z, point);
     case LENS_EQUIRECTANGULAR:
-        *point =
-            (image_point){atan2(ray.x, ray.z), atan2(ray.y, sqrt(ray.x * ray.x + ray.z * ray.z))};
+        *point = (image_point){portable_atan2(ray.x, ray.z),
+                               portable_atan2(ray.y, sqrt(ray.x * ray.x + ray.z * ray.z))};
         return true;
     case LENS_EQUAL_AREA:
-        *point = (image_point){atan2(ray.x, ray.z), ray.y / vec3_length(ray)};
+        *point = (image_point){portable_atan2(ray.x, ray.z), ray.y / vec3_length(ray)};
         return true;
     case LENS_PERSPECTIVE:
         break;
@@ -130,7 +132,8 @@ static double angle_before_fold(const lens_model *lens, double max_angle)
     for (int i = 1; i <= ANGLE_STEPS; i++) {
         double angle = max_angle * i / ANGLE_STEPS;
         image_point point;
-        if (!distort(lens, (vec3){sin(angle), 0, cos(angle)}, &point) || !(point.u >= previous))
+        if (!distort(lens, (vec3){portable_sin(angle), 0, portable_cos(angle)}, &point) ||
+            !(point.u >= previous))
             return max_angle * (i - 1) / ANGLE_STEPS;
         previous = point.u;
     }
@@ -147,7 +150,8 @@ lens_camera lens_camera_of(const lens_model *lens, const camera *cam, double cir
     return (lens_camera){
         .lens = *lens,
         .cam = *cam,
-        .min_cosine = lens_is_panoramic(lens) ? -1 : cos(angle_before_fold(lens, max_angle)),
+        .min_cosine =
+            lens_is_panoramic(lens) ? -1 : portable_cos(angle_before_fold(lens, max_angle)),
         .circle = circle > 0 ? circle : INFINITY,
     };
 }
@@ -230,7 +234,7 @@ static double max_distortion(const lens_model *lens, const camera *cam)
             double distorted_x, distorted_y;
             if (!lens_project(lens, cam, ray, &distorted_x, &distorted_y))
                 return INFINITY;
-            largest = fmax(largest, hypot(distorted_x - x, distorted_y - y));
+            largest = fmax(largest, portable_hypot(distorted_x - x, distorted_y - y));
         }
     }
     return largest;
@@ -241,7 +245,7 @@ bool lens_is_wide(const lens_model *lens, const camera *cam)
     const double tolerable = 0.1; /* of the distance from the centre to a corner */
     return lens->kind != LENS_PERSPECTIVE &&
            (lens_is_panoramic(lens) || lens->crop_radius > 0 ||
-            max_distortion(lens, cam) > tolerable * hypot(cam->width, cam->height) / 2);
+            max_distortion(lens, cam) > tolerable * portable_hypot(cam->width, cam->height) / 2);
 }
 
 bool lens_distorts(const lens_model *lens, const camera *cam)

@@ -1,5 +1,7 @@
 #include "geometry/matrix.h"
 
+#include "base/portable_math.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -79,7 +81,7 @@ static bool orthogonalise(svd3 *svd, size_t i, size_t k)
     if (!(fabs(overlap) > NEGLIGIBLE_COSINE * vec3_length(a) * vec3_length(b)))
         return false;
     double cotangent = (vec3_dot(b, b) - vec3_dot(a, a)) / (2 * overlap); /* of twice the angle */
-    double tangent = copysign(1, cotangent) / (fabs(cotangent) + hypot(1, cotangent));
+    double tangent = copysign(1, cotangent) / (fabs(cotangent) + portable_hypot(1, cotangent));
     double cosine = 1 / sqrt(1 + tangent * tangent);
     rotate_columns(&svd->u[i], &svd->u[k], cosine, cosine * tangent);
     rotate_columns(&svd->v[i], &svd->v[k], cosine, cosine * tangent);

@@ -1,8 +1,10 @@
 #include "geometry/quaternion.h"
 
+#include "base/portable_math.h"
+
 quaternion quaternion_of_axis_angle(vec3 axis, double radians)
 {
-    return (quaternion){cos(radians / 2), vec3_scale(axis, sin(radians / 2))};
+    return (quaternion){portable_cos(radians / 2), vec3_scale(axis, portable_sin(radians / 2))};
 }
 
 /* Shepperd's method. */

@@ -1,5 +1,7 @@
 #include "geometry/similarity.h"
 
+#include "base/portable_math.h"
+
 static const similarity identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {.w = 1}, .scale = 1};
 
 similarity similarity_of_translation(vec3 translation)
@@ -27,7 +29,7 @@ static double sine_of_degrees(double degrees)
     double angle = remainder(degrees, 360);
     if (fabs(angle) > 90)
         angle = copysign(180, angle) - angle;
-    return sin(angle * (M_PI / 180));
+    return portable_sin(angle * (M_PI / 180));
 }
 
 similarity similarity_of_rotation(vec3 axis, double degrees)
@@ -53,7 +55,7 @@ similarity similarity_between(vec3 from, vec3 to)
     double sine = vec3_length(axis);
     if (sine > 1e-9)
         return similarity_of_rotation(vec3_unit(axis),
-                                      atan2(sine, vec3_dot(from, to)) / M_PI * 180);
+                                      portable_atan2(sine, vec3_dot(from, to)) / M_PI * 180);
     if (vec3_dot(from, to) > 0)
         return identity;
     return similarity_of_rotation(vec3_unit(vec3_cross(to, identity.columns[fabs(to.x) > 0.9])),

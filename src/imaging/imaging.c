@@ -1,6 +1,7 @@
 #include "imaging/imaging.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "ops/adam.h"
 
 /* On average. Fixing the gauge visits every pose, so a large capture does it less often. */
@@ -84,7 +85,7 @@ vec3 imaging_gain(const imaging *self, uint32_t view)
     if (!self->settings->learn_exposure)
         return (vec3){1, 1, 1};
     const double *logs = ((const photo_record *)self->records)[view].log_gains;
-    return (vec3){exp(logs[0]), exp(logs[1]), exp(logs[2])};
+    return (vec3){portable_exp(logs[0]), portable_exp(logs[1]), portable_exp(logs[2])};
 }
 
 const planes *imaging_expose(imaging *self, uint32_t view, const planes *render)
@@ -106,9 +107,9 @@ static double rate_at(const imaging_step *step, double highest, double last, int
 {
     double warmup = (double)warmup_steps, now = step->now;
     if (now < warmup)
-        return step->rate_scale * highest * sin(M_PI / 2 * now / warmup);
+        return step->rate_scale * highest * portable_sin(M_PI / 2 * now / warmup);
     double decay = now < step->length ? (now - warmup) / (step->length - warmup) : 1;
-    return step->rate_scale * pow(highest, 1 - decay) * pow(last, decay);
+    return step->rate_scale * portable_pow(highest, 1 - decay) * portable_pow(last, decay);
 }
 
 static adam_rates adam_at(const correction_settings *settings, double update)

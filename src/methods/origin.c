@@ -1,5 +1,6 @@
 #include "methods/origin.h"
 
+#include "base/portable_math.h"
 #include "edit/edit.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ vec3 origin_for_training(const scene_frame *frame)
     vec3 centre = frame->centre;
     if (reach(centre) <= TRAINING_REACH * frame->radius)
         return (vec3){0};
-    double unit = pow(10, floor(log10(frame->radius)));
+    double unit = portable_pow(10, floor(portable_log10(frame->radius)));
     return vec3_scale(
         (vec3){round(centre.x / unit), round(centre.y / unit), round(centre.z / unit)}, unit);
 }

@@ -1,6 +1,7 @@
 #include "methods/schedule.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -25,8 +26,8 @@ double refinements_in_step(const training_step *step, int64_t every)
 adam_rates adam_for_step(const training_step *step, double beta1, double beta2, double epsilon)
 {
     double views = step_views(step);
-    return adam_rates_at((double)step->index / views + 1, pow(beta1, views), pow(beta2, views),
-                         epsilon);
+    return adam_rates_at((double)step->index / views + 1, portable_pow(beta1, views),
+                         portable_pow(beta2, views), epsilon);
 }
 
 int64_t schedule_position(int64_t length, bool is_stretched, const training_step *step)
@@ -45,7 +46,7 @@ uint32_t step_downscale(const step_settings *settings, const training_step *step
 double exponential_decay(double first, double last, double share)
 {
     share = MIN(share, 1);
-    return pow(first, 1 - share) * pow(last, share);
+    return portable_pow(first, 1 - share) * portable_pow(last, share);
 }
 
 double annealing_scale(annealing plan, const training_step *step, int64_t now)

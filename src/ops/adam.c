@@ -1,5 +1,6 @@
 #include "ops/adam.h"
 
+#include "base/portable_math.h"
 #include "device/program.h"
 
 #include <math.h>
@@ -8,8 +9,8 @@ static const program_spec adam_program = {"ops/adam", .gpu_group_size = 256, .cp
 
 adam_rates adam_rates_at(double update, double beta1, double beta2, double epsilon)
 {
-    double first_correction = 1 - pow(beta1, update);
-    double root_correction = sqrt(1 - pow(beta2, update));
+    double first_correction = 1 - portable_pow(beta1, update);
+    double root_correction = sqrt(1 - portable_pow(beta2, update));
     return (adam_rates){.first_blend = (float)(1 - beta1),
                         .second_blend = (float)(1 - beta2),
                         .step_scale = (float)(root_correction / first_correction),

@@ -1,6 +1,7 @@
 #include "run/orbit.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "geometry/quantile.h"
 #include "run/photo_camera.h"
 
@@ -47,8 +48,8 @@ typedef struct camera_angles {
 static vec3 turned(vec3 v, vec3 axis, double angle)
 {
     vec3 level = vec3_reject(v, axis);
-    return vec3_add(v, vec3_add(vec3_scale(level, cos(angle) - 1),
-                                vec3_scale(vec3_cross(axis, level), sin(angle))));
+    return vec3_add(v, vec3_add(vec3_scale(level, portable_cos(angle) - 1),
+                                vec3_scale(vec3_cross(axis, level), portable_sin(angle))));
 }
 
 /* Sets the focus. */
@@ -143,9 +144,9 @@ void orbit_fit(const dataset *data, orbit *path)
         const camera *cam = &cameras.items[i];
         vec3 back = direction_from_subject(cam, view, looks_outwards);
         vec3 offset = vec3_sub(cam->position, view->focus);
-        all.azimuth[i] = atan2(vec3_dot(back, side), vec3_dot(back, front));
+        all.azimuth[i] = portable_atan2(vec3_dot(back, side), vec3_dot(back, front));
         all.elevation[i] =
-            atan2(vec3_dot(back, view->up), vec3_length(vec3_reject(back, view->up)));
+            portable_atan2(vec3_dot(back, view->up), vec3_length(vec3_reject(back, view->up)));
         all.distance[i] = looks_outwards ? -vec3_dot(offset, vec3_unit(vec3_reject(back, view->up)))
                                          : vec3_length(offset);
         all.half_height[i] = cam->height / (2 * cam->fy);
@@ -159,19 +160,21 @@ void orbit_fit(const dataset *data, orbit *path)
     /* The nearer photos are of details; the further ones show the whole. */
     double distance = quantile_interpolated(all.distance, count, looks_outwards ? 0.5 : 0.8);
     double margin = kind == LOOKS_INWARDS ? MARGIN : 1;
-    path->field_of_view = 2 * atan(margin * quantile_interpolated(all.half_height, count, 0.5));
+    path->field_of_view =
+        2 * portable_atan2(margin * quantile_interpolated(all.half_height, count, 0.5), 1);
     if (kind == LOOKS_DOWN) {
         /* Right round, and far enough for the ground beneath all the cameras. */
         sway = 0;
         low = high = SURVEY_ELEVATION;
-        distance = fmax(distance, data->frame.radius / tan(path->field_of_view / 2));
+        distance = fmax(distance, data->frame.radius / portable_tan(path->field_of_view / 2));
     }
     path->motion = (orbit_motion){.sway = sway,
                                   .nod = sway > 0 ? fmin((high - low) / 2, sway) : 0,
                                   .photo_aspect = quantile_interpolated(all.aspect, count, 0.5)};
     vec3 level = turned(front, view->up, azimuth);
     double elevation = (low + high) / 2;
-    vec3 back = vec3_add(vec3_scale(level, cos(elevation)), vec3_scale(view->up, sin(elevation)));
+    vec3 back = vec3_add(vec3_scale(level, portable_cos(elevation)),
+                         vec3_scale(view->up, portable_sin(elevation)));
     if (!looks_outwards) {
         view->eye = vec3_add(view->focus, vec3_scale(back, distance));
         return;
@@ -193,18 +196,19 @@ camera orbit_camera(const orbit *path, double share, uint32_t width, uint32_t he
     const viewpoint *view = &path->view;
     const orbit_motion *motion = &path->motion;
     double phase = 2 * M_PI * share;
-    double azimuth = motion->sway > 0 ? motion->sway * sin(phase) : phase;
+    double azimuth = motion->sway > 0 ? motion->sway * portable_sin(phase) : phase;
     vec3 up = vec3_unit(view->up);
     vec3 side = camera_looking_at(view->eye, view->focus, up, 1, 1, 1).right;
     vec3 pivot = vec3_add(view->focus, motion->pivot);
     vec3 ends[] = {view->eye, view->focus};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        vec3 raised = turned(vec3_sub(ends[i], pivot), side, motion->nod * cos(phase));
+        vec3 raised = turned(vec3_sub(ends[i], pivot), side, motion->nod * portable_cos(phase));
         ends[i] = vec3_add(pivot, turned(raised, up, azimuth));
     }
     /* The subject fitted the photos' shorter side, so a narrow picture must show that much too. */
     double shorter = motion->photo_aspect > 0 ? fmin(motion->photo_aspect, 1) : 1;
     double widening = fmax(shorter * height / width, 1);
-    return camera_looking_at(ends[0], ends[1], up,
-                             2 * atan(widening * tan(path->field_of_view / 2)), width, height);
+    return camera_looking_at(
+        ends[0], ends[1], up,
+        2 * portable_atan2(widening * portable_tan(path->field_of_view / 2), 1), width, height);
 }

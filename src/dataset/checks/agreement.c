@@ -1,6 +1,7 @@
 #include "dataset/checks/checks.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/thread.h"
 #include "dataset/checks/features.h"
 
@@ -46,7 +47,8 @@ static size_t choose_partner(const pose_test *test, size_t first)
         const camera *b = &views[i].camera;
         double trace = vec3_dot(a->right, b->right) + vec3_dot(a->down, b->down) +
                        vec3_dot(a->forward, b->forward);
-        double turn = acos(fmin(fmax((trace - 1) / 2, -1), 1));
+        double cosine = fmin(fmax((trace - 1) / 2, -1), 1);
+        double turn = portable_atan2(sqrt((1 - cosine) * (1 + cosine)), cosine);
         double apart = vec3_distance(a->position, b->position) / test->spread;
         double cost = fabs(turn / WANTED_ANGLE - 1) + 2 * apart;
         if (apart > test->least_apart && cost < least) {

@@ -1,6 +1,7 @@
 #include "dataset/checks/features.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -126,7 +127,7 @@ static float orientation_of(const grey_image *grey, corner centre)
             down += (float)y * at(grey, centre.x + x, centre.y + y);
         }
     }
-    return atan2f(down, across);
+    return (float)portable_atan2(down, across);
 }
 
 typedef struct sample_point {
@@ -150,7 +151,7 @@ static void make_pattern(sample_point pattern[2 * BITS])
 static orb_keypoint describe(const grey_image *grey, corner centre, const sample_point *pattern)
 {
     float angle = orientation_of(grey, centre);
-    float cosine = cosf(angle), sine = sinf(angle);
+    float cosine = (float)portable_cos(angle), sine = (float)portable_sin(angle);
     orb_keypoint result = {.x = ((float)centre.x + 0.5F) / (float)grey->width,
                            .y = ((float)centre.y + 0.5F) / (float)grey->height,
                            .orientation = (uint8_t)(lrintf(angle * 128 / (float)M_PI) & 255)};

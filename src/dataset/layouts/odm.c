@@ -5,6 +5,7 @@
  */
 #include "dataset/layouts/opensfm.h"
 
+#include "base/portable_math.h"
 #include "dataset/layouts/layout.h"
 #include "formats/json.h"
 #include "formats/reader.h"
@@ -82,7 +83,7 @@ static bool infer_origin(const json_t *feature, georeference *origin)
     /* Without GPS the cameras lie about zero, which is on no grid. */
     TRY(fabs(grid[0] - middle_easting) < 400000 && fabs(grid[1]) <= 2e7);
     double meridian =
-        degrees[0] - (grid[0] - middle_easting) / (degree * cos(degrees[1] * M_PI / 180));
+        degrees[0] - (grid[0] - middle_easting) / (degree * portable_cos(degrees[1] * M_PI / 180));
     double zone = round((remainder(meridian, 360) + 183) / 6);
     TRY(zone >= 1 && zone <= 60);
     *origin = utm_origin((uint32_t)zone, grid[1] - degrees[1] * degree > 5e6);

@@ -5,6 +5,7 @@
  * t1 and t2 are OpenCV's p2 and p1: its export in OpenCV's order lists k1,k2,t2,t1.
  */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "dataset/layouts/layout.h"
 #include "formats/csv.h"
 
@@ -111,11 +112,11 @@ static bool place_columns(camera_table *table, mote_error *err)
 static vec3 turn(const double *row, vec3 v)
 {
     const double radians = M_PI / 180;
-    double c = cos(row[ROLL] * radians), s = sin(row[ROLL] * radians);
+    double c = portable_cos(row[ROLL] * radians), s = portable_sin(row[ROLL] * radians);
     v = (vec3){c * v.x + s * v.z, v.y, c * v.z - s * v.x};
-    c = cos(row[PITCH] * radians), s = sin(row[PITCH] * radians);
+    c = portable_cos(row[PITCH] * radians), s = portable_sin(row[PITCH] * radians);
     v = (vec3){v.x, c * v.y - s * v.z, s * v.y + c * v.z};
-    c = cos(row[HEADING] * radians), s = sin(row[HEADING] * radians);
+    c = portable_cos(row[HEADING] * radians), s = portable_sin(row[HEADING] * radians);
     return (vec3){c * v.x + s * v.y, c * v.y - s * v.x, v.z};
 }
 
@@ -143,7 +144,7 @@ static const char *convert(const double *row, const image *photo, capture_frame 
         intrinsics->x = axis_of(row, photo->width, longer, row[PX]);
         intrinsics->y = axis_of(row, photo->height, longer, row[PY]);
     } else {
-        intrinsics->x.angle = 2 * atan(FILM_WIDTH / (2 * row[FOCAL]));
+        intrinsics->x.angle = 2 * portable_atan2(FILM_WIDTH / (2 * row[FOCAL]), 1);
     }
     if (intrinsics->x.focal == 0 && intrinsics->x.angle == 0)
         return "the focal length is out of range";
@@ -221,10 +222,11 @@ static bool check_not_geographic(const raw_capture *capture, mote_error *err)
         if (!placed++)
             first = capture->frames[i].stored.position;
         vec3 offset = vec3_sub(capture->frames[i].stored.position, first);
-        across = fmax(across, hypot(offset.x, offset.y));
+        across = fmax(across, portable_hypot(offset.x, offset.y));
         up = fmax(up, fabs(offset.z));
     }
-    bool is_on_globe = fabs(first.x) <= 180 && fabs(first.y) <= 90 && hypot(first.x, first.y) > 1;
+    bool is_on_globe =
+        fabs(first.x) <= 180 && fabs(first.y) <= 90 && portable_hypot(first.x, first.y) > 1;
     bool is_thin = across > 0 && across < 0.1 && up > 50 * across;
     return !is_on_globe || !is_thin ||
            FAIL_DATA(err,

@@ -1,6 +1,7 @@
 #include "dataset/layouts/transforms.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "dataset/layouts/colmap_model.h"
 #include "formats/json.h"
 
@@ -197,7 +198,7 @@ static bool read_f_theta(const camera_keys *keys, stated_intrinsics *intrinsics,
     double focal = intrinsics->x.focal = intrinsics->y.focal = 1 / terms[1];
     intrinsics->x.angle = intrinsics->y.angle = 0;
     for (size_t i = 1; i < COUNT_OF(names); i++)
-        terms[i] *= pow(focal, (double)i);
+        terms[i] *= portable_pow(focal, (double)i);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "dataset/photos/faces.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "geometry/lens.h"
 
 enum {
@@ -58,7 +59,7 @@ static const face_spec cube[MAX_FACES] = {{"back", {0, 0, -1}}, {"down", {0, 1, 
 
 static vec3 tilted_ray(vec3 side, double angle)
 {
-    return vec3_add(vec3_scale(side, sin(angle)), (vec3){0, 0, cos(angle)});
+    return vec3_add(vec3_scale(side, portable_sin(angle)), (vec3){0, 0, portable_cos(angle)});
 }
 
 static double angle_of_edge(const lens_camera *source, vec3 side)
@@ -76,12 +77,12 @@ static void sample_field(const lens_camera *source, ray_field *seen)
     double total = 0;
     for (size_t spoke = 0, i = 0; spoke < SPOKES; spoke++) {
         double turn = 2 * M_PI * (double)spoke / SPOKES;
-        vec3 side = {cos(turn), sin(turn), 0};
+        vec3 side = {portable_cos(turn), portable_sin(turn), 0};
         double edge = angle_of_edge(source, side);
         for (int ring = 0; ring < RINGS; ring++, i++) {
             double angle = edge * ring / (RINGS - 1);
             seen->rays[i] = tilted_ray(side, angle);
-            total += seen->weights[i] = edge * sin(angle);
+            total += seen->weights[i] = edge * portable_sin(angle);
         }
     }
     for (size_t i = 0; i < COUNT_OF(seen->weights); i++)

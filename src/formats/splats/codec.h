@@ -3,6 +3,7 @@
 #define MOTE_FORMATS_SPLATS_CODEC_H
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/vfs.h"
 #include "formats/splats/colour_space.h"
 #include "formats/splats/packing.h"
@@ -147,7 +148,7 @@ void fit_scales(const float *scales, float low, float high, float *fitted, loss_
 /* Whether rounding a coordinate by `error` moves a visible splat by over ten times its size. */
 static inline bool is_misplaced(double error, const float *scales, uint32_t alpha)
 {
-    return alpha && fabs(error) > 10 * expf(MAX(MAX(scales[0], scales[1]), scales[2]));
+    return alpha && fabs(error) > 10 * portable_expf(MAX(MAX(scales[0], scales[1]), scales[2]));
 }
 
 typedef struct splat_codec {

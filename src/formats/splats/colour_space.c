@@ -5,6 +5,7 @@
  */
 #include "formats/splats/colour_space.h"
 
+#include "base/portable_math.h"
 #include "formats/splats/packing.h"
 #include "formats/splats/sh_rotation.h"
 
@@ -39,7 +40,7 @@ static float to_linear(colour_transfer transfer, float value)
     case TRANSFER_LINEAR:
         return value;
     default:
-        return powf(value, transfer == TRANSFER_GAMMA_22 ? 2.2F : 2.4F);
+        return portable_powf(value, transfer == TRANSFER_GAMMA_22 ? 2.2F : 2.4F);
     }
 }
 

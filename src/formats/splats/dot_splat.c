@@ -1,4 +1,5 @@
 /* antimatter15's .splat: no header, 32 bytes a splat, sorted by falling volume times opacity. */
+#include "base/portable_math.h"
 #include "formats/splats/codec.h"
 #include "geometry/quantile.h"
 
@@ -89,11 +90,11 @@ static void hold_rows(void *user, uint32_t first, const splat_cloud *block, loss
         float scales[3];
         fit_scales(block->scales + 3 * splat, -INFINITY, MAX_LOG_SCALE, scales, losses);
         store_floats(row, block->means + 3 * splat, 3);
-        float importance = logf(alpha_of_logit(block->opacities[splat]));
+        float importance = portable_logf(alpha_of_logit(block->opacities[splat]));
         bool is_clamped = false;
         for (size_t i = 0; i < 3; i++) {
             float level = 255 * colour_of_sh(block->sh[(3 * splat + i) * terms]);
-            store_f32(row + SCALES_AT + 4 * i, expf(scales[i]));
+            store_f32(row + SCALES_AT + 4 * i, portable_expf(scales[i]));
             row[COLOUR_AT + i] = (uint8_t)nearest_level(level, 255);
             is_clamped |= level < -0.5F || level > 255.5F;
             importance += scales[i];

@@ -1,4 +1,5 @@
 /* Applying a glTF node's transform to splats. */
+#include "base/portable_math.h"
 #include "formats/splats/glb.h"
 #include "geometry/matrix.h"
 
@@ -68,19 +69,19 @@ static void stretch_shape(const vec3 columns[3], float scales[3], float rotation
     vec3 radii[3];
     for (size_t i = 0; i < 3; i++) {
         vec3 axis = quaternion_rotate(quaternion_load(rotation), vec3_axis(i));
-        radii[i] = vec3_scale(vec3_combine(columns, axis), expf(scales[i]));
+        radii[i] = vec3_scale(vec3_combine(columns, axis), portable_expf(scales[i]));
     }
     svd3 shape = svd_decompose(radii);
     quaternion_store(rotation_of_ellipsoid(shape.u), rotation);
     for (size_t i = 0; i < 3; i++)
-        scales[i] = shape.values[i] == 0 ? log_of_size(0) : (float)log(shape.values[i]);
+        scales[i] = shape.values[i] == 0 ? log_of_size(0) : (float)portable_log(shape.values[i]);
 }
 
 void glb_transform_apply(const glb_transform *transform, splat_cloud *cloud)
 {
     if (glb_transform_is_identity(transform))
         return;
-    double log_scale = transform->stretches ? 0 : log(transform->scale);
+    double log_scale = transform->stretches ? 0 : portable_log(transform->scale);
     for (size_t splat = 0; splat < cloud->header.count; splat++) {
         float *mean = cloud->means + 3 * splat, *scales = cloud->scales + 3 * splat;
         float *rotation = cloud->rotations + 4 * splat;

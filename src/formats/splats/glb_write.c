@@ -1,5 +1,6 @@
 /* The attributes are interleaved, so after a pass for the bounds the splats stream straight out. */
 #include "base/number.h"
+#include "base/portable_math.h"
 #include "formats/splats/glb.h"
 
 #include <stdio.h>
@@ -76,7 +77,7 @@ static void encode_glb(const splat_output *out, const splat_cloud *block, uint8_
         at = store_floats(at, block->means + 3 * splat, 3);
         at = store_f32(store_floats(at, rotation + 1, 3), rotation[0]);
         for (size_t i = 0; i < 3; i++)
-            at = store_f32(at, expf(MIN(block->scales[3 * splat + i], MAX_LOG_SCALE)));
+            at = store_f32(at, portable_expf(MIN(block->scales[3 * splat + i], MAX_LOG_SCALE)));
         at = store_f32(at, alpha_of_logit(block->opacities[splat]));
         for (size_t term = 0; term < kept; term++)
             for (size_t channel = 0; channel < 3; channel++)

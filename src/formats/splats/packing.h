@@ -2,6 +2,8 @@
 #ifndef MOTE_FORMATS_SPLATS_PACKING_H
 #define MOTE_FORMATS_SPLATS_PACKING_H
 
+#include "base/portable_math.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -104,17 +106,17 @@ static inline float sh_of_colour(float colour)
 
 static inline float srgb_to_linear(float colour)
 {
-    return colour > 0.04045F ? powf((colour + 0.055F) / 1.055F, 2.4F) : colour / 12.92F;
+    return colour > 0.04045F ? portable_powf((colour + 0.055F) / 1.055F, 2.4F) : colour / 12.92F;
 }
 
 static inline float linear_to_srgb(float light)
 {
-    return light > 0.0031308F ? 1.055F * powf(light, 1 / 2.4F) - 0.055F : 12.92F * light;
+    return light > 0.0031308F ? 1.055F * portable_powf(light, 1 / 2.4F) - 0.055F : 12.92F * light;
 }
 
 static inline float alpha_of_logit(float logit)
 {
-    return 1 / (1 + expf(-logit));
+    return 1 / (1 + portable_expf(-logit));
 }
 
 static inline uint8_t alpha_byte(float logit)
@@ -126,13 +128,13 @@ static inline uint8_t alpha_byte(float logit)
 static inline float logit_of_alpha(float alpha)
 {
     float inside = isnan(alpha) ? alpha : limit_to(alpha, 0x1p-24F, 1 - 0x1p-24F);
-    return logf(inside / (1 - inside));
+    return portable_logf(inside / (1 - inside));
 }
 
 /* Finite even for a flat splat's zero. */
 static inline float log_of_size(float size)
 {
-    return size == 0 ? -40 : logf(fabsf(size));
+    return size == 0 ? -40 : portable_logf(fabsf(size));
 }
 
 /* A unit quaternion without its largest component, which is made positive. */

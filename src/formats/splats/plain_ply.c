@@ -1,4 +1,5 @@
 /* The splat PLY: written as Inria's trainer does, and read as any trainer writes it. */
+#include "base/portable_math.h"
 #include "formats/splats/ply_header.h"
 
 /* A splat's values, in the order in which they are gathered from a row. */
@@ -227,9 +228,10 @@ static void apply_filter(float *values, size_t axes)
 {
     float alpha = alpha_of_logit(values[OPACITY]);
     for (size_t i = SCALE; i < SCALE + axes; i++) {
-        float size = expf(values[i]), widened = hypotf(size, values[FILTER]);
+        float size = portable_expf(values[i]),
+              widened = (float)portable_hypot(size, values[FILTER]);
         alpha *= size / widened;
-        values[i] = logf(widened);
+        values[i] = portable_logf(widened);
     }
     values[OPACITY] = logit_of_alpha(alpha);
 }

@@ -5,6 +5,8 @@
  */
 #include "formats/splats/sh_rotation.h"
 
+#include "base/portable_math.h"
+
 #include <string.h>
 
 enum {
@@ -53,7 +55,8 @@ void sh_list_samples(sh_sample samples[SH_SAMPLES])
         double radius = sqrt(1 - heights[ring] * heights[ring]);
         for (int k = 0; k < AZIMUTHS; k++) {
             sh_sample *at = samples++;
-            at->direction = (vec3){radius * cos(k * step), radius * sin(k * step), heights[ring]};
+            at->direction = (vec3){radius * portable_cos(k * step), radius * portable_sin(k * step),
+                                   heights[ring]};
             at->weight = weights[ring] * step;
             for (int l = 0; l <= DEGREES; l++)
                 evaluate_band(l, at->direction, at->terms + (size_t)l * l);

@@ -1,5 +1,6 @@
 #include "formats/splats/sog.h"
 
+#include "base/portable_math.h"
 #include "formats/splats/palette.h"
 
 enum {
@@ -25,7 +26,7 @@ typedef struct band_job {
 static float importance(const splat_cloud *block, size_t splat)
 {
     const float *scales = block->scales + 3 * splat;
-    float size = expf(limit_to(MAX(MAX(scales[0], scales[1]), scales[2]), -20, 20) / 2);
+    float size = portable_expf(limit_to(MAX(MAX(scales[0], scales[1]), scales[2]), -20, 20) / 2);
     return (alpha_of_logit(block->opacities[splat]) + 0.01F) * size;
 }
 

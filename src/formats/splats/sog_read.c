@@ -1,6 +1,7 @@
 /* Versions 1 to 3. Each byte of a picture is looked up in a table, however the version fills it. */
 #include "base/archive.h"
 #include "base/folder.h"
+#include "base/portable_math.h"
 #include "base/stream.h"
 #include "base/thread.h"
 #include "formats/image.h"
@@ -363,7 +364,8 @@ static bool decode_sog(splat_input *in, uint32_t first, splat_cloud *block, mote
             int level = pictures[SOG_MEANS_LOW].pixels[at + i] |
                         pictures[SOG_MEANS_HIGH].pixels[at + i] << 8;
             double signed_log = state->lows[i] + (state->highs[i] - state->lows[i]) * level / 65535;
-            block->means[3 * splat + i] = (float)copysign(expm1(fabs(signed_log)), signed_log);
+            block->means[3 * splat + i] =
+                (float)copysign(portable_expm1(fabs(signed_log)), signed_log);
             block->scales[3 * splat + i] = state->scales[i][pictures[SOG_SCALES].pixels[at + i]];
             float *sh = block->sh + (3 * splat + i) * (rest + 1);
             sh[0] = state->colours[i][pictures[SOG_COLOURS].pixels[at + i]];

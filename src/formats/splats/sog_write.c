@@ -1,4 +1,5 @@
 /* Version 2, which the most viewers read. Splats lie in spatial order, which packs best. */
+#include "base/portable_math.h"
 #include "base/thread.h"
 #include "formats/splats/sog.h"
 #include "geometry/kd_tree.h"
@@ -58,7 +59,7 @@ static void hold_block(void *user, uint32_t first, const splat_cloud *block, los
 /* In doubles: a float's logarithm is metres off at a survey coordinate. */
 static double signed_log(double value)
 {
-    return copysign(log1p(fabs(value)), value);
+    return copysign(portable_log1p(fabs(value)), value);
 }
 
 static void find_bounds(sog_job *job)

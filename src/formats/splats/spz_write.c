@@ -3,6 +3,7 @@
  * suit.
  */
 #include "base/number.h"
+#include "base/portable_math.h"
 #include "formats/splats/extras.h"
 #include "formats/splats/spz.h"
 
@@ -76,7 +77,7 @@ static void encode_spz(void *user, uint32_t first, const splat_cloud *block, los
     size_t start = first % SPLAT_PART_SIZE, terms = splat_sh_width(block) / 3;
     uint8_t *const *arrays = job->arrays;
     float steps = ldexpf(1, (int)job->fraction_bits), reach = job->reach[start / SPLAT_BLOCK_SIZE];
-    float log_step = -logf(steps);
+    float log_step = -portable_logf(steps);
     uint32_t tiny_splats = 0;
     size_t rotation_size = spz_width(SPZ_ROTATIONS, job->version, 0);
     for (size_t splat = 0, row = start; splat < block->header.count; splat++, row++) {

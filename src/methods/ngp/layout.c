@@ -1,5 +1,6 @@
 /* The shapes that follow from the fixed settings. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "methods/ngp/ngp.h"
 
 #include <math.h>
@@ -13,11 +14,12 @@ static void lay_out_levels(ngp_model *model)
 {
     const ngp_settings *settings = &model->settings;
     double base = (double)settings->base_resolution;
-    double doublings = log2((double)settings->max_resolution * ngp_box_scale(settings) / base);
+    double doublings =
+        portable_log2((double)settings->max_resolution * ngp_box_scale(settings) / base);
     uint64_t most = UINT64_C(1) << settings->log2_hashmap_size;
     model->entry_count = 0;
     for (int64_t i = 0; i < settings->levels; i++) {
-        double rise = exp2(doublings * (double)i / (double)MAX(settings->levels - 1, 1));
+        double rise = portable_pow(2, doublings * (double)i / (double)MAX(settings->levels - 1, 1));
         float scale = (float)(base * rise - 1);
         uint64_t side = (uint64_t)ceilf(scale) + 1, cells = size_mul(side * side, side);
         uint32_t size = (uint32_t)MIN(round_up(cells, LEVEL_ALIGNMENT), most);

@@ -1,5 +1,6 @@
 /* Instant-NGP's part of a training step. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 #include "cl/base/layout.h"
 #include "device/program.h"
@@ -17,7 +18,7 @@ static double rate_scale(const ngp_settings *settings, const training_step *step
     int64_t drops =
         now < settings->decay_from ? 0 : 1 + (now - settings->decay_from) / settings->decay_every;
     annealing fall = {0, settings->anneal_from, settings->schedule_steps, settings->anneal_to};
-    return pow(settings->decay_factor, (double)drops) * annealing_scale(fall, step, now);
+    return portable_pow(settings->decay_factor, (double)drops) * annealing_scale(fall, step, now);
 }
 
 static ray_plan plan_rays(void *self, const training_step *step)
@@ -93,14 +94,14 @@ static double take_average_blend(ngp_model *model, const training_step *step)
     int64_t every = step->index < settings->average_every ? 1 : settings->average_every;
     if ((step->index + 1) % every)
         return 0;
-    double kept = pow(settings->average_decay, (double)every);
+    double kept = portable_pow(settings->average_decay, (double)every);
     model->average_mass = kept * model->average_mass + (1 - kept);
     return (1 - kept) / model->average_mass;
 }
 
 static float logarithm_of(double beta)
 {
-    return (float)log2(MAX(beta, 0x1p-100));
+    return (float)portable_log2(MAX(beta, 0x1p-100));
 }
 
 void ngp_update(void *self, const training_step *step)

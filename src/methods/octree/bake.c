@@ -4,6 +4,7 @@
  * averaged.
  */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "geometry/harmonic_fit.h"
 #include "methods/octree/octree.h"
 #include "methods/origin.h"
@@ -50,7 +51,7 @@ typedef struct drawn_anchors {
 
 static float sigmoid(float x)
 {
-    return 1 / (1 + expf(-x));
+    return 1 / (1 + portable_expf(-x));
 }
 
 static void add_anchor(pass *job, const drawn_anchors *copy, size_t sample)
@@ -69,7 +70,8 @@ static void add_anchor(pass *job, const drawn_anchors *copy, size_t sample)
     for (size_t k = 0; k < rows->splats; k++) {
         splat_sums *sums = &job->splats[anchor * rows->splats + k];
         float shape_weight = weights[k * MLP_BLOCK] + LEAST_WEIGHT;
-        sums->opacity += weight * AT(rows->fade) * fmaxf(tanhf(AT(rows->opacities + k)), 0);
+        sums->opacity +=
+            weight * AT(rows->fade) * fmaxf((float)portable_tanh(AT(rows->opacities + k)), 0);
         sums->shape_weight += shape_weight;
         for (size_t i = 0; i < SHAPE_OUTPUTS; i++)
             sums->shape[i] += shape_weight * AT(rows->shapes + SHAPE_OUTPUTS * k + i);
@@ -136,19 +138,21 @@ static void store_splats(const pass *job, size_t index, const float *place, cons
             continue;
         size_t row = cloud->header.count++;
         const float *offset = anchor + 3 * k;
-        vec3_store(
-            vec3_add(position, (vec3){offset[0] * expf(scales[0]), offset[1] * expf(scales[1]),
-                                      offset[2] * expf(scales[2])}),
-            cloud->means + 3 * row);
-        cloud->opacities[row] = (float)log(opacity / (1 - opacity));
+        vec3_store(vec3_add(position, (vec3){offset[0] * portable_expf(scales[0]),
+                                             offset[1] * portable_expf(scales[1]),
+                                             offset[2] * portable_expf(scales[2])}),
+                   cloud->means + 3 * row);
+        cloud->opacities[row] = (float)portable_log(opacity / (1 - opacity));
         const float *turn = sums->shape + 3;
-        double length = hypotf(hypotf(turn[0], turn[1]), hypotf(turn[2], turn[3]));
+        double length = (float)portable_hypot((float)portable_hypot(turn[0], turn[1]),
+                                              (float)portable_hypot(turn[2], turn[3]));
         for (size_t i = 0; i < 4; i++)
             cloud->rotations[4 * row + i] =
                 length > 0 ? (float)(turn[i] / length) : (float)(i == 0);
         for (size_t i = 0; i < 3; i++) {
             float logit = fmaxf(sums->shape[i] / sums->shape_weight, -80);
-            cloud->scales[3 * row + i] = scales[3 + i] - log1pf(expf(-logit));
+            cloud->scales[3 * row + i] =
+                scales[3 + i] - (float)portable_log1p(portable_expf(-logit));
             fit_solve(&solver, sums->colours[i], cloud->sh + (3 * row + i) * FIT_TERMS);
         }
     }

@@ -1,6 +1,7 @@
 #include "methods/octree/cells.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -66,8 +67,9 @@ double cell_visibility(const octree_model *model, cell which, double enough)
     const stored_camera *cameras = model->host->cameras;
     uint32_t photos = model->host->registry.photos;
     vec3 centre = vec3_add(cell_centre(model, which), model->host->origin);
-    double reach = model->frame.far * pow((double)model->settings.fork,
-                                          octree_level_shift(&model->settings) - which.level);
+    double reach =
+        model->frame.far * portable_pow((double)model->settings.fork,
+                                        octree_level_shift(&model->settings) - which.level);
     double count = 0;
     for (size_t i = 0; i < photos && count < enough * photos; i++) {
         vec3 from_camera = vec3_sub(centre, cameras[i].position);
@@ -92,5 +94,5 @@ void cell_init_anchor(const octree_model *model, cell which, double size, uint64
     for (size_t i = 0; i < model->rows.scales; i++)
         anchor[i] = (float)(model->settings.init_spread * (2 * random_uniform(key, i) - 1));
     for (size_t i = 0; i < ANCHOR_SCALES; i++)
-        anchor[model->rows.scales + i] = (float)log(size);
+        anchor[model->rows.scales + i] = (float)portable_log(size);
 }

@@ -1,5 +1,6 @@
 /* From the anchors to a picture, and from the screen sums back to the anchors. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "device/program.h"
 #include "methods/octree/octree.h"
 
@@ -98,9 +99,9 @@ static level_rule rule_for(const octree_model *model, vec3 eye, uint32_t level_c
         (float)eye.x,
         (float)eye.y,
         (float)eye.z,
-        .log2_far =
-            (float)(log2(model->frame.far) + extra_levels * log2((double)model->settings.fork)),
-        .per_doubling = (float)(1 / log2((double)model->settings.fork)),
+        .log2_far = (float)(portable_log2(model->frame.far) +
+                            extra_levels * portable_log2((double)model->settings.fork)),
+        .per_doubling = (float)(1 / portable_log2((double)model->settings.fork)),
         .shift = (float)octree_level_shift(&model->settings),
         .top = (float)(level_count ? MIN(level_count - 1, model->top_level) : model->top_level),
         .fades = model->settings.level_mode == LEVELS_PROGRESSIVE,
@@ -218,7 +219,7 @@ void octree_project_back(octree_model *model, const training_step *step)
     visible_anchors *visible = &model->visible;
     raster *rast = &visible->raster;
     const octree_settings *settings = &model->settings;
-    splat_penalties rules = {(float)(settings->volume_reg / pow(model->scene_radius, 3)),
+    splat_penalties rules = {(float)(settings->volume_reg / portable_pow(model->scene_radius, 3)),
                              (float)settings->opacity_reg};
     screen_metric metric = gaussian_screen_metric(&settings->common, settings->grow_reference_size,
                                                   step, &rast->picture);

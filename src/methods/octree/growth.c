@@ -1,8 +1,8 @@
 #include "methods/octree/growth.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct growth_rules {
@@ -23,8 +23,9 @@ static bool propose(const growth_rules *rules, const host_anchors *old, size_t p
     level += gradient >= rules->thresholds[level + 1] && level + 1 < model->levels;
     const float *anchor = old->anchors + parent * model->rows.trained;
     const float *offset = anchor + 3 * splat, *scales = anchor + model->rows.scales;
-    vec3 centre = {place[0] + offset[0] * expf(scales[0]), place[1] + offset[1] * expf(scales[1]),
-                   place[2] + offset[2] * expf(scales[2])};
+    vec3 centre = {place[0] + offset[0] * portable_expf(scales[0]),
+                   place[1] + offset[1] * portable_expf(scales[1]),
+                   place[2] + offset[2] * portable_expf(scales[2])};
     growth_plan *plan = rules->plan;
     proposal *all = grow_array(plan->proposals, &plan->capacity, plan->count + 1, sizeof *all, err);
     TRY(all);
@@ -149,12 +150,14 @@ bool growth_decide(const octree_model *model, host_anchors *old, size_t limit, g
         model, .least_visits = settings->least_views * (double)settings->common.refine_every,
         .plan = plan};
     for (int level = 0; level <= OCTREE_MAX_LEVELS; level++)
-        rules.thresholds[level] = settings->grow_threshold *
-                                  pow((double)settings->fork, settings->threshold_exponent * level);
+        rules.thresholds[level] =
+            settings->grow_threshold *
+            portable_pow((double)settings->fork, settings->threshold_exponent * level);
     *plan = (growth_plan){.is_pruned = allocate(old->count, sizeof(bool), err)};
     TRY(plan->is_pruned);
     /* Cameras that stand close together say nothing of the scene's size. */
-    float largest = (float)log(settings->max_size * MAX(model->scene_radius, model->frame.far / 4));
+    float largest =
+        (float)portable_log(settings->max_size * MAX(model->scene_radius, model->frame.far / 4));
     for (size_t i = 0; i < old->count; i++) {
         TRY(propose_from_splats(&rules, old, i, err));
         plan->is_pruned[i] = is_too_faint(&rules, old->stats + i * octree_stats_width(model));

@@ -1,5 +1,6 @@
 /* The octree, the anchors and the networks that training starts from. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 #include "geometry/kd_tree.h"
 #include "geometry/quantile.h"
@@ -87,15 +88,15 @@ static bool plan_levels(octree_model *model, point_list points, mote_error *err)
     const octree_settings *settings = &model->settings;
     double fork = (double)settings->fork, span[2];
     TRY(span_distances(model, points, span, err));
-    int64_t spanning = lround(log(span[1] / span[0]) / log(fork)) + 1;
+    int64_t spanning = lround(portable_log(span[1] / span[0]) / portable_log(fork)) + 1;
     model->levels = settings->levels ? settings->levels : MIN(spanning, OCTREE_MAX_LEVELS);
     model->top_level =
         octree_schedule_at(settings, (uint32_t)model->levels, &(training_step){0}).top_level;
     model->frame.far = span[1];
-    model->frame.cell =
-        settings->base_layer
-            ? MAX(extent_of(points), model->scene_radius) / pow(fork, (double)settings->base_layer)
-            : settings->cell_pixels * span[1] / mean_focal_length(model);
+    model->frame.cell = settings->base_layer
+                            ? MAX(extent_of(points), model->scene_radius) /
+                                  portable_pow(fork, (double)settings->base_layer)
+                            : settings->cell_pixels * span[1] / mean_focal_length(model);
     return true;
 }
 
@@ -189,7 +190,8 @@ static void set_opacity(mlp_shape shape, double opacity, float *weights)
 {
     mlp_layer last = mlp_layer_at(shape, shape.hidden_layers);
     for (uint64_t i = last.first_weight; i < last.first_bias + last.outputs; i++)
-        weights[i] = i < last.first_bias ? 0 : (float)atanh(opacity);
+        weights[i] =
+            i < last.first_bias ? 0 : (float)(portable_log1p(2 * opacity / (1 - opacity)) / 2);
 }
 
 static bool init_weights(octree_model *model, mlp_shape shape, uint64_t key, double opacity,

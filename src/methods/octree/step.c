@@ -1,18 +1,18 @@
 /* A training step's schedule, and its render, backward and update. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 #include "methods/octree/octree.h"
-
-#include <math.h>
 
 /* The waits for further levels shorten geometrically, and add up to coarse_steps. */
 static uint32_t top_level_at(const octree_settings *settings, uint32_t levels, int64_t now)
 {
     uint32_t first = levels / 2, top = first;
-    double all_waits = 1 - pow(settings->coarse_factor, -(double)(levels - 1 - first));
+    double all_waits = 1 - portable_pow(settings->coarse_factor, -(double)(levels - 1 - first));
     while (top + 1 < levels &&
-           (double)now * all_waits >= (double)settings->coarse_steps *
-                                          (1 - pow(settings->coarse_factor, first - (top + 1.0))))
+           (double)now * all_waits >=
+               (double)settings->coarse_steps *
+                   (1 - portable_pow(settings->coarse_factor, first - (top + 1.0))))
         top++;
     return top;
 }

@@ -3,10 +3,10 @@
 #include "methods/splat/refine.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "device/program.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static const program_spec refine_program = {"methods/splat/refine", .gpu_group_size = 256,
                                             .cpu_group_size = 64};
@@ -90,7 +90,7 @@ static void reset_opacity(splat_model *model)
     trained_array *opacities = &model->opacities;
     /* A splat below 1/255 is not drawn, so it would have no gradient to recover by. */
     double limit = MIN(MAX(2 * model->settings.cull_alpha_thresh, 0.01), 0.999);
-    lower_opacities(model, "limit_opacity", log(limit / (1 - limit)));
+    lower_opacities(model, "limit_opacity", portable_log(limit / (1 - limit)));
     buffer_clear(dev, &opacities->first_moments, opacities->first_moments.size);
     buffer_clear(dev, &opacities->second_moments, opacities->second_moments.size);
 }

@@ -1,6 +1,7 @@
 /* The splats that training starts from. */
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 #include "dataset/capture.h"
 #include "edit/levelling.h"
@@ -76,9 +77,9 @@ static bool fill_cloud(const splat_model *model, const dataset_point *points, ui
     for (size_t i = 0; i < count; i++) {
         double size = count > 1 ? cloud->opacities[i] : LONE_SIZE * model->scene_radius;
         size = MAX(size, SMALLEST_SIZE * model->scene_radius);
-        cloud->opacities[i] = (float)log(opacity / (1 - opacity));
+        cloud->opacities[i] = (float)portable_log(opacity / (1 - opacity));
         for (size_t k = 0; k < 3; k++) {
-            cloud->scales[3 * i + k] = (float)log(size);
+            cloud->scales[3 * i + k] = (float)portable_log(size);
             cloud->sh[(3 * i + k) * splat_coefficients(model)] =
                 (float)((points[i].colour[k] / 255.0 - 0.5) / SH_CONSTANT);
         }
@@ -127,7 +128,7 @@ static void clamp_infinities(splat_cloud *cloud, double scene_radius)
             cloud->opacities[i] = copysignf(SOLID_LOGIT, cloud->opacities[i]);
     for (size_t i = 0; i < 3 * (size_t)cloud->header.count; i++)
         if (cloud->scales[i] == -INFINITY)
-            cloud->scales[i] = (float)log(SMALLEST_SIZE * scene_radius);
+            cloud->scales[i] = (float)portable_log(SMALLEST_SIZE * scene_radius);
 }
 
 static bool is_finite_splat(const splat_cloud *cloud, size_t row)

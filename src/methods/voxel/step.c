@@ -1,5 +1,6 @@
 /* Plenoxels' part of a training step: its rays, their touches in order of voxel, and RMSprop. */
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "base/random.h"
 #include "device/program.h"
 #include "methods/voxel/voxel.h"
@@ -40,7 +41,7 @@ static void smooth(voxel_model *model, bool skips_voxels, uint64_t key)
     const voxel_settings *settings = &model->settings;
     voxel_scratch *work = &model->work;
     uint32_t rows = model->host->registry.rows, texels = voxel_texel_count(settings);
-    double left = skips_voxels ? 0 : pow(settings->tv_decay, (double)model->stage);
+    double left = skips_voxels ? 0 : portable_pow(settings->tv_decay, (double)model->stage);
     smoothing of_voxels =
         begin_run(model, rows, (double)lattice_blocks(model->lattice) * BLOCK_CELLS,
                   left * settings->tv_colour, left * settings->tv_density, key);
@@ -125,7 +126,7 @@ void voxel_backward(void *self, const training_step *step)
 static double warmup_scale(int64_t now, int64_t warmup)
 {
     double done = now < warmup ? (double)now / (double)warmup : 1;
-    return FIRST_WARMUP_SCALE + (1 - FIRST_WARMUP_SCALE) * sin(M_PI / 2 * done);
+    return FIRST_WARMUP_SCALE + (1 - FIRST_WARMUP_SCALE) * portable_sin(M_PI / 2 * done);
 }
 
 static rmsprop_step update_at(const voxel_model *model, const training_step *step)
