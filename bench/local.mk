@@ -10,6 +10,10 @@ bench_seam_masks_SOURCES = bench/seam-masks.c
 bench_seam_masks_LDADD = libinternal.la
 EXTRA_DIST += bench/cells
 
+noinst_PROGRAMS += bench/photo-supply
+bench_photo_supply_SOURCES = bench/photo-supply.c
+bench_photo_supply_LDADD = libinternal.la
+
 noinst_PROGRAMS += bench/mlp
 bench_mlp_SOURCES = bench/mlp.c
 bench_mlp_LDADD = libinternal.la

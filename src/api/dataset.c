@@ -23,7 +23,7 @@ static bool open_data(run_data *data, const mote_dataset_params *params, mote_er
         run_config_from_request(&cfg, &(mote_train_params){.settings = params->settings}, err) &&
         path_absolute(&place, params->path, err) &&
         history_move_data(&cfg, BASE_STEP, place.text, err) &&
-        run_data_open(data, &cfg, BASE_STEP, &params->log, err);
+        run_data_open(data, &cfg, BASE_STEP, 1, &params->log, err);
     config_free(&cfg);
     return ok;
 }

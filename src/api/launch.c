@@ -149,8 +149,7 @@ static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *l
 static bool self_test(const trainer *run, mote_error *err)
 {
     const device_scene *scene = &run->scene;
-    return selftest_first_use(&scene->host, run->params->device, scene->method, &scene->cfg,
-                              run->step, err);
+    return selftest_first_use(&scene->host, run->params->device, &scene->cfg, run->step, err);
 }
 
 static bool train(launch *job, const assignment_list *given, checkpoint *saved, mote_error *err)

@@ -15,7 +15,7 @@ static bool open_training_data(mote_model *model, config *cfg, const data_source
     const mote_log *if_scored = data == &model->data ? &model->log : NULL;
     data_check check = {model->step, text_string(&model->manifest), source->accept_changed_data,
                         &model->log};
-    TRY(run_data_open(data, cfg, model->step, if_scored, err) &&
+    TRY(run_data_open(data, cfg, model->step, 1, if_scored, err) &&
         run_data_verify(data, cfg, &check, err));
     if (strcmp(text_string(&data->manifest), check.known_manifest) != 0)
         notice(&model->log, "the run may have trained on photos that this dataset holds out");
@@ -38,7 +38,7 @@ static bool open_data_anew(mote_model *model, const data_source *source, mote_er
     bool ok = history_move_data(&model->trained_with, model->step,
                                 history_data_path(cfg, model->step), err) &&
               open_training_data(model, &model->trained_with, source, &training, err) &&
-              run_data_open(&model->data, cfg, model->step, &model->log, err);
+              run_data_open(&model->data, cfg, model->step, 1, &model->log, err);
     if (ok)
         count_trained_on(model, training.set);
     run_data_close(&training);
@@ -66,7 +66,7 @@ bool model_align_to_cameras(mote_model *model, const char *path, mote_error *err
 /* A model in other coordinates gives empty pictures, and nothing else would say why. */
 static bool open_data_for_file(mote_model *model, mote_error *err)
 {
-    TRY(run_data_open(&model->data, &model->scene.cfg, model->step, &model->log, err) &&
+    TRY(run_data_open(&model->data, &model->scene.cfg, model->step, 1, &model->log, err) &&
         align(model, model->data.set, err));
     const viewpoint *view = &model->scene.viewpoint;
     const scene_frame *frame = &model->data.set->frame;

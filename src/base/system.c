@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <link.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,40 @@ const char *system_variable(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
+}
+
+file_path system_path(const char *format, ...)
+{
+    const char *root = system_variable("MOTE_SYSROOT");
+    file_path name, path;
+    mote_error ignored;
+    va_list args;
+    va_start(args, format);
+    int length = vsnprintf(name.text, sizeof name.text, format, args);
+    va_end(args);
+    if ((size_t)length >= sizeof name.text ||
+        !path_format(&path, &ignored, "%s%s", root ? root : "", name.text))
+        path.text[0] = '\0';
+    return path;
+}
+
+bool system_read_number(const char *file, const char *label, uint64_t *number)
+{
+    FILE *input = fopen(file, "re");
+    TRY(input);
+    size_t skipped = label ? strlen(label) : 0;
+    bool is_found = false;
+    for (char line[256]; !is_found && fgets(line, sizeof line, input);) {
+        if (label && strncmp(line, label, skipped) != 0)
+            continue;
+        char *end;
+        uint64_t value = strtoull(line + skipped, &end, 0);
+        is_found = end > line + skipped;
+        if (is_found)
+            *number = value;
+    }
+    fclose(input);
+    return is_found;
 }
 
 bool system_program_path(file_path *out)

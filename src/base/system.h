@@ -10,6 +10,10 @@ double system_seconds(void);
 unsigned system_processor_count(void);
 /* NULL when the variable is unset or empty. */
 const char *system_variable(const char *name);
+/* A path in /sys, /proc, /dev or /etc, below $MOTE_SYSROOT if that is set. Empty if too long. */
+file_path system_path(const char *format, ...) PRINTF_LIKE(1);
+/* The number in such a file: its first, or the one after the label that starts a line. */
+bool system_read_number(const char *file, const char *label, uint64_t *number);
 /* The file that holds this code, a program or libmote.so, where the system tells. */
 bool system_program_path(file_path *out);
 /* $XDG_CACHE_HOME, or else ~/.cache. It need not exist. */

@@ -9,17 +9,21 @@ static json_t *describe(const device_info *info, size_t index, bool is_default)
 {
     mote_error ignored;
     file_path cache;
+    uint64_t unused = device_free_memory(info);
     bool has_cache = cache_folder_path(info, "", &cache, &ignored);
-    return json_pack(
-        "{s:I, s:o, s:s, s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:s, s:b, s:s?, s:b, s:b, s:I, s:o}",
-        "index", (json_int_t)index, "name", json_text(info->name), "type", info->type, "platform",
-        json_text(info->platform), "driver", json_text(info->driver), "memory",
-        (json_int_t)info->memory, "max_buffer", (json_int_t)info->max_buffer, "local_memory",
-        (json_int_t)info->local_memory, "max_group_size", (json_int_t)info->max_group_size,
-        "compute_units", (json_int_t)info->compute_units, "family",
-        kernel_family_name(info->family), "usable", !info->problem, "problem", info->problem,
-        "default", is_default, "shares_host_memory", info->shares_host_memory, "loop_limit",
-        (json_int_t)info->loop_limit, "cache", has_cache ? json_text(cache.text) : json_null());
+    return json_pack("{s:I, s:o, s:s, s:o, s:o, s:I, s:o, s:I, s:I, s:I, s:I, s:s, s:b, s:s?, s:b, "
+                     "s:b, s:I, s:o}",
+                     "index", (json_int_t)index, "name", json_text(info->name), "type", info->type,
+                     "platform", json_text(info->platform), "driver", json_text(info->driver),
+                     "memory", (json_int_t)info->memory, "free_memory",
+                     unused ? json_integer((json_int_t)unused) : json_null(), "max_buffer",
+                     (json_int_t)info->max_buffer, "local_memory", (json_int_t)info->local_memory,
+                     "max_group_size", (json_int_t)info->max_group_size, "compute_units",
+                     (json_int_t)info->compute_units, "family", kernel_family_name(info->family),
+                     "usable", !info->problem, "problem", info->problem, "default", is_default,
+                     "shares_host_memory", info->shares_host_memory, "loop_limit",
+                     (json_int_t)info->loop_limit, "cache",
+                     has_cache ? json_text(cache.text) : json_null());
 }
 
 static void print(const device_info *info, size_t index, bool is_default)
@@ -31,6 +35,9 @@ static void print(const device_info *info, size_t index, bool is_default)
            format_size_roughly(info->memory).text, info->shares_host_memory ? "the host's " : "",
            format_size_roughly(info->max_buffer).text, info->max_group_size,
            format_size_roughly(info->local_memory).text);
+    uint64_t unused = device_free_memory(info);
+    if (unused)
+        printf("   %s of that memory is free\n", format_size_roughly(unused).text);
     if (info->problem)
         printf("   unusable: %s\n", info->problem);
     else

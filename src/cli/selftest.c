@@ -71,12 +71,10 @@ static json_t *describe_device(const device_info *info)
 
 static json_t *describe(const selftest_report *report)
 {
-    json_t *families = json_array();
-    for (size_t i = 0; i < report->family_count; i++)
-        json_array_append_new(families, describe_family(&report->families[i]));
-    return json_pack("{s:s, s:b, s:o, s:o}", "version", mote_version(), "passed",
+    return json_pack("{s:s, s:b, s:o, s:[o]}", "version", mote_version(), "passed",
                      selftest_failure_count(report) == 0, "device",
-                     describe_device(&report->device), "families", families);
+                     describe_device(&report->device), "families",
+                     describe_family(&report->family));
 }
 
 /* Prints the quantities that failed, or else the one closest to its tolerance. */
@@ -144,15 +142,9 @@ static void print(const selftest_report *report)
     printf("limits    %s, %s in one buffer; work-groups of %u with %s\n",
            format_size_roughly(info->memory).text, format_size_roughly(info->max_buffer).text,
            info->max_group_size, format_size_roughly(info->local_memory).text);
-    size_t checks = 0;
-    size_t kernels = 0;
-    for (size_t i = 0; i < report->family_count; i++) {
-        print_family(&report->families[i]);
-        checks += report->families[i].check_count;
-        kernels += report->families[i].kernels.count;
-    }
-    printf("\nChecks: %zu. Kernels: %zu. Failures: %zu.\n", checks, kernels,
-           selftest_failure_count(report));
+    print_family(&report->family);
+    printf("\nChecks: %zu. Kernels: %zu. Failures: %zu.\n", report->family.check_count,
+           report->family.kernels.count, selftest_failure_count(report));
 }
 
 static bool run(const arguments *args, mote_error *err)

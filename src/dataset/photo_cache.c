@@ -6,6 +6,8 @@
 #include "dataset/photo_cache.h"
 
 #include "base/alloc.h"
+#include "base/host_memory.h"
+#include "base/system.h"
 #include "base/thread.h"
 #include "dataset/photos/faces.h"
 #include "dataset/photos/mask.h"
@@ -13,8 +15,19 @@
 #include <string.h>
 
 enum {
-    MAX_HINTS = 8
+    MAX_DECODERS = 32,
+    /* One being decoded and one waiting, so that a slow photo leaves no decoder idle. */
+    HINTS_PER_DECODER = 2,
+    LEAST_DEPTH = 3,
+    SPARE_HINTS = 5, /* for the photo that is about to be acquired, and for batches */
+    MAX_HINTS = MAX_DECODERS * HINTS_PER_DECODER + SPARE_HINTS,
+    /* Of the available memory. A device that shares it may take half, and the rest is the host's.
+     */
+    RESIDENT_DIVISOR = 3,
+    AHEAD_DIVISOR = 16,
 };
+
+#define CAPACITY_IF_UNKNOWN (UINT64_C(2) << 30)
 
 typedef struct entry {
     image photo; /* without pixels until loaded */
@@ -24,8 +37,10 @@ typedef struct entry {
 
 struct photo_cache {
     const dataset *data;
-    thread *decoder;
+    unsigned depth, max_decoders;
     monitor *guard; /* over all that follows */
+    thread *decoders[MAX_DECODERS];
+    unsigned decoder_count;
     entry *entries;
     size_t hints[MAX_HINTS]; /* oldest first; one stays until its photo is acquired */
     size_t hint_count;
@@ -109,14 +124,41 @@ static void decode_ahead(void *user)
     monitor_leave(cache->guard);
 }
 
+uint64_t photo_cache_bytes_for(const dataset_view *view)
+{
+    return (uint64_t)view->camera.width * view->camera.height * (4U + view->has_mask);
+}
+
+uint64_t photo_cache_usual_capacity(void)
+{
+    uint64_t available = host_memory_now().available;
+    return available == UINT64_MAX ? CAPACITY_IF_UNKNOWN : available / RESIDENT_DIVISOR;
+}
+
+static void plan_decoders(photo_cache *cache)
+{
+    uint64_t largest = 1;
+    for (size_t i = 0; i < cache->data->view_count; i++)
+        largest = MAX(largest, photo_cache_bytes_for(&cache->data->views[i]));
+    uint64_t fitting = host_memory_now().available / AHEAD_DIVISOR / largest;
+    unsigned processors = system_processor_count();
+    unsigned wanted = MIN(processors, MAX_DECODERS) * HINTS_PER_DECODER;
+    cache->depth = (unsigned)MAX(MIN(fitting, wanted), LEAST_DEPTH);
+    cache->max_decoders = cache->depth / HINTS_PER_DECODER;
+}
+
+unsigned photo_cache_depth(const photo_cache *cache)
+{
+    return cache->depth;
+}
+
 /* Held-out photos are seldom needed, so they get what room the others leave. */
 static void choose_residents(photo_cache *cache, uint64_t room)
 {
     for (int held_out = 0; held_out < 2; held_out++) {
         for (size_t i = 0; i < cache->data->view_count; i++) {
             const dataset_view *view = &cache->data->views[i];
-            uint64_t size =
-                (uint64_t)view->camera.width * view->camera.height * (4U + view->has_mask);
+            uint64_t size = photo_cache_bytes_for(view);
             if (view->held_out == held_out && size <= room) {
                 cache->entries[i].resident = true;
                 room -= size;
@@ -133,12 +175,12 @@ photo_cache *photo_cache_create(const dataset *data, uint64_t capacity, mote_err
     cache->data = data;
     cache->entries = allocate(data->view_count, sizeof *cache->entries, err);
     cache->guard = monitor_create(err);
-    if (cache->entries && cache->guard) {
-        choose_residents(cache, capacity);
-        cache->decoder = thread_start(decode_ahead, cache, err);
-    }
-    if (!cache->decoder)
+    if (!cache->entries || !cache->guard) {
         photo_cache_destroy(&cache);
+        return NULL;
+    }
+    choose_residents(cache, capacity);
+    plan_decoders(cache);
     return cache;
 }
 
@@ -147,13 +189,14 @@ void photo_cache_destroy(photo_cache **handle)
     photo_cache *cache = *handle;
     if (!cache)
         return;
-    if (cache->decoder) {
+    if (cache->decoder_count) {
         monitor_enter(cache->guard);
         cache->closing = true;
         monitor_wake_all(cache->guard);
         monitor_leave(cache->guard);
-        thread_join(&cache->decoder);
     }
+    for (size_t i = 0; i < cache->decoder_count; i++)
+        thread_join(&cache->decoders[i]);
     for (size_t i = 0; cache->entries && i < cache->data->view_count; i++)
         image_free(&cache->entries[i].photo);
     monitor_destroy(&cache->guard);
@@ -203,19 +246,30 @@ bool photo_cache_check_all(photo_cache *cache, mote_error *err)
            expect_unmasked_pixel(cache, err);
 }
 
+/* One that cannot start only costs time, since whoever acquires a photo can decode it. */
+static void add_decoder(photo_cache *cache)
+{
+    mote_error ignored;
+    if (cache->decoder_count == cache->max_decoders)
+        return;
+    cache->decoders[cache->decoder_count] = thread_start(decode_ahead, cache, &ignored);
+    cache->decoder_count += cache->decoders[cache->decoder_count] != NULL;
+}
+
 void photo_cache_prefetch(photo_cache *cache, size_t view)
 {
     entry *item = &cache->entries[view];
     monitor_enter(cache->guard);
     if (!item->hinted && !(item->resident && item->photo.pixels)) {
         /* Dropping the oldest hint bounds what hints that were never followed up can hold. */
-        if (cache->hint_count == MAX_HINTS) {
+        if (cache->hint_count == cache->depth + SPARE_HINTS) {
             size_t oldest = cache->hints[0];
             forget_hint(cache, oldest);
             discard_if_idle(&cache->entries[oldest]);
         }
         cache->hints[cache->hint_count++] = view;
         item->hinted = true;
+        add_decoder(cache);
         monitor_wake_all(cache->guard);
     }
     monitor_leave(cache->guard);

@@ -19,6 +19,11 @@ bool buffer_expect_size(const device *dev, uint64_t size, const char *what, cons
                       format_size_roughly(dev->info.max_buffer).text, remedy);
 }
 
+static bool reclaim(const device *dev, bool is_exhausted)
+{
+    return dev->reclaim && dev->reclaim(dev->reclaim_user, is_exhausted);
+}
+
 static bool has_room_for(device *dev, uint64_t size)
 {
     if (size > dev->info.max_buffer)
@@ -27,13 +32,15 @@ static bool has_room_for(device *dev, uint64_t size)
                     "(--downscale) or a smaller model",
                     format_size_roughly(size).text, dev->info.name,
                     format_size_roughly(dev->info.max_buffer).text);
-    if (size_add(dev->usage.memory, size) > dev->budget)
-        return FAIL(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
-                    "%s of device memory is needed, but the budget is %s; raise --max-memory if "
-                    "the device has more, or use smaller pictures (--downscale) or a smaller model",
-                    format_size_roughly(size_add(dev->usage.memory, size)).text,
-                    format_size_roughly(dev->budget).text);
-    return true;
+    while (size_add(dev->usage.memory, size) > dev->budget)
+        if (!reclaim(dev, false))
+            return FAIL(
+                &dev->failure, MOTE_ERROR_DEVICE_MEMORY,
+                "%s of device memory is needed, but the budget is %s; raise --max-memory if "
+                "the device has more, or use smaller pictures (--downscale) or a smaller model",
+                format_size_roughly(size_add(dev->usage.memory, size)).text,
+                format_size_roughly(dev->budget).text);
+    return !device_has_failed(dev);
 }
 
 static void CL_CALLBACK free_pages(cl_mem memory, void *pages)
@@ -64,6 +71,22 @@ static cl_mem create(const device *dev, uint64_t size, cl_int *status)
     return NULL;
 }
 
+static void allocate_on_device(device *dev, buffer *target, uint64_t size)
+{
+    cl_int status;
+    cl_mem memory = create(dev, size, &status);
+    /* That is Mesa's word for no memory, and others' for a lost device, whose queue is dead. */
+    if (status == CL_OUT_OF_RESOURCES && clFinish(dev->queue) == CL_SUCCESS)
+        device_fail_for_memory(dev, status, "create", "a buffer");
+    if (!device_accept(dev, status, "create", "a buffer"))
+        return;
+    *target = (buffer){memory, size};
+    dev->usage.memory += size;
+    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory);
+    /* Drivers allocate on first use; this brings a shortage to light now. */
+    buffer_clear(dev, target, size);
+}
+
 void buffer_reserve(device *dev, buffer *target, uint64_t size)
 {
     if (size <= target->size)
@@ -72,15 +95,12 @@ void buffer_reserve(device *dev, buffer *target, uint64_t size)
     size = round_up(size, sizeof(cl_uint));
     if (device_has_failed(dev) || !has_room_for(dev, size))
         return;
-    cl_int status;
-    cl_mem memory = create(dev, size, &status);
-    if (!device_accept(dev, status, "create", "a buffer"))
+    allocate_on_device(dev, target, size);
+    if (dev->failure.status != MOTE_ERROR_DEVICE_MEMORY || !reclaim(dev, true) ||
+        !device_clear_memory_error(dev))
         return;
-    *target = (buffer){memory, size};
-    dev->usage.memory += size;
-    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory);
-    /* Drivers allocate on first use; this brings a shortage to light now. */
-    buffer_clear(dev, target, size);
+    buffer_free(dev, target);
+    allocate_on_device(dev, target, size);
 }
 
 void buffer_free(device *dev, buffer *target)
@@ -125,6 +145,37 @@ void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data,
                       clEnqueueWriteBuffer(dev->queue, target->memory, CL_FALSE, offset, size, data,
                                            0, NULL, profile_next_event(dev, "(upload)", NULL)),
                       "write", "a buffer");
+}
+
+static void forget_upload(device *dev)
+{
+    if (dev->upload)
+        clReleaseEvent(dev->upload);
+    dev->upload = NULL;
+}
+
+void buffer_upload(device *dev, buffer *target, const void *data, uint64_t size)
+{
+    cl_event done;
+    if (!begin_transfer(dev, size) ||
+        !device_accept(dev,
+                       clEnqueueWriteBuffer(dev->queue, target->memory, CL_FALSE, 0, size, data, 0,
+                                            NULL, &done),
+                       "write", "a buffer"))
+        return;
+    /* The queue is in order, so the latest stands for all. */
+    forget_upload(dev);
+    dev->upload = done;
+    cl_event *timed = profile_next_event(dev, "(upload)", NULL);
+    if (timed && device_accept(dev, clRetainEvent(done), "time", "an upload"))
+        *timed = done;
+}
+
+void buffer_finish_uploads(device *dev)
+{
+    if (dev->upload && !device_accept(dev, clWaitForEvents(1, &dev->upload), "write", "a buffer"))
+        device_drain(dev);
+    forget_upload(dev);
 }
 
 bool buffer_write(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size,

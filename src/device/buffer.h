@@ -21,6 +21,10 @@ void buffer_free(device *dev, buffer *target);
 void buffer_clear(device *dev, buffer *target, uint64_t size);
 /* Queues a copy: the data must stay as it is until the device is next waited for. */
 void buffer_send(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size);
+/* The same, but the data may also go after buffer_finish_uploads(). */
+void buffer_upload(device *dev, buffer *target, const void *data, uint64_t size);
+/* Waits for those copies, but not for later work. After a failure too, the data is free to go. */
+void buffer_finish_uploads(device *dev);
 
 /* These two wait. */
 bool buffer_write(device *dev, buffer *target, uint64_t offset, const void *data, uint64_t size,

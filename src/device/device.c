@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include "base/alloc.h"
+#include "device/buffer.h"
 #include "device/internal.h"
 
 #include <string.h>
@@ -32,23 +33,37 @@ static const setting settings_table[] = {
 const setting_section device_section = {"device", "How the OpenCL device is used.", settings_table,
                                         COUNT_OF(settings_table)};
 
+void device_fail_for_memory(device *dev, cl_int status, const char *action, const char *subject)
+{
+    uint64_t suggested = MAX(dev->usage.peak_memory / 4 * 3 >> 20, 1);
+    error_set(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
+              "%s ran out of memory while trying to %s %s (%s); close other programs that use "
+              "it, or set a budget such as --max-memory %lluM",
+              dev->info.name, action, subject, status_name(status), (unsigned long long)suggested);
+}
+
+static const char *remedy_for(const device *dev, cl_int status)
+{
+    if (status != STATUS_NVIDIA_FAULT)
+        return "check its driver, or choose another device with -d";
+    if (dev->queue)
+        return "look for \"Xid\" in the output of dmesg, and if the GPU drives a display, pass -s "
+               "device.max_launch_groups=1024";
+    return "see whether nvidia-smi finds the GPU free; after a suspend or a driver's update, load "
+           "the module nvidia_uvm again, or reboot";
+}
+
 bool device_accept(device *dev, cl_int status, const char *action, const char *subject)
 {
     if (status == CL_SUCCESS || device_has_failed(dev))
         return status == CL_SUCCESS;
     /* CL_OUT_OF_RESOURCES is not among these: it is how drivers report a reset or a lost device. */
-    bool no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
-    uint64_t suggested = MAX(dev->usage.peak_memory / 4 * 3 >> 20, 1);
-    if (no_memory)
-        error_set(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
-                  "%s ran out of memory while trying to %s %s (%s); close other programs that use "
-                  "it, or set a budget such as --max-memory %lluM",
-                  dev->info.name, action, subject, status_name(status),
-                  (unsigned long long)suggested);
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+        device_fail_for_memory(dev, status, action, subject);
     else
-        error_set(&dev->failure, MOTE_ERROR_DEVICE,
-                  "%s failed to %s %s (%s, %d); check its driver, or choose another device with -d",
-                  dev->info.name, action, subject, status_name(status), status);
+        error_set(&dev->failure, MOTE_ERROR_DEVICE, "%s failed to %s %s (%s, %d); %s",
+                  dev->info.name, action, subject, status_name(status), status,
+                  remedy_for(dev, status));
     return false;
 }
 
@@ -57,8 +72,10 @@ static bool choose(device *dev, const device_params *params, mote_error *err)
     device_list list;
     TRY(device_list_read(&list, err));
     const device_info *chosen = device_list_choose(&list, params->selector, params->log, err);
-    if (chosen)
+    if (chosen) {
         dev->info = *chosen;
+        dev->info.free_memory = device_free_memory(chosen);
+    }
     device_list_free(&list);
     return chosen;
 }
@@ -69,6 +86,8 @@ static void lower_limits(device_info *info, device_limits limits)
         info->memory = MIN(info->memory, limits.memory);
     if (limits.max_buffer)
         info->max_buffer = MIN(info->max_buffer, limits.max_buffer);
+    if (limits.free_memory)
+        info->free_memory = limits.free_memory;
     info->shares_host_memory |= limits.host_sharers > 0;
     info->host_sharers = limits.host_sharers;
 }
@@ -133,6 +152,7 @@ void device_close(device **handle)
     if (!dev)
         return;
     device_drain(dev);
+    buffer_finish_uploads(dev);
     programs_release(dev);
     if (dev->release_gemm)
         dev->release_gemm(dev);
@@ -150,7 +170,7 @@ void device_close(device **handle)
 
 enum {
     /* Even at 100 ns an item, the fewest take a tenth of a second. */
-    GROUPS_PER_COMPUTE_UNIT = 256,
+    GROUPS_PER_LANE = 2,
     FEWEST_GROUPS = 4096,
     MOST_GROUPS = 32768, /* a Mesa driver has been seen to fail near 65,536 */
 };
@@ -160,7 +180,7 @@ uint64_t launch_default_limit(const device_info *info)
     /* A CPU has no watchdog, and PoCL would compile each kernel again for an offset. */
     if (info->family == FAMILY_CPU && !info->is_mesa)
         return UINT64_MAX;
-    uint64_t groups = (uint64_t)info->compute_units * GROUPS_PER_COMPUTE_UNIT;
+    uint64_t groups = (uint64_t)info->compute_units * info->vendor->unit_lanes * GROUPS_PER_LANE;
     return MIN(MAX(groups, FEWEST_GROUPS), MOST_GROUPS);
 }
 
@@ -185,6 +205,17 @@ void device_configure(device *dev, const device_settings *settings)
     dev->max_group_size = (uint32_t)MIN(settings->max_group_size, dev->info.max_group_size);
     dev->max_launch_groups = settings->max_launch_groups ? (uint64_t)settings->max_launch_groups
                                                          : launch_default_limit(&dev->info);
+}
+
+void device_set_launch_groups(device *dev, uint64_t groups)
+{
+    dev->max_launch_groups = groups;
+}
+
+void device_set_reclaimer(device *dev, memory_reclaimer *reclaim, void *user)
+{
+    dev->reclaim = reclaim;
+    dev->reclaim_user = user;
 }
 
 void device_set_budget(device *dev, uint64_t bytes)

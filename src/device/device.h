@@ -40,6 +40,7 @@ extern const setting_section device_section;
 typedef struct device_limits {
     uint64_t memory, max_buffer;
     uint32_t host_sharers; /* the most that use one host's memory */
+    uint64_t free_memory;
 } device_limits;
 
 typedef struct device_params {
@@ -57,6 +58,15 @@ void device_close(device **handle);
 void device_configure(device *dev, const device_settings *settings);
 /* Buffers may not total more than this. The default is the device's whole memory. */
 void device_set_budget(device *dev, uint64_t bytes);
+/* In place of what the settings gave. */
+void device_set_launch_groups(device *dev, uint64_t groups);
+
+/*
+ * Frees some buffers that only save time, and returns false if there are none. It is called when a
+ * new buffer would exceed the budget or, with `is_exhausted`, the device has refused it.
+ */
+typedef bool memory_reclaimer(void *user, bool is_exhausted);
+void device_set_reclaimer(device *dev, memory_reclaimer *reclaim, void *user);
 
 const device_info *device_facts(const device *dev);
 kernel_family device_family(const device *dev);

@@ -54,6 +54,7 @@ typedef struct device_info {
     uint32_t max_group_size, usual_group_size;
     uint32_t loop_limit; /* iterations after which a work-item silently leaves its loops, or 0 */
     uint64_t memory, max_buffer, local_memory;
+    uint64_t free_memory; /* when it was opened; zero if unknown */
     void *id;
 } device_info;
 

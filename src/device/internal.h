@@ -54,7 +54,10 @@ struct device {
     int candidate; /* see tuning_try() */
     uint64_t max_launch_groups, unflushed_groups;
     uint64_t budget;
+    memory_reclaimer *reclaim;
+    void *reclaim_user;
     device_usage usage;
+    cl_event upload;    /* the latest of buffer_upload(), until it is known to be done */
     bool idle;          /* nothing was queued since the last wait */
     mote_error failure; /* the first one */
     kernel_sources sources;
@@ -76,6 +79,7 @@ static inline bool device_has_failed(const device *dev)
 
 /* Keeps a failed status as the device's failure, unless it has one. True on success. */
 bool device_accept(device *dev, cl_int status, const char *action, const char *subject);
+void device_fail_for_memory(device *dev, cl_int status, const char *action, const char *subject);
 /* Bookkeeping after any call that blocked until the queue was empty. */
 void device_note_wait(device *dev);
 /* Waits unless the queue is known to be empty, and even after a failure. */

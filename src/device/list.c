@@ -1,6 +1,7 @@
 #include "device/list.h"
 
 #include "base/alloc.h"
+#include "base/host_memory.h"
 #include "device/missing_driver.h"
 #include "device/status.h"
 
@@ -145,6 +146,9 @@ static void describe(cl_device_id id, const char *platform, const char *version,
                  : type & CL_DEVICE_TYPE_CPU ? "cpu"
                                              : "accelerator";
     info->shares_host_memory = unified;
+    /* Drivers report the machine's memory, even in a container that is killed well before. */
+    uint64_t permitted = unified ? host_memory_now().group_limit : UINT64_MAX;
+    info->memory = MIN(info->memory, permitted);
     info->max_group_size = (uint32_t)MIN(group_size, item_sizes[0]);
     add_vendor_facts(info);
     add_arithmetic_facts(info);

@@ -23,4 +23,7 @@ const device_info *device_list_choose(const device_list *list, const char *selec
 size_t device_list_assign(const device_list *list, const device_info *chosen, const char *selector,
                           uint32_t local_rank);
 
+/* What other programs leave of its memory. Zero if the system does not tell. In free_memory.c. */
+uint64_t device_free_memory(const device_info *info);
+
 #endif

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	%D%/cache_folder.c %D%/cache_folder.h \
 	%D%/choice.c \
 	%D%/device.c %D%/device.h \
+	%D%/free_memory.c \
 	%D%/gemm.c %D%/gemm.h \
 	%D%/info.c %D%/info.h \
 	%D%/internal.h \

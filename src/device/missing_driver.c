@@ -12,7 +12,6 @@
 
 enum {
     PCI_CLASS_DISPLAY = 0x03,
-    MAX_ATTRIBUTE_SIZE = 1 << 16, /* sysfs says that each holds a page */
 };
 
 typedef struct driver_stack {
@@ -59,26 +58,13 @@ typedef struct card {
     text_buffer advice;
 } card;
 
-static file_path below_root(const char *name)
-{
-    const char *root = system_variable("MOTE_SYSROOT");
-    mote_error ignored;
-    file_path path;
-    if (!path_format(&path, &ignored, "%s%s", root ? root : "", name))
-        path.text[0] = '\0';
-    return path;
-}
-
 static unsigned long read_number(const card *gpu, const char *attribute)
 {
     mote_error ignored;
     file_path file;
-    size_t size;
-    if (!path_join(&file, gpu->folder.text, attribute, &ignored))
-        return 0;
-    char *text = file_read_all(file.text, MAX_ATTRIBUTE_SIZE, &size, &ignored);
-    unsigned long number = text ? strtoul(text, NULL, 16) : 0;
-    free(text);
+    uint64_t number = 0;
+    if (path_join(&file, gpu->folder.text, attribute, &ignored))
+        system_read_number(file.text, NULL, &number);
     return number;
 }
 
@@ -99,7 +85,7 @@ static bool find_entry(const char *folder, const char *prefix, file_path *name)
 static bool has_icd(const char *prefix)
 {
     file_path name;
-    return find_entry(below_root(VENDORS_FOLDER).text, prefix, &name);
+    return find_entry(system_path(VENDORS_FOLDER).text, prefix, &name);
 }
 
 static bool has_vendor_icd(const card *gpu)
@@ -131,7 +117,7 @@ static bool lacks_module(card *gpu)
 
 static bool lacks_access_to(card *gpu, const char *node)
 {
-    file_path path = below_root(node);
+    file_path path = system_path("%s", node);
     file_facts facts;
     char group[64];
     if (!file_describe(path.text, &facts)) {
@@ -235,7 +221,7 @@ static void examine(const device_list *list, card *gpu, missing_drivers *missing
 void missing_drivers_find(const device_list *list, missing_drivers *missing)
 {
     mote_error ignored;
-    file_path bus = below_root("/sys/bus/pci/devices");
+    file_path bus = system_path("/sys/bus/pci/devices");
     folder_listing slots;
     missing->count = 0;
     if (!folder_list(bus.text, &slots, &ignored))
@@ -255,7 +241,7 @@ void unlisted_driver_offer(void)
     mote_error ignored;
     folder_listing listing = {0};
     bool is_listed = system_variable("OCL_ICD_VENDORS") || system_variable("OPENCL_VENDOR_PATH");
-    if (folder_list(below_root(VENDORS_FOLDER).text, &listing, &ignored))
+    if (folder_list(system_path(VENDORS_FOLDER).text, &listing, &ignored))
         for (size_t i = 0; i < listing.count; i++)
             is_listed = is_listed || path_has_ending(listing.names[i], ".icd");
     folder_listing_free(&listing);
@@ -278,7 +264,7 @@ bool installed_drivers_load(mote_error *err)
 {
     /* It names another folder, or the one file to use. */
     const char *chosen = system_variable("OCL_ICD_VENDORS");
-    file_path folder = below_root(VENDORS_FOLDER), file;
+    file_path folder = system_path(VENDORS_FOLDER), file;
     if (chosen && path_is_folder(chosen)) {
         TRY(path_format(&folder, err, "%s", chosen));
         chosen = NULL;

@@ -81,6 +81,14 @@ static void read_log(const program *code, const char *source, text_buffer *out)
     free(log);
 }
 
+/* NVIDIA's compiler is a library of its own, without which a build fails and says nothing. */
+static bool lacks_compiler(const device *dev, const text_buffer *log)
+{
+    const char *said = text_string(log);
+    return dev->info.vendor->id == VENDOR_NVIDIA && !dev->info.is_mesa &&
+           !said[strspn(said, " \t\r\n")];
+}
+
 static void report_build_failure(program *code, const char *source)
 {
     static const char log_name[] = "build.log";
@@ -92,11 +100,19 @@ static void report_build_failure(program *code, const char *source)
     bool is_kept = log.length > SHOWN_LOG_SIZE &&
                    cache_folder_write(&dev->info, log_name, log.data, log.length, &ignored) &&
                    cache_folder_path(&dev->info, log_name, &file, &ignored);
-    error_set(&dev->failure, MOTE_ERROR_DEVICE,
-              "the driver of %s cannot build the kernels of %s; update the driver, or choose "
-              "another device with -d. Its compiler says:\n%.*s%s%s",
-              dev->info.name, code->spec->name, SHOWN_LOG_SIZE, log.length ? log.data : "nothing",
-              is_kept ? "...\nThe whole log is in " : "", is_kept ? file.text : "");
+    if (lacks_compiler(dev, &log))
+        error_set(&dev->failure, MOTE_ERROR_DEVICE,
+                  "the driver of %s cannot build kernels and gives no reason, as when it lacks "
+                  "libnvidia-nvvm.so.4; install that library of the driver's version (Debian: "
+                  "libnvidia-nvvm4), or in a container, bind it from the host",
+                  dev->info.name);
+    else
+        error_set(&dev->failure, MOTE_ERROR_DEVICE,
+                  "the driver of %s cannot build the kernels of %s; update the driver, or choose "
+                  "another device with -d. Its compiler says:\n%.*s%s%s",
+                  dev->info.name, code->spec->name, SHOWN_LOG_SIZE,
+                  log.length ? log.data : "nothing", is_kept ? "...\nThe whole log is in " : "",
+                  is_kept ? file.text : "");
     text_free(&log);
 }
 

@@ -41,6 +41,8 @@ static const struct {
     NAMED(CL_INVALID_OPERATION),
     NAMED(CL_INVALID_BUFFER_SIZE),
     NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+    NAMED(CL_INVALID_GLOBAL_OFFSET),
+    {STATUS_NVIDIA_FAULT, "a fault that NVIDIA's driver does not name"},
 };
 
 const char *status_name(cl_int status)

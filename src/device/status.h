@@ -4,6 +4,11 @@
 
 #include <CL/cl.h>
 
+enum {
+    /* NVIDIA's own code for a kernel that faulted or timed out, or a GPU that it cannot reach. */
+    STATUS_NVIDIA_FAULT = -9999
+};
+
 const char *status_name(cl_int status);
 
 #endif

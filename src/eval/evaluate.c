@@ -169,12 +169,24 @@ static double mean_score(const evaluation *result, size_t field)
     return count > 0 ? sum / count : NAN;
 }
 
+static void decode_ahead(const run_data *data, size_t view)
+{
+    for (unsigned left = photo_cache_depth(data->photos); left && view < data->set->view_count;
+         view++) {
+        if (view_is_scored(data->set, view)) {
+            photo_cache_prefetch(data->photos, view);
+            left--;
+        }
+    }
+}
+
 static bool score_views(scorer *self, const run_data *data, evaluation *result, mote_error *err)
 {
     const dataset *set = data->set;
     for (size_t i = 0; i < set->view_count; i++) {
         if (!view_is_scored(set, i))
             continue;
+        decode_ahead(data, i + 1);
         const image *photo = photo_cache_acquire(data->photos, i, err);
         TRY(photo);
         self->mask = photo->mask;
@@ -184,6 +196,7 @@ static bool score_views(scorer *self, const run_data *data, evaluation *result, 
                       ? score_pictures_skip(&self->pictures, i, err)
                       : score_view(self, set, i, photo, &result->views[result->count++], err);
         result->masked_count += self->counted_share == 0;
+        buffer_finish_uploads(self->scene->host.dev);
         photo_cache_release(data->photos, i);
         TRY(ok);
     }

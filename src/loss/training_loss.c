@@ -52,10 +52,13 @@ void loss_free_scratch(device *dev, training_loss *loss)
     buffer_free(dev, &loss->view_totals);
 }
 
-void loss_set_target(training_loss *loss, const image *photo, uint32_t factor, colour background)
+void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
+                     uint32_t factor, colour background)
 {
     loss->mask =
-        planes_from_photo(loss->dev, &loss->target, photo, factor, background, &loss->photo_bytes);
+        resident ? planes_from_device_photo(loss->dev, &loss->target, resident, factor, background)
+                 : planes_from_photo(loss->dev, &loss->target, photo, factor, background,
+                                     &loss->photo_bytes);
 }
 
 /* A masked pixel of the target takes the picture's value, and passes no gradient. */

@@ -46,8 +46,9 @@ bool loss_register(training_loss *loss, state_register *registry, const loss_ter
 uint64_t loss_picture_bytes(uint32_t width, uint32_t height);
 void loss_free_scratch(device *dev, training_loss *loss);
 
-/* Uploads the photo, laid over the background and reduced by a whole factor. */
-void loss_set_target(training_loss *loss, const image *photo, uint32_t factor, colour background);
+/* Whichever photo is not NULL, laid over the background and reduced by a whole factor. */
+void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
+                     uint32_t factor, colour background);
 /* Fills d_picture, and adds to the totals or, in a batch, to view_totals. */
 void loss_of_picture(training_loss *loss, const planes *picture, bool is_in_batch);
 /* Adds view_totals as one of a batch's views. */

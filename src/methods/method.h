@@ -81,7 +81,9 @@ typedef struct training_step {
     uint32_t view; /* the photo's index among them */
     double scene_radius;
     const camera *cam; /* as the dataset has it */
+    /* One of these two is NULL. */
     const image *photo;
+    const device_photo *resident_photo;
     /* In place of that one photo, in a step of rays. */
     const posed_photo *photos;
     uint32_t photo_count;

@@ -24,20 +24,58 @@ void planes_resize(device *dev, planes *picture, uint32_t width, uint32_t height
     buffer_reserve(dev, &picture->data, planes_bytes(width, height, channels));
 }
 
+static void convert(device *dev, planes *picture, const buffer *pixels, uint32_t width,
+                    uint32_t factor, colour background)
+{
+    LAUNCH(program_get(dev, &photo_program), "photo_to_planes",
+           lane_items(dev, size_mul(picture->stride, picture->height)), ARG_BUFFER(pixels),
+           ARG_UINT(width), ARG_UINT(factor), ARG_STRUCT(&background), ARG_UINT(picture->height),
+           ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
+}
+
 photo_mask planes_from_photo(device *dev, planes *picture, const image *photo, uint32_t factor,
                              colour background, buffer *staging)
 {
-    uint64_t photo_bytes = size_mul(photo->width, photo->height) * 4;
-    buffer_reserve(dev, staging, photo_bytes);
+    uint64_t pixels = size_mul(photo->width, photo->height);
+    buffer_reserve(dev, staging, 4 * pixels);
     planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
-    buffer_send(dev, staging, 0, photo->pixels, photo_bytes);
-    LAUNCH(program_get(dev, &photo_program), "photo_to_planes",
-           lane_items(dev, size_mul(picture->stride, picture->height)), ARG_BUFFER(staging),
-           ARG_UINT(photo->width), ARG_UINT(factor), ARG_STRUCT(&background),
-           ARG_UINT(picture->height), ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
+    buffer_upload(dev, staging, photo->pixels, 4 * pixels);
+    convert(dev, picture, staging, photo->width, factor, background);
     if (photo->mask)
-        buffer_send(dev, staging, 0, photo->mask, photo_bytes / 4);
+        buffer_upload(dev, staging, photo->mask, pixels);
     return (photo_mask){photo->mask ? staging : NULL, photo->width, factor};
+}
+
+bool device_photo_reserve(device *dev, device_photo *target, const image *photo)
+{
+    uint64_t pixels = size_mul(photo->width, photo->height);
+    mote_error kept_by_device;
+    target->width = photo->width;
+    target->height = photo->height;
+    buffer_reserve(dev, &target->pixels, 4 * pixels);
+    buffer_reserve(dev, &target->mask, photo->mask ? pixels : 0);
+    return device_check(dev, &kept_by_device);
+}
+
+void device_photo_upload(device *dev, device_photo *target, const image *photo)
+{
+    uint64_t pixels = size_mul(photo->width, photo->height);
+    buffer_upload(dev, &target->pixels, photo->pixels, 4 * pixels);
+    buffer_upload(dev, &target->mask, photo->mask, photo->mask ? pixels : 0);
+}
+
+void device_photo_free(device *dev, device_photo *photo)
+{
+    buffer_free(dev, &photo->pixels);
+    buffer_free(dev, &photo->mask);
+}
+
+photo_mask planes_from_device_photo(device *dev, planes *picture, const device_photo *photo,
+                                    uint32_t factor, colour background)
+{
+    planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
+    convert(dev, picture, &photo->pixels, photo->width, factor, background);
+    return (photo_mask){photo->mask.size ? &photo->mask : NULL, photo->width, factor};
 }
 
 void planes_mask(device *dev, planes *picture, const photo_mask *mask, const planes *stand_in)

@@ -31,11 +31,24 @@ typedef struct photo_mask {
 
 /*
  * Three planes from a photo laid over a background and box-filtered by a whole factor. The photo
- * must stay as it is until the device is next waited for. `staging` holds its bytes, and then those
- * of the mask that is returned.
+ * must stay as it is until buffer_finish_uploads(). `staging` holds its bytes, and then those of
+ * the mask that is returned.
  */
 photo_mask planes_from_photo(device *dev, planes *picture, const image *photo, uint32_t factor,
                              colour background, buffer *staging);
+
+/* A photo's bytes, to be used again and again. A zeroed one is empty. */
+typedef struct device_photo {
+    uint32_t width, height;
+    buffer pixels, mask;
+} device_photo;
+
+/* False if the device has failed. */
+bool device_photo_reserve(device *dev, device_photo *target, const image *photo);
+void device_photo_upload(device *dev, device_photo *target, const image *photo);
+void device_photo_free(device *dev, device_photo *photo);
+photo_mask planes_from_device_photo(device *dev, planes *picture, const device_photo *photo,
+                                    uint32_t factor, colour background);
 
 /*
  * Moves the three colours of each pixel, as far as it is masked, to the stand-in's, clamped to

@@ -12,15 +12,12 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum {
-    PHOTOS_AHEAD = 3
-};
-
 static bool list_training_views(run_data *data, mote_error *err)
 {
     size_t count = data->set->view_count;
     data->training_views = allocate(count, sizeof(uint32_t), err);
-    TRY(data->training_views);
+    data->is_on_device = allocate(count, sizeof(bool), err);
+    TRY(data->training_views && data->is_on_device);
     for (uint32_t view = 0; view < count; view++)
         if (!data->set->views[view].held_out)
             data->training_views[data->training_count++] = view;
@@ -50,10 +47,11 @@ static void report_lifted_cap(const dataset *set, const mote_log *log)
     }
 }
 
-bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_log *log,
-                   mote_error *err)
+bool run_data_open(run_data *data, const config *cfg, int64_t step, uint32_t host_sharers,
+                   const mote_log *log, mote_error *err)
 {
-    data_settings settings = {.max_size = automatic_max_size(cfg, step)};
+    data_settings settings = {.max_size = automatic_max_size(cfg, step),
+                              .cache_size = photo_cache_usual_capacity() / host_sharers};
     config_read(cfg, &data_section, step, &settings);
     const char *path = history_data_path(cfg, step);
     if (!path[0])
@@ -89,6 +87,7 @@ bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_l
         data->epochs[i].places = allocate(data->training_count, sizeof(uint32_t), err);
         TRY(data->epochs[i].places);
     }
+    data->cache_size = settings.cache_size;
     data->photos = photo_cache_create(data->set, settings.cache_size, err);
     return data->photos;
 }
@@ -100,6 +99,7 @@ void run_data_close(run_data *data)
     text_free(&data->manifest);
     free(data->training_views);
     free(data->training_keys);
+    free(data->is_on_device);
     free(data->held);
     for (size_t i = 0; i < COUNT_OF(data->epochs); i++)
         free(data->epochs[i].places);
@@ -175,11 +175,17 @@ uint32_t run_data_place(run_data *data, uint64_t seed, uint64_t views_seen)
     return epoch->places[place];
 }
 
+static void prefetch(run_data *data, uint32_t place)
+{
+    if (!data->is_on_device[place])
+        photo_cache_prefetch(data->photos, data->training_views[place]);
+}
+
 void run_data_look_ahead(run_data *data, uint64_t seed, uint64_t views_seen)
 {
-    for (uint64_t ahead = 1; ahead <= PHOTOS_AHEAD; ahead++)
-        photo_cache_prefetch(data->photos,
-                             data->training_views[run_data_place(data, seed, views_seen + ahead)]);
+    uint64_t count = MIN(photo_cache_depth(data->photos), data->training_count);
+    for (uint64_t ahead = 1; ahead <= count; ahead++)
+        prefetch(data, run_data_place(data, seed, views_seen + ahead));
 }
 
 static void release_held(run_data *data, posed_photo *photos, uint32_t count)
@@ -195,13 +201,17 @@ bool run_data_hold(run_data *data, uint64_t seed, uint64_t views_seen, uint32_t 
     uint32_t all = data->training_count, count = MIN(wanted, all);
     posed_photo *photos = allocate(count, sizeof *photos, err);
     TRY(photos);
-    for (uint32_t i = 0; i < count; i++) {
-        /* The order rotates, since a step with few rays leaves the last photos without any. */
-        uint32_t place = count == all ? (uint32_t)((views_seen + i) % all)
-                                      : run_data_place(data, seed, views_seen + i);
-        size_t view = data->training_views[place];
-        photos[i] = (posed_photo){place, &data->set->views[view].camera,
-                                  photo_cache_acquire(data->photos, view, err)};
+    /* The order rotates, since a step with few rays leaves the last photos without any. */
+    for (uint32_t i = 0; i < count; i++)
+        photos[i].place = count == all ? (uint32_t)((views_seen + i) % all)
+                                       : run_data_place(data, seed, views_seen + i);
+    for (uint32_t i = 0, hinted = 0; i < count; i++) {
+        /* Only the first step has many to decode. */
+        while (!data->held && hinted < MIN(count, i + photo_cache_depth(data->photos)))
+            prefetch(data, photos[hinted++].place);
+        size_t view = data->training_views[photos[i].place];
+        photos[i].cam = &data->set->views[view].camera;
+        photos[i].photo = photo_cache_acquire(data->photos, view, err);
         if (!photos[i].photo) {
             release_held(data, photos, i);
             return false;

@@ -15,19 +15,21 @@ typedef struct epoch_order {
 typedef struct run_data {
     dataset *set;
     photo_cache *photos;
+    uint64_t cache_size;
     text_buffer manifest;
     uint32_t downscale;
     uint32_t *training_views;
     uint64_t *training_keys; /* once verified: a hash of each one's name, photo and camera */
+    bool *is_on_device;      /* for each, so that it need not be decoded ahead */
     uint32_t training_count;
     epoch_order epochs[2]; /* this one and the next */
     posed_photo *held;
     uint32_t held_count;
 } run_data;
 
-/* Opens the dataset that the settings name at a step. */
-bool run_data_open(run_data *data, const config *cfg, int64_t step, const mote_log *log,
-                   mote_error *err);
+/* Opens the dataset that the settings name at a step, as one of so many ranks on this machine. */
+bool run_data_open(run_data *data, const config *cfg, int64_t step, uint32_t host_sharers,
+                   const mote_log *log, mote_error *err);
 void run_data_close(run_data *data);
 
 typedef struct data_check {
@@ -45,7 +47,7 @@ void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width,
 
 /* The place in training_views to train on after so many views. */
 uint32_t run_data_place(run_data *data, uint64_t seed, uint64_t views_seen);
-/* Starts decoding a few of the photos after that one. */
+/* Starts decoding the photos after that one. */
 void run_data_look_ahead(run_data *data, uint64_t seed, uint64_t views_seen);
 /*
  * Holds up to `wanted` photos in place of those before: all of them if they are no more, or else

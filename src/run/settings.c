@@ -51,9 +51,11 @@ static const setting data_table[] = {
              "their names; \"dataset\", for the split that it names; or names between commas. "
              "\"all\" holds none out, and scores the training photos. With auto, the dataset's "
              "split if it has one, else as eval.protocol says."},
-    {SETTING(data_settings, cache_size, SIZE, "2GiB"), RANGE(0, 0x1p50), .flags = SETTING_LOCAL,
-     .help =
-         "Host memory for decoded photos. Those that do not fit are decoded again when needed."},
+    {SETTING(data_settings, cache_size, SIZE, "auto"), RANGE(0, 0x1p50),
+     .flags = SETTING_AUTO | SETTING_LOCAL,
+     .help = "Host memory for decoded photos. Those that do not fit are decoded again when needed. "
+             "With auto, a third of what the process may still take when it starts. It never "
+             "changes a result, so auto is not replaced in config.ini."},
 };
 
 const setting_section data_section = {"data", "The dataset.", data_table, COUNT_OF(data_table)};

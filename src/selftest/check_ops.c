@@ -200,6 +200,15 @@ void check_mask(trial *test)
     }
 }
 
+/* Between them, these kernels ask for their item, their group and the number of groups. */
+void check_pieces(trial *test)
+{
+    device_set_launch_groups(test->space->dev, 1);
+    check_scan(test);
+    check_sort(test);
+    check_photo(test);
+}
+
 static void check_loss_with(trial *test, ssim_padding padding, uint32_t width, uint32_t height)
 {
     const loss_terms recipe = {0.7, 0.5, 0.3, padding};

@@ -96,6 +96,15 @@ void check_raster_deep_tile(trial *test)
     check_scene(test, &scene, ONE_BAND);
 }
 
+/* Three tiles go out in two pieces, and each tile's pairs in several slices. */
+void check_raster_in_slices(trial *test)
+{
+    device_set_launch_groups(test->space->dev, 2);
+    plain_scene scene =
+        sample_scene(test->space, (scene_params){41, 7, .count = 290, .size = {0.3, 1.2}});
+    check_scene(test, &scene, ONE_BAND);
+}
+
 /* Long, thin splats under Mip-Splatting's filter, whose edges are the steepest that are drawn. */
 void check_raster_narrow_filter(trial *test)
 {

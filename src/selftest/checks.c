@@ -11,6 +11,7 @@ static const known_answer_check shared_checks[] = {
     {"adam", .run = check_adam},
     {"photo", .run = check_photo},
     {"mask", .run = check_mask},
+    {"pieces", .run = check_pieces},
     {"loss", .run = check_loss},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
@@ -18,6 +19,7 @@ static const known_answer_check shared_checks[] = {
     {"grid-updates", .run = check_grid_updates},
     {"raster-in-bands", .run = check_raster_in_bands},
     {"raster-deep-tile", .run = check_raster_deep_tile},
+    {"raster-in-slices", .run = check_raster_in_slices},
     {"raster-narrow-filter", .run = check_raster_narrow_filter},
     {"raster-channels", .run = check_raster_channels},
     {"rays-cast", .run = check_rays_cast},
@@ -36,9 +38,12 @@ const known_answer_check *check_at(size_t index)
     return NULL;
 }
 
-bool check_is_needed(const known_answer_check *check, const method_type *method, const config *cfg,
+bool check_is_needed(const known_answer_check *check, const method_host *host, const config *cfg,
                      int64_t step)
 {
+    const method_type *method = host->method;
+    if (check->run == check_pieces || (check->run == check_raster_in_slices && !method->rays))
+        return device_launch_groups(host->dev) != UINT64_MAX;
     for (const check_need *need = method->selftest->needs; need->run; need++)
         if (need->run == check->run && need->variant == check->variant &&
             (!need->setting || (strcmp(config_find(cfg, step, need->setting)->value, need->value) !=

@@ -35,8 +35,8 @@ typedef struct check_suite {
 /* The shared checks, then each method's; NULL past the last. Later ones build on earlier ones. */
 const known_answer_check *check_at(size_t index);
 
-/* Whether a run with these settings relies on what the check covers. */
-bool check_is_needed(const known_answer_check *check, const method_type *method, const config *cfg,
+/* Whether a run on this device, with these settings, relies on what the check covers. */
+bool check_is_needed(const known_answer_check *check, const method_host *host, const config *cfg,
                      int64_t step);
 /* Whether MOTE_SELFTEST asks for training without checks. */
 bool checks_are_waived(void);
@@ -48,6 +48,7 @@ void check_rows(trial *test);
 void check_adam(trial *test);
 void check_photo(trial *test);
 void check_mask(trial *test);
+void check_pieces(trial *test);
 void check_loss(trial *test);
 
 /* One element after an update, against the reference's account of it. */
@@ -66,6 +67,7 @@ void check_grid_updates(trial *test);
 /* check_raster.c */
 void check_raster_in_bands(trial *test);
 void check_raster_deep_tile(trial *test);
+void check_raster_in_slices(trial *test);
 void check_raster_narrow_filter(trial *test);
 void check_raster_channels(trial *test);
 

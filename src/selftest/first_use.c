@@ -88,8 +88,8 @@ static bool run_check(first_use *job, const known_answer_check *check, mote_erro
     return text_check(&job->record, err);
 }
 
-bool selftest_first_use(const method_host *host, const char *selector, const method_type *method,
-                        const config *cfg, int64_t step, mote_error *err)
+bool selftest_first_use(const method_host *host, const char *selector, const config *cfg,
+                        int64_t step, mote_error *err)
 {
     if (checks_are_waived())
         return true;
@@ -101,7 +101,7 @@ bool selftest_first_use(const method_host *host, const char *selector, const met
     bool ok = read_record(&job, err);
     const known_answer_check *check;
     for (size_t i = 0; ok && (check = check_at(i)); i++)
-        if (check_is_needed(check, method, cfg, step) && !has_passed(&job, check->name))
+        if (check_is_needed(check, host, cfg, step) && !has_passed(&job, check->name))
             ok = run_check(&job, check, err);
     mote_error ignored; /* without the record, the checks are run again */
     if (ok && job.dev)

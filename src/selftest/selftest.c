@@ -95,30 +95,6 @@ static bool run_checks(device *dev, const selftest_params *params, family_outcom
     return params->only || cover_programs(&outcome->kernels, dev, NULL, err);
 }
 
-/* A device keeps its first failure, so each family opens its own. */
-static bool run_family(selftest_report *report, const selftest_params *params,
-                       const device_settings *settings, size_t checks, mote_error *err)
-{
-    const mote_log *log = report->family_count ? NULL : params->log;
-    family_outcome *outcome = &report->families[report->family_count++];
-    outcome->family = (kernel_family)settings->kernels;
-    outcome->checks = allocate(checks, sizeof *outcome->checks, err);
-    TRY(outcome->checks);
-    device *dev = device_open(&(device_params){.selector = params->device, .log = log}, err);
-    TRY(dev);
-    report->device = *device_facts(dev);
-    device_configure(dev, settings);
-    /* A part of the self-test takes no time over the paths, and goes by what is known of them. */
-    if (params->only)
-        paths_recall(dev, &outcome->paths);
-    else
-        outcome->paths = paths_check(dev, params->device, params->log);
-    paths_use(dev, outcome->paths.passed);
-    bool ok = run_checks(dev, params, outcome, err);
-    device_close(&dev);
-    return ok;
-}
-
 static bool count_checks(const selftest_params *params, size_t *count, mote_error *err)
 {
     *count = 0;
@@ -134,19 +110,30 @@ bool selftest_run(selftest_report *report, const selftest_params *params, mote_e
     device_settings settings = {.kernels = FAMILY_OF_DEVICE, .arithmetic = ARITHMETIC_OF_DEVICE};
     size_t checks;
     TRY(read_settings(params->settings, &settings, err) && count_checks(params, &checks, err));
-    int wanted = settings.kernels;
-    for (settings.kernels = FAMILY_GPU; settings.kernels <= FAMILY_CPU; settings.kernels++)
-        if (wanted == FAMILY_OF_DEVICE || wanted == settings.kernels)
-            TRY(run_family(report, params, &settings, checks, err));
-    return true;
+    family_outcome *outcome = &report->family;
+    outcome->checks = allocate(checks, sizeof *outcome->checks, err);
+    TRY(outcome->checks);
+    device *dev =
+        device_open(&(device_params){.selector = params->device, .log = params->log}, err);
+    TRY(dev);
+    report->device = *device_facts(dev);
+    device_configure(dev, &settings);
+    outcome->family = device_family(dev);
+    /* A part of the self-test takes no time over the paths, and goes by what is known of them. */
+    if (params->only)
+        paths_recall(dev, &outcome->paths);
+    else
+        outcome->paths = paths_check(dev, params->device, params->log);
+    paths_use(dev, outcome->paths.passed);
+    bool ok = run_checks(dev, params, outcome, err);
+    device_close(&dev);
+    return ok;
 }
 
 void selftest_free(selftest_report *report)
 {
-    for (size_t i = 0; i < report->family_count; i++) {
-        free(report->families[i].checks);
-        free(report->families[i].kernels.all);
-    }
+    free(report->family.checks);
+    free(report->family.kernels.all);
     *report = (selftest_report){0};
 }
 
@@ -160,12 +147,10 @@ bool selftest_check_passed(const family_outcome *family, size_t check)
 size_t selftest_failure_count(const selftest_report *report)
 {
     size_t count = 0;
-    for (size_t i = 0; i < report->family_count; i++) {
-        const family_outcome *family = &report->families[i];
-        for (size_t check = 0; check < family->check_count; check++)
-            count += !selftest_check_passed(family, check);
-        for (size_t kernel = 0; kernel < family->kernels.count; kernel++)
-            count += !family->kernels.all[kernel].check;
-    }
+    const family_outcome *family = &report->family;
+    for (size_t check = 0; check < family->check_count; check++)
+        count += !selftest_check_passed(family, check);
+    for (size_t kernel = 0; kernel < family->kernels.count; kernel++)
+        count += !family->kernels.all[kernel].check;
     return count;
 }

@@ -37,13 +37,12 @@ typedef struct family_outcome {
 
 typedef struct selftest_report {
     device_info device;
-    family_outcome families[2];
-    size_t family_count;
+    family_outcome family;
 } selftest_report;
 
 typedef struct selftest_params {
     const char *device;
-    /* "device.key=value", ended by NULL; or NULL. Without device.kernels, both families are run. */
+    /* "device.key=value", ended by NULL; or NULL. Without device.kernels, the device's own. */
     const char *const *settings;
     const char *only; /* a part of the names of the checks to run, or NULL for all */
     const mote_log *log;
@@ -63,7 +62,7 @@ size_t selftest_failure_count(const selftest_report *report);
  * sources. They run in a context of their own, opened by `selector`, so the host's device and its
  * counts are left as they are.
  */
-bool selftest_first_use(const method_host *host, const char *selector, const method_type *method,
-                        const config *cfg, int64_t step, mote_error *err);
+bool selftest_first_use(const method_host *host, const char *selector, const config *cfg,
+                        int64_t step, mote_error *err);
 
 #endif

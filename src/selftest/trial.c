@@ -59,7 +59,9 @@ bool trial_run(device *dev, const known_answer_check *check, findings *found, mo
 {
     escapable_workspace room = {.space = {.dev = dev, .abandon = escape}};
     *found = (findings){0};
+    uint64_t launch_groups = device_launch_groups(dev);
     bool ok = run_to_the_end(&room, check, found);
+    device_set_launch_groups(dev, launch_groups); /* a check may have lowered it */
     workspace_clear(&room.space);
     if (!ok)
         *err = room.space.failure;

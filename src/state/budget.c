@@ -4,6 +4,9 @@
 #include "state/state.h"
 
 #define MIB (UINT64_C(1) << 20)
+#define DRIVER_ROOM (600 * MIB)
+/* Worth trying on a full device, since some drivers move other programs' memory out. */
+#define LEAST_BUDGET (256 * MIB)
 
 enum {
     /* Counters, and tables that are rounded up. */
@@ -18,7 +21,7 @@ static const setting settings_table[] = {
      .flags = SETTING_AUTO | SETTING_LOCAL,
      .help = "The most device memory that buffers may take (--max-memory). With auto, a GPU's own "
              "memory less a tenth or 600 MiB, whichever is more; or half of memory that is shared "
-             "with the host."},
+             "with the host. It is less if other programs leave less free."},
     {SETTING(memory_settings, model_cap, INTEGER, "0"), RANGE(0, STATE_MAX_ROWS),
      .flags = SETTING_RECORD | SETTING_LOCAL,
      .help = "The model size at which growth stops, so that the budget holds. It follows from the "
@@ -32,11 +35,24 @@ static const setting settings_table[] = {
 const setting_section memory_section = {"memory", "Device memory.", settings_table,
                                         COUNT_OF(settings_table)};
 
+/* To three binary digits, so that a like load gives the same budget, and so the same cap. */
+static uint64_t rounded_down(uint64_t bytes)
+{
+    uint64_t unit = 1;
+    while (bytes / unit >= 8)
+        unit *= 2;
+    return bytes / unit * unit;
+}
+
 uint64_t budget_for_device(const device_info *info)
 {
     uint64_t half = info->memory / 2;
-    uint64_t headroom = info->shares_host_memory ? half : MAX(info->memory / 10, 600 * MIB);
-    return (info->memory - MIN(headroom, half)) / MAX(info->host_sharers, 1) / MIB * MIB;
+    uint64_t headroom = info->shares_host_memory ? half : MAX(info->memory / 10, DRIVER_ROOM);
+    uint64_t budget = info->memory - MIN(headroom, half);
+    uint64_t unused = info->free_memory - MIN(DRIVER_ROOM, info->free_memory / 2);
+    if (info->free_memory && unused < budget)
+        budget = MIN(MAX(rounded_down(unused), LEAST_BUDGET), budget);
+    return budget / MAX(info->host_sharers, 1) / MIB * MIB;
 }
 
 uint64_t budget_within_device(uint64_t budget, const device_info *info)

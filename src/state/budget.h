@@ -21,7 +21,7 @@ typedef struct memory_costs {
     uint64_t widest_row, widest_pair; /* in any one buffer */
 } memory_costs;
 
-/* Leaves room for the driver and the desktop or, in shared memory, for the host. */
+/* Leaves room for other programs, the driver and the desktop or, in shared memory, for the host. */
 uint64_t budget_for_device(const device_info *info);
 /* A budget that the device cannot honour, as after a move to a smaller one, gives way to that. */
 uint64_t budget_within_device(uint64_t budget, const device_info *info);

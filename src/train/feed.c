@@ -34,13 +34,22 @@ static bool view_gradients(trainer *run, training_step *view, mote_error *err)
     size_t photo = data->training_views[view->view];
     if (!run->comm)
         run_data_look_ahead(data, view->seed, view->views_seen);
-    view->photo = photo_cache_acquire(data->photos, photo, err);
-    TRY(view->photo);
+    method_host *host = &run->scene.host;
+    TRY(resident_photos_acquire(&run->residents, host, data, view->view, &view->resident_photo,
+                                err));
+    if (!view->resident_photo) {
+        view->photo = photo_cache_acquire(data->photos, photo, err);
+        TRY(view->photo);
+    }
     /* A view on its own adds to the loss's totals at once. */
     run->is_mid_update = view->batch <= 1;
-    bool ok = step_gradients(&run->scene.host, view, err);
-    photo_cache_release(data->photos, photo);
+    bool ok = step_gradients(host, view, err);
+    buffer_finish_uploads(host->dev);
+    if (view->photo)
+        photo_cache_release(data->photos, photo);
+    resident_photos_release(&run->residents);
     view->photo = NULL;
+    view->resident_photo = NULL;
     return ok;
 }
 
@@ -60,7 +69,7 @@ static bool assign(trainer *run, uint64_t views_seen, uint32_t *views, uint32_t 
         views[slot] = run_data_place(&run->data, (uint64_t)run->train.seed, views_seen + slot);
     TRY(balancer_assign(&run->balancer, views, count, run->comm->size, owners, err));
     for (uint32_t slot = 0; slot < count; slot++)
-        if (owners[slot] == run->comm->rank)
+        if (owners[slot] == run->comm->rank && !run->data.is_on_device[views[slot]])
             photo_cache_prefetch(run->data.photos, run->data.training_views[views[slot]]);
     return true;
 }

@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	%D%/idle_settings.c %D%/idle_settings.h \
 	%D%/loop.c %D%/loop.h \
 	%D%/ranks.c %D%/ranks.h \
+	%D%/resident_photos.c %D%/resident_photos.h \
 	%D%/step.c %D%/step.h \
 	%D%/tensorboard.c %D%/tensorboard.h \
 	%D%/trainer.c %D%/trainer.h

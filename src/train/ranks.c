@@ -15,6 +15,7 @@ enum {
 enum {
     MIN_MEMORY,
     MIN_BUFFER,
+    MIN_FREE,
     HOST_SHARERS,
     HAS_GPU,
     CPU_ONLY_RANK, /* plus one: it has only a CPU, and did not ask for it */
@@ -60,6 +61,8 @@ static bool choose_device(rank_group *ranks, const mote_train_params *params, in
         ranks->device = format_integer((int64_t)index);
         values[MIN_MEMORY] = -(int64_t)own->memory;
         values[MIN_BUFFER] = -(int64_t)own->max_buffer;
+        uint64_t unused = device_free_memory(own);
+        values[MIN_FREE] = -(int64_t)(unused ? unused : own->memory);
         /* A scheduler may show each rank only its own GPU, so only host memory is surely shared. */
         values[HOST_SHARERS] = own->shares_host_memory ? comm->local_size : 0;
         values[HAS_GPU] = is_gpu;
@@ -78,7 +81,7 @@ bool ranks_begin(rank_group *ranks, communicator *comm, const char *run,
     int64_t values[BARRIER_VALUES] = {[MAX_RUN] = hash_of(run, 0), [MIN_RUN] = -hash_of(run, 0)};
     TRY(comm_barrier(comm, choose_device(ranks, params, values, err), values, err));
     ranks->limits = (device_limits){(uint64_t)-values[MIN_MEMORY], (uint64_t)-values[MIN_BUFFER],
-                                    (uint32_t)values[HOST_SHARERS]};
+                                    (uint32_t)values[HOST_SHARERS], (uint64_t)-values[MIN_FREE]};
     ranks->is_mixed = values[MAX_DEVICE] != -values[MIN_DEVICE];
     if (values[HAS_GPU] && values[CPU_ONLY_RANK])
         return FAIL(

@@ -13,7 +13,7 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
 {
     uint32_t factor = camera_usable_factor(step->cam, step_downscale(&host->settings, step));
     colour background = step_background(host->settings.background, step);
-    loss_set_target(&host->loss, step->photo, factor, background);
+    loss_set_target(&host->loss, step->photo, step->resident_photo, factor, background);
 
     camera posed = host_camera(host, step), cam = camera_reduced(&posed, factor);
     const planes *render =

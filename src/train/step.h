@@ -7,7 +7,7 @@
 
 #include "methods/method.h"
 
-/* All up to the update. The step's photos are not needed afterwards. */
+/* All up to the update. The step's photos may go after buffer_finish_uploads(). */
 bool step_gradients(method_host *host, const training_step *step, mote_error *err);
 /* Updates the model, and the corrections. If those learn on the host, it waits. */
 void step_update(method_host *host, const training_step *step);

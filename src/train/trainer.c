@@ -66,17 +66,32 @@ static bool load_model(trainer *run, checkpoint *saved, mote_error *err)
 static void mention_held_photos(const trainer *run, uint32_t width, uint32_t height)
 {
     const device_scene *scene = &run->scene;
-    data_settings settings;
     if (!scene->method->rays)
         return;
-    config_read(&scene->cfg, &data_section, run->step, &settings);
     uint32_t count = MIN(scene->host.settings.photos_per_step, run->data.training_count);
     uint64_t bytes = UINT64_C(4) * count * width * height;
-    if (bytes > settings.cache_size)
+    if (bytes > run->data.cache_size)
         notice(scene->host.log,
                "a step's %u photos take up to %s of host memory, beyond data.cache_size; to save "
                "some, lower %s.photos_per_step or use --downscale",
                count, format_size_roughly(bytes).text, scene->method->name);
+}
+
+/* A recorded or chosen budget stands, because the model may depend on it. */
+static void mention_memory_in_use(const method_host *host)
+{
+    const device_info *info = device_facts(host->dev);
+    device_info idle = *info;
+    idle.free_memory = 0;
+    if (info->free_memory && host->memory.budget > info->free_memory)
+        notice(host->log,
+               "only %s of the device's memory is free, which is less than the budget; if the "
+               "model may grow that far, close other programs, or pass --max-memory auto",
+               format_size_roughly(info->free_memory).text);
+    else if (budget_for_device(info) < budget_for_device(&idle))
+        announce(host->log, "memory: only %s of the device's %s is free",
+                 format_size_roughly(info->free_memory).text,
+                 format_size_roughly(info->memory).text);
 }
 
 static void announce_plan(const trainer *run)
@@ -93,6 +108,7 @@ static void announce_plan(const trainer *run)
              run->data.training_count, width, height, set->held_out_count,
              dataset_holdout_rule(set));
     mention_held_photos(run, width, height);
+    mention_memory_in_use(host);
     uint64_t expected = budget_expected(&host->costs, host->registry.rows) + host->index_bytes;
     announce(host->log,
              "memory: expected peak %s with the present %u %s; the budget of %s holds %" PRId64,
@@ -151,6 +167,12 @@ static bool check_batch_at(const trainer *run, int64_t step, mote_error *err)
                       batch, ranks, ranks);
 }
 
+static bool open_data(const trainer *run, run_data *data, const mote_log *log, mote_error *err)
+{
+    return run_data_open(data, &run->scene.cfg, run->step, run->comm ? run->comm->local_size : 1,
+                         log, err);
+}
+
 static bool open_scene(trainer *run, bool profile, mote_error *err)
 {
     device_params where = {run->params->device, profile, &run->params->log, run->limits};
@@ -160,7 +182,7 @@ static bool open_scene(trainer *run, bool profile, mote_error *err)
 bool trainer_open_worker(trainer *run, mote_error *err)
 {
     config *cfg = &run->scene.cfg;
-    TRY(run_data_open(&run->data, cfg, run->step, NULL, err) &&
+    TRY(open_data(run, &run->data, NULL, err) &&
         run_data_verify(&run->data, cfg, &(data_check){.step = run->step}, err) &&
         open_scene(run, false, err));
     configure(run);
@@ -176,8 +198,7 @@ bool trainer_open(trainer *run, const trainer_origin *origin, mote_error *err)
                         origin->accept_changed_data, log};
     for (int64_t step = run->step; step != LAST_STEP; step = config_next_change(&scene->cfg, step))
         TRY(check_batch_at(run, step, err) || blame_change(run, step, err));
-    TRY(run_data_open(&run->data, &scene->cfg, run->step, log, err) &&
-        dataset_expect_trainable(run->data.set, err) &&
+    TRY(open_data(run, &run->data, log, err) && dataset_expect_trainable(run->data.set, err) &&
         run_data_verify(&run->data, &scene->cfg, &check, err));
     const method_type *method = run_config_method(&scene->cfg);
     TRY(!method->fit_settings || method->fit_settings(&scene->cfg, run->data.set, err));
@@ -212,8 +233,9 @@ static bool reopen_data(trainer *run, mote_error *err)
 {
     run_data other = {0};
     data_check check = {run->step, text_string(&run->data.manifest), false, &run->params->log};
-    bool ok = run_data_open(&other, &run->scene.cfg, run->step, NULL, err) &&
-              run_data_verify(&other, &run->scene.cfg, &check, err);
+    bool ok =
+        open_data(run, &other, NULL, err) && run_data_verify(&other, &run->scene.cfg, &check, err);
+    resident_photos_free(&run->residents);
     run_data_close(ok ? &run->data : &other);
     if (ok)
         run->data = other;
@@ -261,7 +283,7 @@ mote_action trainer_consult(trainer *run)
 
 void trainer_close(trainer *run)
 {
-    /* The device first: queued work may still be reading a photo. */
+    resident_photos_free(&run->residents);
     scene_close(&run->scene);
     run_data_close(&run->data);
     batch_free(&run->batch);

@@ -7,6 +7,7 @@
 #include "run/data.h"
 #include "run/scene.h"
 #include "train/batch.h"
+#include "train/resident_photos.h"
 #include "train/tensorboard.h"
 
 struct trainer;
@@ -35,6 +36,7 @@ typedef struct trainer {
     bool is_asked_to_pause;         /* by a signal to another rank */
     device_scene scene;
     run_data data;
+    resident_photos residents;
     int64_t step;       /* completed */
     bool has_diverged;  /* so nothing may be saved */
     bool is_mid_update; /* after a failure: the register is partly changed, and may not be saved */

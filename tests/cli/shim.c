@@ -28,7 +28,7 @@ int shim_fault(const char *call, const char *path)
     const char *fault = getenv("SHIM_FAULT");
     char description[PATH_MAX + 64];
     snprintf(description, sizeof description, "%s%s%s", call, path ? " " : "", path ? path : "");
-    if (!pattern || fnmatch(pattern, description, 0) != 0)
+    if (!pattern || fnmatch(pattern, description, FNM_EXTMATCH) != 0)
         return 0;
     long number = ++count;
     shim_log("SHIM_LOG", description);

@@ -83,6 +83,7 @@ RETURNS_STATUS(clEnqueueReadBuffer,
                (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t size,
                 void *data, EVENTS),
                (queue, memory, blocks, offset, size, data, waits, wait_list, event))
+RETURNS_STATUS(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
 RETURNS_STATUS(clFlush, (cl_command_queue queue), (queue))
 RETURNS_STATUS(clFinish, (cl_command_queue queue), (queue))
 RETURNS_STATUS(clReleaseMemObject, (cl_mem memory), (memory))
@@ -96,6 +97,15 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, QUERY)
     cl_int fault = shim_fault("clGetDeviceInfo", NULL);
     if (fault)
         return fault;
+    if (what == CL_DEVICE_HOST_UNIFIED_MEMORY && getenv("SHIM_DISCRETE") && !length) {
+        *(cl_bool *)value = CL_FALSE;
+        return CL_SUCCESS;
+    }
+    const char *vendor = getenv("SHIM_VENDOR");
+    if (what == CL_DEVICE_VENDOR_ID && vendor && !length) {
+        *(cl_uint *)value = (cl_uint)strtoul(vendor, NULL, 16);
+        return CL_SUCCESS;
+    }
     const char *disguise = what == CL_DEVICE_NAME      ? getenv("SHIM_DEVICE")
                            : what == CL_DRIVER_VERSION ? getenv("SHIM_DRIVER")
                                                        : NULL;

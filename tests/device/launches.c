@@ -80,15 +80,49 @@ static void a_large_buffer_is_cleared_to_its_end(void **state)
         skip();
 }
 
+static void a_finished_upload_needs_its_data_no_more(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 8 << 20
+    };
+    device *dev = open_device();
+    buffer target = {0};
+    uint32_t *data = allocate(COUNT, sizeof *data, &test_error);
+    assert_ok(data);
+    data[COUNT - 1] = 7;
+    buffer_reserve(dev, &target, COUNT * sizeof *data);
+    buffer_upload(dev, &target, data, COUNT * sizeof *data);
+    buffer_finish_uploads(dev);
+    data[COUNT - 1] = 0;
+    assert_int_equal(device_usage_so_far(dev).waits, 0);
+    assert_ok(
+        buffer_read(dev, &target, (COUNT - 1) * sizeof *data, data, sizeof *data, &test_error));
+    assert_int_equal(data[0], 7);
+    free(data);
+    buffer_free(dev, &target);
+    device_close(&dev);
+}
+
+static uint64_t limit_of(uint32_t vendor, uint32_t compute_units)
+{
+    return launch_default_limit(&(device_info){.family = FAMILY_GPU,
+                                               .vendor = gpu_vendor_find(vendor, ""),
+                                               .compute_units = compute_units});
+}
+
 static void the_limit_follows_the_device(void **state)
 {
     (void)state;
-    device_info small = {.family = FAMILY_GPU, .compute_units = 2};
-    device_info large = {.family = FAMILY_GPU, .compute_units = 512};
-    assert_in_range(launch_default_limit(&small), 1024, launch_default_limit(&large) / 4);
-    assert_in_range(launch_default_limit(&large), 1024, 60000);
+    assert_int_equal(limit_of(VENDOR_NVIDIA, 2), 4096);
+    assert_int_equal(limit_of(VENDOR_NVIDIA, 40), 10240);
+    assert_int_equal(limit_of(VENDOR_NVIDIA, 512), 32768);
+    /* An Iris Xe and an Arc A770, whose units are small. */
+    assert_int_equal(limit_of(VENDOR_INTEL, 96), 4096);
+    assert_int_equal(limit_of(VENDOR_INTEL, 512), 8192);
     assert_true(launch_default_limit(&(device_info){.family = FAMILY_CPU}) > UINT32_MAX);
-    assert_in_range(launch_default_limit(&(device_info){.family = FAMILY_CPU, .is_mesa = true}),
+    assert_in_range(launch_default_limit(&(device_info){
+                        .family = FAMILY_CPU, .is_mesa = true, .vendor = gpu_vendor_find(0, "")}),
                     1024, 60000);
 }
 
@@ -111,6 +145,7 @@ int main(void)
         DEVICE_TEST(a_kernel_cannot_tell_pieces_from_the_whole),
         DEVICE_TEST(small_launches_are_flushed_as_they_add_up),
         DEVICE_TEST(a_large_buffer_is_cleared_to_its_end),
+        DEVICE_TEST(a_finished_upload_needs_its_data_no_more),
         DEVICE_TEST(the_limit_follows_the_device),
         DEVICE_TEST(a_buffer_that_is_half_made_is_released),
     };

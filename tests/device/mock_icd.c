@@ -6,6 +6,9 @@
  *
  * KIND is discrete, integrated, cpu or accelerator; or else old for a GPU with OpenCL 1.1, mute for
  * one that answers nothing, broken for a platform that fails, or absent for one without a device.
+ *
+ * Every device is at 0000:2a:00.0, and answers only the queries for that and for free memory whose
+ * numbers are in MOCK_QUERIES. Under NVML's name, this library says that 5 GiB are free there.
  */
 #include <CL/cl_icd.h>
 #include <stdbool.h>
@@ -74,6 +77,25 @@ static cl_int list_devices(cl_platform_id id, cl_device_type type, cl_uint room,
     return CL_SUCCESS;
 }
 
+static cl_int describe_by_extension(cl_device_info what, QUERY)
+{
+    const char *known = getenv("MOCK_QUERIES");
+    char number[16];
+    snprintf(number, sizeof number, "%x", what);
+    if (!known || !strstr(known, number))
+        return CL_INVALID_VALUE;
+    switch (what) {
+    case 0x410f: /* cl_khr_pci_bus_info */
+        return answer((cl_uint[]){0, 0x2a, 0, 0}, 4 * sizeof(cl_uint), size, value, length);
+    case 0x4037: /* AMD's topology */
+        return answer((uint8_t[24]){1, [21] = 0x2a}, 24, size, value, length);
+    case 0x4039: /* AMD's free memory */
+        return answer((size_t[]){3 << 20, 1 << 20}, 2 * sizeof(size_t), size, value, length);
+    default: /* NVIDIA's bus, slot and domain */
+        return ANSWER(cl_uint, what == 0x4008 ? 0x2a : 0);
+    }
+}
+
 static cl_int describe_device(cl_device_id id, cl_device_info what, QUERY)
 {
     const mock *self = (const mock *)id;
@@ -109,7 +131,7 @@ static cl_int describe_device(cl_device_id id, cl_device_info what, QUERY)
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return ANSWER(size_t, 256);
     default:
-        return CL_INVALID_VALUE;
+        return describe_by_extension(what, size, value, length);
     }
 }
 
@@ -143,4 +165,36 @@ void *clGetExtensionFunctionAddress(const char *name)
     if (strcmp(name, "clGetPlatformInfo") == 0)
         return (void *)describe_platform;
     return strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)list_platforms : NULL;
+}
+
+int nvmlInit_v2(void);
+int nvmlDeviceGetHandleByPciBusId_v2(const char *name, void **card);
+int nvmlDeviceGetMemoryInfo(void *card, unsigned long long *total_free_used);
+int nvmlShutdown(void);
+
+static int nvml_users;
+
+int nvmlInit_v2(void)
+{
+    nvml_users++;
+    return 0;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *name, void **card)
+{
+    *card = &nvml_users;
+    return !nvml_users || strcmp(name, "0000:2a:00.0") != 0;
+}
+
+int nvmlDeviceGetMemoryInfo(void *card, unsigned long long *total_free_used)
+{
+    memcpy(total_free_used, (unsigned long long[]){24ULL << 30, 5ULL << 30, 19ULL << 30},
+           3 * sizeof *total_free_used);
+    return card != &nvml_users;
+}
+
+int nvmlShutdown(void)
+{
+    nvml_users--;
+    return 0;
 }

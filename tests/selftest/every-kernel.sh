@@ -22,9 +22,11 @@ catches() {
     not prints 'cannot build'
 }
 
-prepare mote selftest --json
-jq -r '.families[] | .family as $family | .checks[] | .name as $check | .kernels[] |
-    "\($family) \($check) \(.program) \(.name)"' "$out" >"$work/kernels"
+for family in gpu cpu; do
+    prepare mote selftest --json -s device.kernels=$family
+    jq -r '.families[] | .family as $family | .checks[] | .name as $check | .kernels[] |
+        "\($family) \($check) \(.program) \(.name)"' "$out" >>"$work/kernels"
+done
 while read -r family covering source kernel; do
     check "a fault in $kernel of $source, $family, is caught" \
         catches "$family" "$covering" "$source" "$kernel"

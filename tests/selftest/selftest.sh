@@ -13,16 +13,29 @@ own_cache() { export XDG_CACHE_HOME="$PWD/cache"; }
 step() { train "$@" --stop-at 1; }
 
 all_pass() {
-    mote selftest --json
-    json '.passed and [.families[].family] == ["gpu", "cpu"] and .device.max_group_size > 0 and
-        all(.families[]; .unchecked == [] and .error == null and all(.checks[]; .passed)) and
-        all(.families[].checks[].quantities[]; .compared > 0 and .error <= .tolerance)'
-    jq -r '.families[].checks[].kernels[].name' "$out" | sort -u >covered
+    mote devices --json
+    own=$(jq -r '.[] | select(.default).family' "$out")
+    other=$(printf 'cpu\ngpu\n' | grep -v "$own")
+    family_passes "$own"
+    family_passes "$other" -s device.kernels="$other"
+    sort -u kernels >covered
     grep -rhoP '^KERNEL \K\w+' "$MOTE_KERNEL_DIR" | sort -u | comm -23 - covered >missed
     [ ! -s missed ]
     for name in $(jq -r '.families[0].checks[].name | select(test("-[1-3]$") | not)' "$out"); do
         grep -qw -e "$name" "$MOTE_SOURCE_DIR/man/mote-selftest.1"
     done
+}
+
+# family_passes FAMILY [OPTION]...
+family_passes() {
+    family=$1
+    shift
+    mote selftest --json "$@"
+    json "[.families[].family] == [\"$family\"]"
+    json '.passed and .device.max_group_size > 0 and
+        all(.families[]; .unchecked == [] and .error == null and all(.checks[]; .passed)) and
+        all(.families[].checks[].quantities[]; .compared > 0 and .error <= .tolerance)'
+    jq -r '.families[].checks[].kernels[].name' "$out" >>kernels
 }
 
 report_is_readable() {
@@ -61,7 +74,7 @@ reports_a_device_failure() {
     export SHIM_MATCH=clEnqueueNDRangeKernel SHIM_AT=1 SHIM_FAULT=$CL_OUT_OF_RESOURCES
     attempt selftest adam --json
     [ "$status" -eq 3 ]
-    json '[.families[].checks[].passed] == [false, true] and
+    json '[.families[].checks[].passed] == [false] and
         (.families[0].error | test("CL_OUT_OF_RESOURCES"))'
 }
 
@@ -99,6 +112,16 @@ stops_a_run() {
     MOTE_SELFTEST=0 step unchecked
 }
 
+# stops_a_run_in_pieces FILE SED-SCRIPT CHECK: the fault shows only where launches are cut.
+stops_a_run_in_pieces() {
+    own_cache
+    own_kernels
+    edit "kernels/$1" "$2"
+    export POCL_WORK_GROUP_SPECIALIZATION=0
+    refuses 3 "gives wrong answers.*check $3:" train "$scene" -q -o new -c "$small" \
+        -s device.kernels=gpu -s device.max_launch_groups=4096
+}
+
 needs_no_cache() {
     touch cache
     own_cache
@@ -116,8 +139,10 @@ check 'a slip in one harmonic is caught' catches base/harmonics.h \
     's/1.44530572f/1.44f/' cpu splat-step-degree-3 'picture'
 check 'a NaN is caught' catches ops/adam.h 's/return sqrt(\*second)/& * NAN/' cpu adam 'updated value'
 check 'a kernel that no check launches is a failure' forgets_no_kernel
-check 'a device failure is reported, and the other family still checked' reports_a_device_failure
+check 'a device failure is reported' reports_a_device_failure
 check 'bad requests are refused' refuses_nonsense
 check 'the check before training runs once, and changes nothing' runs_once_and_changes_nothing
 check 'a wrong kernel stops a run before it writes' stops_a_run
+check 'so does a driver that mistakes the pieces of a launch' stops_a_run_in_pieces base/prelude.h \
+    's/return get_global_id(1) + /return /' pieces
 check 'an unwritable cache only costs time' needs_no_cache

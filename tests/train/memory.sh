@@ -4,6 +4,7 @@
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
 CL_MEM_OBJECT_ALLOCATION_FAILURE=-4
+CL_OUT_OF_RESOURCES=-5
 
 grow() { train "$@" -s splat.densify_grad_thresh=0 -s splat.reset_alpha_every=0 --steps 30; }
 peak_of() { jq -s 'map(.peak_memory) | max' "$1/metrics.jsonl"; }
@@ -93,8 +94,68 @@ small_device_sets_budget() {
     refuses 3 'is needed, but' render run --orbit 1 --size 8000x8000 -o frames
 }
 
+memory_in_use_is_left_alone() {
+    train earlier --stop-at 1 --max-memory 1500M
+    mkdir -p root/proc
+    echo 'MemAvailable: 1048576 kB' >root/proc/meminfo
+    export MOTE_SYSROOT="$PWD/root"
+    train run --stop-at 1
+    says "only 1.0 GiB of the device's .* is free"
+    grep -x 'budget = 512MiB' run/config.ini
+    mote resume earlier --stop-at 2
+    says 'only 1.0 GiB .* less than the budget.*--max-memory auto'
+}
+
+# uploads_photos RUN [OPTION]...: leaves in $uploads how often a step waited for its photo.
+uploads_photos() {
+    rm -f calls
+    SHIM_MATCH=clWaitForEvents SHIM_LOG=calls grow "$@" -s data.holdout=none -s data.cache_size=0
+    uploads=$(wc -l <calls)
+}
+
+photos_stay_on_a_gpu() {
+    uploads_photos streamed
+    [ "$uploads" -eq 30 ]
+    export SHIM_DISCRETE=1
+    uploads_photos resident
+    [ "$uploads" -eq 9 ]
+    same_model resident streamed
+    same_metrics resident streamed
+}
+
+photos_give_way_to_the_model() {
+    budget=$(($(peak_of "$work/free") * 60 / 100))
+    uploads_photos streamed --max-memory "$budget"
+    export SHIM_DISCRETE=1
+    uploads_photos resident --max-memory "$budget"
+    [ "$uploads" -gt 9 ]
+    [ "$uploads" -lt 30 ]
+    metrics_are resident "all(.peak_memory <= $budget)"
+    same_model resident streamed
+}
+
+# The device refuses one buffer, although the budget allows it.
+photos_give_way_to_other_programs() {
+    export SHIM_DISCRETE=1 SHIM_MATCH="$1" SHIM_AT=150 SHIM_FAULT="$2"
+    grow run
+    not says restarting
+    same_model run "$work/free"
+}
+
+masks_stay_with_their_photos() {
+    make_scene masked
+    make_scene other --views 18
+    mv other/images masked/masks
+    set -- train masked -c "$small" --steps 16 -s train.batch=2
+    mote "$@" -o streamed
+    says 'masks for 9 of 9'
+    SHIM_DISCRETE=1 mote "$@" -o resident
+    same_model resident streamed
+}
+
+# exhaustion_is_not_retried CALL [STATUS]
 exhaustion_is_not_retried() {
-    export SHIM_MATCH="$1" SHIM_AT=150 SHIM_FAULT=$CL_MEM_OBJECT_ALLOCATION_FAILURE
+    export SHIM_MATCH="$1" SHIM_AT=150 SHIM_FAULT="${2:-$CL_MEM_OBJECT_ALLOCATION_FAILURE}"
     attempt train "$scene" -c "$small" -o run
     [ "$status" -eq 3 ]
     says 'ran out of memory.*--max-memory [0-9]+M.*mote resume run$'
@@ -116,3 +177,11 @@ check 'a budget too small for the photos is refused' \
 check_on_pocl 'a small device sets the budget and the cap' small_device_sets_budget
 check 'a failed allocation exits at once, and suggests a budget' exhaustion_is_not_retried clCreateBuffer
 check 'so does one that shows at a launch' exhaustion_is_not_retried clEnqueueNDRangeKernel
+check "and one that Mesa reports" exhaustion_is_not_retried clCreateBuffer $CL_OUT_OF_RESOURCES
+check 'memory that is in use lowers a new budget, and not a recorded one' memory_in_use_is_left_alone
+check_on_pocl "photos stay in a GPU's memory, and change nothing" photos_stay_on_a_gpu
+check 'so do their masks' masks_stay_with_their_photos
+check_on_pocl 'they give way to a growing model' photos_give_way_to_the_model
+check 'and when a buffer is refused' photos_give_way_to_other_programs clCreateBuffer $CL_OUT_OF_RESOURCES
+check 'also at its first use' photos_give_way_to_other_programs clEnqueueFillBuffer \
+    $CL_MEM_OBJECT_ALLOCATION_FAILURE
