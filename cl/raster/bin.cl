@@ -1,7 +1,8 @@
 /*
- * Pairs each splat with the tiles that its ellipse reaches. In the gpu family, splats come in depth
- * order, so a stable sort by tile completes the job. In the cpu family they come as stored, which
- * keeps every access near the last, and each tile is sorted by depth afterwards.
+ * Pairs each splat with the tiles that its ellipse reaches. In the gpu family, the splats that
+ * reach any are listed and come in depth order, so a stable sort by tile completes the job. In the
+ * cpu family all come as stored, which keeps every access near the last, and each tile is sorted by
+ * depth afterwards.
  */
 #define SCALAR_LANES
 #include "ops/group_scan.h"
@@ -88,22 +89,25 @@ KERNEL bin_copy_depths(global const float *restrict keys, global const uint *res
         depths[splat_at(order, sorted)] = keys[sorted];
 }
 
-KERNEL bin_count(global const footprint *restrict footprints, global const uint *restrict order,
-                 uint count, raster_band band, global uint *restrict pair_counts)
+INLINE uint count_pairs(footprint f, raster_band band)
 {
-    size_t sorted = get_global_id(0);
-    if (sorted >= count)
-        return;
     tile_extent extent;
     uint pairs = 0;
-    footprint f = footprints[splat_at(order, sorted)];
     if (find_extent(&extent, f, band)) {
         for (int row = extent.first_row; row < extent.end_row; row++) {
             uint2 tiles = tiles_in_row(&extent, f, row, band);
             pairs += tiles.y - tiles.x;
         }
     }
-    pair_counts[sorted] = pairs;
+    return pairs;
+}
+
+KERNEL bin_count(global const footprint *restrict footprints, global const uint *restrict order,
+                 uint count, raster_band band, global uint *restrict pair_counts)
+{
+    size_t sorted = get_global_id(0);
+    if (sorted < count)
+        pair_counts[sorted] = count_pairs(footprints[splat_at(order, sorted)], band);
 }
 
 /* For planning bands: how the number of pairs changes from each tile to the next. */
@@ -161,6 +165,66 @@ KERNEL bin_emit(global const footprint *restrict footprints, global const uint *
         emit_pair(place++, band.end_tile - band.first_tile, splat, keys, values, owners);
 }
 #else
+/*
+ * Counts each splat's pairs, as stored. `block_counts` gets each block's splats that have any, and
+ * after those of all blocks, each block's pairs.
+ */
+KERNEL bin_survey(global const footprint *restrict footprints, uint count, raster_band band,
+                  global uint *restrict pair_counts, global uint *restrict block_counts)
+{
+    local uint words[GROUP_SCAN_WORDS];
+    uint first = get_group_id(0) * GPU_LIST_BLOCK;
+    uint listed = 0, pairs = 0;
+    FOR_EACH_LANE (i, min(count - first, (uint)GPU_LIST_BLOCK)) {
+        uint own = count_pairs(footprints[first + i], band);
+        pair_counts[first + i] = own;
+        listed += own != 0;
+        pairs = add_sat(pairs, own);
+    }
+    group_scan(listed, words, &listed);
+    local_barrier();
+    group_scan(pairs, words, &pairs);
+    if (get_local_id(0) == 0) {
+        block_counts[get_group_id(0)] = listed;
+        block_counts[get_num_groups(0) + get_group_id(0)] = pairs;
+    }
+}
+
+#define LIST_RUN (GPU_LIST_BLOCK / GROUP_SIZE)
+
+/*
+ * Lists the splats that have pairs, still as stored, for the depth sort. `block_starts` is the scan
+ * of the survey's counts; the length of the list is put after its total, so one read gets both.
+ */
+KERNEL bin_list(global const uint *restrict pair_counts, global const uint *restrict depths,
+                uint count, global uint *restrict block_starts, global uint *restrict keys,
+                global uint *restrict order)
+{
+    local uint words[GROUP_SCAN_WORDS];
+    uint first = get_group_id(0) * GPU_LIST_BLOCK + get_local_id(0) * LIST_RUN;
+    uint end = min(first + LIST_RUN, count), listed = 0;
+    for (uint splat = first; splat < end; splat++)
+        listed += pair_counts[splat] != 0;
+    uint place = block_starts[get_group_id(0)] + group_scan(listed, words, &listed);
+    for (uint splat = first; splat < end; splat++) {
+        if (pair_counts[splat]) {
+            keys[place] = depths[splat];
+            order[place++] = splat;
+        }
+    }
+    if (get_global_id(0) == 0)
+        block_starts[2 * get_num_groups(0) + 1] = block_starts[get_num_groups(0)];
+}
+
+KERNEL bin_order_counts(global const uint *restrict stored_counts,
+                        global const uint *restrict order, uint count,
+                        global uint *restrict pair_counts)
+{
+    size_t sorted = get_global_id(0);
+    if (sorted < count)
+        pair_counts[sorted] = stored_counts[order[sorted]];
+}
+
 /* In depth order, the last splat whose pairs start at or before `place`. It is at least `low`. */
 INLINE uint splat_of_pair(global const uint *pair_starts, uint place, uint low, uint count)
 {

@@ -479,3 +479,14 @@ KERNEL blend_backward(global const footprint *restrict footprints,
         }
     }
 }
+
+/* Only splats that were not culled can have had anything added. */
+KERNEL blend_clear_sums(global const float *restrict radii, uint count,
+                        global screen_sum *restrict screen_sums)
+{
+    size_t first = get_group_id(0) * GPU_LIST_BLOCK;
+    uint splats = min(count - first, (size_t)GPU_LIST_BLOCK);
+    FOR_EACH_LANE (i, splats * SCREEN_SUMS)
+        if (radii[first + i / SCREEN_SUMS] != 0)
+            screen_sums[first * SCREEN_SUMS + i] = 0;
+}

@@ -53,6 +53,10 @@ enum {
 /* The cpu family pads a splat's sums to whole vectors of four. */
 #define CPU_SUM_ROW_WITH(extras) ((SUM_EXTRA + (extras) + 3) / 4 * 4)
 
+/* Splats that one work-group of the gpu family lists for the depth sort, and whose sums it clears.
+ */
+#define GPU_LIST_BLOCK 256
+
 /* Pairs that one work-item of the gpu family emits. */
 #define GPU_EMIT_RUN 8
 

@@ -17,14 +17,13 @@ INLINE splat_shape load_shape(global const float *means, global const float *sca
 KERNEL project(global const float *restrict means, global const float *restrict scales,
                global const float *restrict rotations, global const float *restrict opacities,
                uint count, raster_camera cam, global float *restrict footprints,
-               global float *restrict radii, global float *restrict depths,
-               global uint *restrict order)
+               global float *restrict radii, global float *restrict depths)
 {
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
         return;
     splat_shape shape = load_shape(means, scales, rotations, opacities, rows);
-    store_projection(&shape, &cam, rows, footprints, radii, depths, order);
+    store_projection(&shape, &cam, rows, footprints, radii, depths);
 }
 
 /* d_camera may be null. */

@@ -106,10 +106,8 @@ INLINE vint touches_picture(vfloat centre, vfloat extent, float size)
     return centre + radius > 0.0f && centre - radius < size;
 }
 
-/* Also fills the depth sort's keys, with culled splats last, and its values if it has any. */
 INLINE void store_projection(const splat_shape *shape, const raster_camera *cam, lane_rows rows,
-                             global float *footprints, global float *radii, global float *depths,
-                             global uint *order)
+                             global float *footprints, global float *radii, global float *depths)
 {
     projection p;
     project_shape(&p, cam, shape);
@@ -140,27 +138,17 @@ INLINE void store_projection(const splat_shape *shape, const raster_camera *cam,
     vfloat spread = sqrt(at_least(fused(middle, middle, -p.determinant), 0.01f));
     store_column(visible ? ceil(3 * sqrt(middle + spread)) : (vfloat)0.0f, radii, rows, 1, 0);
     store_column(visible ? p.centre.z : (vfloat)MAXFLOAT, depths, rows, 1, 0);
-#ifdef FAMILY_GPU
-    order[rows.first] = rows.first;
-#else
-    (void)order;
-#endif
 }
 
 /* What store_projection() stores for splats that are culled. */
 INLINE void store_culled(lane_rows rows, global float *footprints, global float *radii,
-                         global float *depths, global uint *order)
+                         global float *depths)
 {
     UNROLL
     for (int i = 0; i < FOOTPRINT_WIDTH; i++)
         store_column(0.0f, footprints, rows, FOOTPRINT_WIDTH, i);
     store_column(0.0f, radii, rows, 1, 0);
     store_column(MAXFLOAT, depths, rows, 1, 0);
-#ifdef FAMILY_GPU
-    order[rows.first] = rows.first;
-#else
-    (void)order;
-#endif
 }
 
 /* Garbage for a splat that was culled; see usable(). */

@@ -197,3 +197,26 @@ bool buffer_read(device *dev, const buffer *source, uint64_t offset, void *data,
     /* After a failure too, no queued work may be left holding the caller's pointers. */
     return device_wait(dev, err);
 }
+
+void buffer_request(device *dev, const buffer *source, uint64_t offset, void *data, uint64_t size)
+{
+    device_forget_request(dev);
+    if (begin_transfer(dev, size) &&
+        device_accept(dev,
+                      clEnqueueReadBuffer(dev->queue, source->memory, CL_FALSE, offset, size, data,
+                                          0, NULL, &dev->request),
+                      "read", "a buffer"))
+        device_flush(dev);
+}
+
+bool buffer_await(device *dev, mote_error *err)
+{
+    if (dev->request && !dev->idle && !device_has_failed(dev)) {
+        device_flush(dev);
+        device_accept(dev, clWaitForEvents(1, &dev->request), "finish", "its work");
+        dev->usage.waits++;
+    }
+    device_forget_request(dev);
+    /* After a failure, no queued work may be left holding the caller's pointers. */
+    return !device_has_failed(dev) || device_wait(dev, err);
+}

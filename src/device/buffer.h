@@ -32,6 +32,13 @@ bool buffer_write(device *dev, buffer *target, uint64_t offset, const void *data
 bool buffer_read(device *dev, const buffer *source, uint64_t offset, void *data, uint64_t size,
                  mote_error *err);
 
+/*
+ * A read in two halves, one at a time. The second waits for the first and for what came before it,
+ * while the device goes on with what was queued between them.
+ */
+void buffer_request(device *dev, const buffer *source, uint64_t offset, void *data, uint64_t size);
+bool buffer_await(device *dev, mote_error *err);
+
 static inline void buffer_swap(buffer *a, buffer *b)
 {
     buffer other = *a;

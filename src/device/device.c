@@ -153,6 +153,7 @@ void device_close(device **handle)
         return;
     device_drain(dev);
     buffer_finish_uploads(dev);
+    device_forget_request(dev);
     programs_release(dev);
     if (dev->release_gemm)
         dev->release_gemm(dev);
@@ -347,6 +348,13 @@ void device_drain(device *dev)
         device_note_wait(dev);
     else
         clFinish(dev->queue); /* a driver that lives on may still be reading the caller's memory */
+}
+
+void device_forget_request(device *dev)
+{
+    if (dev->request)
+        device_accept(dev, clReleaseEvent(dev->request), "release", "an event");
+    dev->request = NULL;
 }
 
 bool device_wait(device *dev, mote_error *err)

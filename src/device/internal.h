@@ -59,6 +59,7 @@ struct device {
     device_usage usage;
     cl_event upload;    /* the latest of buffer_upload(), until it is known to be done */
     bool idle;          /* nothing was queued since the last wait */
+    cl_event request;   /* see buffer_request() */
     mote_error failure; /* the first one */
     kernel_sources sources;
     struct program *programs;
@@ -84,6 +85,7 @@ void device_fail_for_memory(device *dev, cl_int status, const char *action, cons
 void device_note_wait(device *dev);
 /* Waits unless the queue is known to be empty, and even after a failure. */
 void device_drain(device *dev);
+void device_forget_request(device *dev);
 
 /* The most work-groups in one launch that a display's watchdog will not interrupt. */
 uint64_t launch_default_limit(const device_info *info);

@@ -20,23 +20,59 @@ uint64_t binning_tile_count(kernel_family family, uint32_t width, uint32_t heigh
            divide_up(height, family == FAMILY_CPU ? CPU_TILE_HEIGHT : GPU_TILE_HEIGHT);
 }
 
+static uint32_t list_blocks(const binning *bins)
+{
+    return (uint32_t)MAX(divide_up(bins->splat_count, GPU_LIST_BLOCK), 1);
+}
+
 void binning_reserve(device *dev, binning *bins, uint32_t splat_count)
 {
-    bins->splat_count = splat_count;
+    bins->splat_count = bins->listed_count = splat_count;
+    bins->is_counting = false;
     buffer_reserve(dev, &bins->footprints, size_mul(splat_count, FOOTPRINT_WIDTH * sizeof(float)));
-    if (device_family(dev) == FAMILY_CPU)
+    if (device_family(dev) == FAMILY_CPU) {
         buffer_reserve(dev, &bins->by_depth.keys, size_mul(splat_count, sizeof(float)));
-    else
-        sorter_reserve(dev, &bins->by_depth, splat_count);
+    } else {
+        /* As large as pair_starts, with which one of its arrays changes places. */
+        sorter_reserve(dev, &bins->by_depth, splat_count + 1);
+        buffer_reserve(dev, &bins->block_starts,
+                       size_mul(list_blocks(bins) + 1, 2 * sizeof(uint32_t)));
+    }
     buffer_reserve(dev, &bins->pair_starts, size_add(splat_count, 1) * sizeof(uint32_t));
 }
 
 static void count_pairs(device *dev, binning *bins, const raster_band *band)
 {
-    LAUNCH(program_get(dev, &bin_program), "bin_count", bins->splat_count,
+    LAUNCH(program_get(dev, &bin_program), "bin_count", bins->listed_count,
            ARG_BUFFER(&bins->footprints), ARG_BUFFER(&bins->by_depth.values),
-           ARG_UINT(bins->splat_count), ARG_STRUCT(band), ARG_BUFFER(&bins->pair_starts));
-    scan_in_place(dev, &bins->pair_starts, bins->splat_count, &bins->scan);
+           ARG_UINT(bins->listed_count), ARG_STRUCT(band), ARG_BUFFER(&bins->pair_starts));
+    scan_in_place(dev, &bins->pair_starts, bins->listed_count, &bins->scan);
+}
+
+/* Leaves each splat's count of pairs in pair_starts, as stored. */
+static void list_splats(device *dev, binning *bins, const raster_band *whole)
+{
+    program *code = program_get(dev, &bin_program);
+    sorter *list = &bins->by_depth;
+    uint32_t blocks = list_blocks(bins);
+    LAUNCH_GROUPS(code, "bin_survey", blocks, ARG_BUFFER(&bins->footprints),
+                  ARG_UINT(bins->splat_count), ARG_STRUCT(whole), ARG_BUFFER(&bins->pair_starts),
+                  ARG_BUFFER(&bins->block_starts));
+    scan_in_place(dev, &bins->block_starts, 2 * blocks, &bins->scan);
+    LAUNCH_GROUPS(code, "bin_list", blocks, ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&list->keys),
+                  ARG_UINT(bins->splat_count), ARG_BUFFER(&bins->block_starts),
+                  ARG_BUFFER(&list->spare_keys), ARG_BUFFER(&list->values));
+    buffer_swap(&list->keys, &list->spare_keys);
+}
+
+/* After the sort, those counts spare a picture of one band from being counted again. */
+static void order_counts(device *dev, binning *bins)
+{
+    LAUNCH(program_get(dev, &bin_program), "bin_order_counts", bins->listed_count,
+           ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&bins->by_depth.values),
+           ARG_UINT(bins->listed_count), ARG_BUFFER(&bins->by_depth.spare_keys));
+    buffer_swap(&bins->pair_starts, &bins->by_depth.spare_keys);
+    scan_in_place(dev, &bins->pair_starts, bins->listed_count, &bins->scan);
 }
 
 static bool add_band(binning *bins, band_plan plan, mote_error *err)
@@ -98,10 +134,8 @@ static void reserve_pairs(device *dev, binning *bins, uint32_t max_pairs)
         buffer_reserve(dev, &bins->owners, size_mul(bins->pair_capacity, sizeof(uint32_t)));
 }
 
-bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
-                  mote_error *err)
+static raster_band whole_picture(kernel_family family, const planes *picture)
 {
-    kernel_family family = device_family(dev);
     raster_band whole = {
         .width = picture->width,
         .height = picture->height,
@@ -110,18 +144,48 @@ bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t ma
         .end_tile = (uint32_t)binning_tile_count(family, picture->width, picture->height),
     };
     whole.end_row = whole.end_tile / whole.tiles_across;
+    return whole;
+}
+
+void binning_count(device *dev, binning *bins, const planes *picture)
+{
+    if (bins->is_counting)
+        return;
+    bins->is_counting = true;
+    raster_band whole = whole_picture(device_family(dev), picture);
+    buffer_reserve(dev, &bins->tile_starts, size_add(whole.end_tile, 1) * sizeof(uint32_t));
+    if (device_family(dev) == FAMILY_CPU) {
+        count_pairs(dev, bins, &whole);
+        buffer_request(dev, &bins->pair_starts, size_mul(bins->splat_count, sizeof(uint32_t)),
+                       &bins->counted.total, sizeof bins->counted.total);
+    } else {
+        list_splats(dev, bins, &whole);
+        buffer_request(dev, &bins->block_starts, size_mul(list_blocks(bins), 2 * sizeof(uint32_t)),
+                       &bins->counted, sizeof bins->counted);
+    }
+}
+
+bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
+                  mote_error *err)
+{
+    kernel_family family = device_family(dev);
+    raster_band whole = whole_picture(family, picture);
     bins->band_count = 0;
     bins->loaded_band = NO_BAND;
-    buffer_reserve(dev, &bins->tile_starts, size_add(whole.end_tile, 1) * sizeof(uint32_t));
-    if (family == FAMILY_GPU)
-        sorter_sort(dev, &bins->by_depth, bins->splat_count, DEPTH_KEY_BITS);
-    count_pairs(dev, bins, &whole);
-    uint32_t pairs;
-    TRY(scan_read_total(dev, &bins->pair_starts, bins->splat_count, &pairs, err));
+    binning_count(dev, bins, picture);
+    TRY(buffer_await(dev, err));
+    uint32_t pairs = bins->counted.total;
+    if (family == FAMILY_GPU) {
+        bins->listed_count = MIN(bins->counted.listed, bins->splat_count);
+        pairs -= pairs < UINT32_MAX ? bins->counted.listed : 0; /* a scan stops there */
+        sorter_sort(dev, &bins->by_depth, bins->listed_count, DEPTH_KEY_BITS);
+    }
     if (pairs <= max_pairs)
         TRY(add_band(bins, (band_plan){whole, pairs}, err));
     else
         TRY(plan_many_bands(dev, bins, &whole, max_pairs, err));
+    if (family == FAMILY_GPU && bins->band_count == 1)
+        order_counts(dev, bins);
     reserve_pairs(dev, bins, max_pairs);
     return true;
 }
@@ -147,8 +211,8 @@ void binning_load(device *dev, binning *bins, size_t band)
     uint64_t emitters =
         device_family(dev) == FAMILY_CPU ? bins->splat_count : divide_up(plan->pairs, GPU_EMIT_RUN);
     LAUNCH(code, "bin_emit", emitters, ARG_BUFFER(&bins->footprints),
-           ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->splat_count), ARG_STRUCT(&plan->band),
-           ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&bins->by_tile.keys),
+           ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->listed_count),
+           ARG_STRUCT(&plan->band), ARG_BUFFER(&bins->pair_starts), ARG_BUFFER(&bins->by_tile.keys),
            ARG_BUFFER(&bins->by_tile.values), ARG_BUFFER(&bins->owners));
     sorter_sort(dev, &bins->by_tile, plan->pairs, bits_to_hold(tiles));
     LAUNCH(code, "bin_find_tiles", tiles + 1, ARG_BUFFER(&bins->by_tile.keys),
@@ -164,9 +228,9 @@ void binning_load(device *dev, binning *bins, size_t band)
 void binning_copy_depths(device *dev, const binning *bins, buffer *depths)
 {
     buffer_reserve(dev, depths, size_mul(bins->splat_count, sizeof(float)));
-    LAUNCH(program_get(dev, &bin_program), "bin_copy_depths", bins->splat_count,
+    LAUNCH(program_get(dev, &bin_program), "bin_copy_depths", bins->listed_count,
            ARG_BUFFER(&bins->by_depth.keys), ARG_BUFFER(&bins->by_depth.values),
-           ARG_UINT(bins->splat_count), ARG_BUFFER(depths));
+           ARG_UINT(bins->listed_count), ARG_BUFFER(depths));
 }
 
 const buffer *binning_splats(const device *dev, const binning *bins)
@@ -182,6 +246,7 @@ void binning_free(device *dev, binning *bins)
     sorter_free(dev, &bins->by_tile);
     buffer_free(dev, &bins->owners);
     buffer_free(dev, &bins->tile_starts);
+    buffer_free(dev, &bins->block_starts);
     scan_scratch_free(dev, &bins->scan);
     free(bins->bands);
     *bins = (binning){0};

@@ -19,8 +19,12 @@ typedef struct band_plan {
 typedef struct binning {
     uint32_t splat_count;
     buffer footprints;
-    /* The keys are depths. The gpu family sorts them, and takes the splats in that order. */
+    /*
+     * Projection puts each splat's depth in the keys. The gpu family then lists the splats that
+     * have pairs, sorts them, and takes them in that order. The cpu family takes all, as stored.
+     */
     sorter by_depth;
+    uint32_t listed_count;
     buffer pair_starts; /* for each splat in that order, its first pair before sorting */
     /*
      * The values are the pairs' splats. In the cpu family the keys end up as those, and the values
@@ -30,7 +34,12 @@ typedef struct binning {
     buffer owners; /* cpu family: the splat at each place */
     uint32_t pair_capacity;
     buffer tile_starts;
+    buffer block_starts; /* gpu family: see bin_list */
     scan_scratch scan;
+    bool is_counting;
+    struct {
+        uint32_t total, listed; /* the total is of the pairs and the listed splats */
+    } counted;
 
     band_plan *bands;
     size_t band_count, band_capacity;
@@ -41,12 +50,14 @@ uint64_t binning_tile_count(kernel_family family, uint32_t width, uint32_t heigh
 
 /* Makes room for projection to fill the footprints and the depth sort. */
 void binning_reserve(device *dev, binning *bins, uint32_t splat_count);
-/* Counts the pairs and plans the bands. Waits once, or twice when there are several. */
+/* Starts counting the pairs, unless it has been started since projection. */
+void binning_count(device *dev, binning *bins, const planes *picture);
+/* Plans the bands. Waits for that count, and once more when there are several. */
 bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
                   mote_error *err);
 /* Fills by_tile and tile_starts for a band, unless they hold it already. */
 void binning_load(device *dev, binning *bins, size_t band);
-/* After planning: a float for each splat. */
+/* After planning: a float for each splat, valid for those that have pairs. */
 void binning_copy_depths(device *dev, const binning *bins, buffer *depths);
 /* The splat of each pair of that band, by tile and then by depth. */
 const buffer *binning_splats(const device *dev, const binning *bins);

@@ -71,9 +71,22 @@ static void reserve_floats(device *dev, buffer *table, uint32_t rows, uint32_t w
     buffer_reserve(dev, table, size_mul(rows, width * sizeof(float)));
 }
 
+/* It needs the radii that the sums were made with. */
+static void clear_sums(device *dev, raster *rast)
+{
+    if (!rast->summed_planes)
+        return;
+    LAUNCH_GROUPS(program_variant(dev, &blend_program, variant_for(rast->summed_planes)),
+                  "blend_clear_sums", divide_up(rast->splats.count, GPU_LIST_BLOCK),
+                  ARG_BUFFER(&rast->radii), ARG_UINT(rast->splats.count),
+                  ARG_BUFFER(&rast->screen_sums));
+    rast->summed_planes = 0;
+}
+
 void raster_begin(device *dev, raster *rast, const raster_splats *splats, const camera *cam,
                   raster_options options)
 {
+    clear_sums(dev, rast);
     rast->splats = *splats;
     rast->camera = pack_camera(cam, options);
     if (splats->with_depth)
@@ -94,7 +107,7 @@ void raster_project(device *dev, raster *rast, const raster_splats *splats, cons
            ARG_BUFFER(splats->means), ARG_BUFFER(splats->scales), ARG_BUFFER(splats->rotations),
            ARG_BUFFER(splats->opacities), ARG_UINT(splats->count), ARG_STRUCT(&rast->camera),
            ARG_BUFFER(&rast->bins.footprints), ARG_BUFFER(&rast->radii),
-           ARG_BUFFER(&rast->bins.by_depth.keys), ARG_BUFFER(&rast->bins.by_depth.values));
+           ARG_BUFFER(&rast->bins.by_depth.keys));
 }
 
 static program *blend_code(device *dev, const raster *rast, uint32_t plane_count)
@@ -127,7 +140,7 @@ static slice_plan plan_slices(device *dev, const raster *rast, const program *co
 {
     slice_limits limits = {device_launch_groups(dev), device_facts(dev)->loop_limit,
                            program_group_size(code)};
-    return slices_plan(plan, rast->splats.count, limits);
+    return slices_plan(plan, rast->bins.listed_count, limits);
 }
 
 /* A driver may hand the GPU all that is queued as one job, so each slice is flushed by itself. */
@@ -152,6 +165,11 @@ static void draw_in_slices(device *dev, raster *rast, const band_plan *plan, col
     } while (next_slice(dev, rast, &slices));
 }
 
+void raster_count_pairs(device *dev, raster *rast)
+{
+    binning_count(dev, &rast->bins, &rast->picture);
+}
+
 bool raster_draw(device *dev, raster *rast, colour background, uint32_t max_pairs, mote_error *err)
 {
     binning *bins = &rast->bins;
@@ -169,6 +187,8 @@ bool raster_draw(device *dev, raster *rast, colour background, uint32_t max_pair
             draw_in_slices(dev, rast, plan, background);
         }
     }
+    /* Since the wait the device has had little to do, and some drivers start nothing unasked. */
+    device_flush(dev);
     return device_check(dev, err);
 }
 
@@ -203,8 +223,7 @@ static double sum_in_fixed_point(device *dev, raster *rast, const planes *d_pict
     binning *bins = &rast->bins;
     program *code = blend_code(dev, rast, d_picture->channels);
     double units = ldexp(1, FIXED_POINT_BITS + ilogb((double)d_picture->width * d_picture->height));
-    buffer_clear(dev, &rast->screen_sums,
-                 bins->splat_count * screen_sum_bytes(FAMILY_GPU, extra_channels(d_picture)));
+    rast->summed_planes = d_picture->channels;
     for (size_t i = 0; i < bins->band_count; i++) {
         const raster_band *band = &bins->bands[i].band;
         binning_load(dev, bins, i);
@@ -229,6 +248,7 @@ void raster_sum(device *dev, raster *rast, const planes *d_picture, raster_detai
 {
     kernel_family family = device_family(dev);
     detail.gradient_cutoff = MAX(detail.gradient_cutoff, MIN_TRANSMITTANCE);
+    clear_sums(dev, rast);
     buffer_reserve(dev, &rast->screen_sums,
                    rast->splats.count * screen_sum_bytes(family, extra_channels(d_picture)));
     rast->sum_unit = family == FAMILY_CPU ? sum_in_order(dev, rast, d_picture, detail)
@@ -310,6 +330,7 @@ void raster_free(device *dev, raster *rast)
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buffer_free(dev, all[i]);
     binning_free(dev, &rast->bins);
+    rast->summed_planes = 0;
 }
 
 raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height)

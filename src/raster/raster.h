@@ -51,6 +51,9 @@ typedef struct raster {
     binning bins;
     buffer screen_sums; /* see cl/raster/layout.h */
     double sum_unit;
+    /* gpu family: the sums are zero but for the splats with a radius, in a pass of this many
+     * planes. */
+    uint32_t summed_planes;
     buffer depths, pair_sums, camera_scratch;
     buffer carried; /* gpu family: each pixel of the backward pass, between slices */
 } raster;
@@ -67,6 +70,8 @@ void raster_begin(device *dev, raster *rast, const raster_splats *splats, const 
 void raster_project(device *dev, raster *rast, const raster_splats *splats, const camera *cam,
                     raster_options options);
 
+/* Optional, after projection: work that is queued next runs while drawing waits for this count. */
+void raster_count_pairs(device *dev, raster *rast);
 /* Fills `picture`, holding at most max_pairs pairs at once, or as many as one tile has. Waits. */
 bool raster_draw(device *dev, raster *rast, colour background, uint32_t max_pairs, mote_error *err);
 

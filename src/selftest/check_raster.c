@@ -63,13 +63,17 @@ static void expect_splat_gradient(trial *test, size_t splat, const float *actual
 }
 
 /* Pixels with doubts get no weight, so the gradients do not depend on how those were settled. */
-static void check_scene(trial *test, const plain_scene *scene, uint32_t max_pairs)
+static void check_scene(trial *test, const plain_scene *scene, uint32_t max_pairs, uint32_t passes)
 {
     traced_picture traced = reference_trace(scene);
     double *weights = sample_weights(scene);
     for (size_t i = 0; i < weighted_planes(scene) * traced.pixel_count; i++)
         weights[i] *= !traced.pixels[i / weighted_planes(scene)].doubts;
-    raster_result result = rasterise(scene, weights, max_pairs);
+    raster *rast = lend_raster(test->space);
+    /* Each pass must clear up after the one before. */
+    for (uint32_t pass = 1; pass < passes; pass++)
+        rasterise_with(rast, scene, weights, max_pairs);
+    raster_result result = rasterise_with(rast, scene, weights, max_pairs);
     expect_picture(test, result.pixels, &traced);
     const splat_gradient *expected = reference_backward(&traced, weights);
     for (size_t i = 0; i < scene->count; i++) {
@@ -85,7 +89,7 @@ void check_raster_in_bands(trial *test)
         sample_scene(test->space, (scene_params){37, 34, .count = 27, .place = {-0.2, 1.2},
                                                  .depth = {0.6, 5}, .size = {0.5, 4}});
     scene.antialiasing_filter = 0.3;
-    check_scene(test, &scene, (uint32_t)scene.count);
+    check_scene(test, &scene, (uint32_t)scene.count, 1);
 }
 
 /* More splats than a work-group takes at once, and so many that some pixels stop early. */
@@ -93,7 +97,7 @@ void check_raster_deep_tile(trial *test)
 {
     plain_scene scene =
         sample_scene(test->space, (scene_params){13, 9, .count = 290, .size = {0.3, 1.2}});
-    check_scene(test, &scene, ONE_BAND);
+    check_scene(test, &scene, ONE_BAND, 1);
 }
 
 /* Three tiles go out in two pieces, and each tile's pairs in several slices. */
@@ -102,7 +106,7 @@ void check_raster_in_slices(trial *test)
     device_set_launch_groups(test->space->dev, 2);
     plain_scene scene =
         sample_scene(test->space, (scene_params){41, 7, .count = 290, .size = {0.3, 1.2}});
-    check_scene(test, &scene, ONE_BAND);
+    check_scene(test, &scene, ONE_BAND, 1);
 }
 
 /* Long, thin splats under Mip-Splatting's filter, whose edges are the steepest that are drawn. */
@@ -111,7 +115,7 @@ void check_raster_narrow_filter(trial *test)
     plain_scene scene = sample_scene(
         test->space, (scene_params){21, 30, .count = 12, .size = {0.1, 0.4}, .length = {4, 12}});
     scene.antialiasing_filter = 0.1;
-    check_scene(test, &scene, ONE_BAND);
+    check_scene(test, &scene, ONE_BAND, 2);
 }
 
 /* Gradients by alpha and by the most extra channels. */
@@ -119,5 +123,5 @@ void check_raster_channels(trial *test)
 {
     plain_scene scene = sample_scene(
         test->space, (scene_params){37, 19, .count = 27, .extra_channels = MAX_EXTRA_CHANNELS});
-    check_scene(test, &scene, ONE_BAND);
+    check_scene(test, &scene, ONE_BAND, 1);
 }

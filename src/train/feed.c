@@ -135,6 +135,8 @@ bool trainer_step(trainer *run, mote_error *err)
         TRY(step.batch > 1 ? train_on_batch(run, &step, err) : train_on_view(run, &step, err));
     }
     TRY(scene->method->refine(scene->model, &step, err));
+    /* So the device does not idle while the host gets the next photo. */
+    device_flush(scene->host.dev);
     run->is_mid_update = false;
     scene->views_seen += step.batch;
     run->step++;

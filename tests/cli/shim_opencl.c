@@ -86,6 +86,7 @@ RETURNS_STATUS(clEnqueueReadBuffer,
 RETURNS_STATUS(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
 RETURNS_STATUS(clFlush, (cl_command_queue queue), (queue))
 RETURNS_STATUS(clFinish, (cl_command_queue queue), (queue))
+RETURNS_STATUS(clReleaseEvent, (cl_event event), (event))
 RETURNS_STATUS(clReleaseMemObject, (cl_mem memory), (memory))
 RETURNS_STATUS(clReleaseKernel, (cl_kernel kernel), (kernel))
 RETURNS_STATUS(clReleaseProgram, (cl_program program), (program))

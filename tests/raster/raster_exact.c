@@ -159,6 +159,23 @@ static void a_used_raster_equals_a_new_one(void)
     raster_free(test_device, &rast);
 }
 
+/* Several blocks of the list, with splats behind the camera and beside the picture among them. */
+static void only_splats_with_pairs_are_sorted(void)
+{
+    plain_scene scene =
+        draw_scene((scene_params){37, 21, .count = 700, .place = {-1, 2}, .depth = {-2, 4}});
+    raster rast = {0};
+    raster_result result = rasterise_with(&rast, &scene, sample_weights(&scene), ONE_BAND);
+    size_t visible = 0, reached = 0;
+    for (size_t i = 0; i < scene.count; i++) {
+        visible += result.radii[i] > 0;
+        reached += result.gradients[i][INPUT_COLOUR] != 0;
+    }
+    assert_in_range(reached, 20, rast.bins.listed_count);
+    assert_in_range(visible, rast.bins.listed_count, scene.count / 4);
+    raster_free(test_device, &rast);
+}
+
 enum {
     BROKEN = 5 /* in the middle of a vector of splats */
 };
@@ -239,6 +256,7 @@ int main(void)
         ON_HOST(slices_are_bounded_and_cover_every_pair),
         ON_HOST(whole_tiles_are_refused_where_loops_are_cut_short),
         IN_BOTH_FAMILIES(a_used_raster_equals_a_new_one),
+        KERNEL_TEST(only_splats_with_pairs_are_sorted, SETUP_GPU),
         IN_BOTH_FAMILIES(a_splat_with_a_nan_is_culled),
         IN_BOTH_FAMILIES(infinities_are_culled_or_harmless),
         IN_BOTH_FAMILIES(degenerate_shapes_are_culled_or_harmless),

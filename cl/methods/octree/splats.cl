@@ -108,8 +108,8 @@ INLINE void store_colours(const anchor *from, const anchor_rows *rows, uint k, b
 KERNEL octree_project(global float *restrict table, uint padded_count, anchor_rows rows,
                       raster_camera cam, crop_slabs crop, uint tints,
                       global float *restrict footprints, global float *restrict radii,
-                      global float *restrict depths, global uint *restrict order,
-                      global float *restrict colours, volatile global uint *counts)
+                      global float *restrict depths, global float *restrict colours,
+                      volatile global uint *counts)
 {
     size_t sample = first_sample();
     if (sample >= padded_count)
@@ -120,12 +120,12 @@ KERNEL octree_project(global float *restrict table, uint padded_count, anchor_ro
         lane_rows at = splat_rows(sample, k, &rows);
         vfloat opacity = hyperbolic_tangent(ROW(from.own, rows.opacities + k)) * from.fade;
         if (!any_lane(opacity > 0.0f)) {
-            store_culled(at, footprints, radii, depths, order);
+            store_culled(at, footprints, radii, depths);
             continue;
         }
         splat_shape shape = decode_shape(&from, &rows, k, opacity).shape;
         shape.opacity = is_in_crop(shape.mean, &crop) ? opacity : (vfloat)0.0f;
-        store_projection(&shape, &cam, at, footprints, radii, depths, order);
+        store_projection(&shape, &cam, at, footprints, radii, depths);
         vint shows = load_column(radii, at, 1, 0) > 0.0f;
         store_colours(&from, &rows, k, tints, colours, at);
         kept += one_if(opacity > 0.0f);

@@ -182,8 +182,7 @@ static void project(octree_model *model, const camera *cam, const render_request
            ARG_UINT(visible->padded_count), ARG_STRUCT(&model->rows), ARG_STRUCT(&rast->camera),
            ARG_STRUCT(&crop), ARG_UINT(request->levels.tints), ARG_BUFFER(&rast->bins.footprints),
            ARG_BUFFER(&rast->radii), ARG_BUFFER(&rast->bins.by_depth.keys),
-           ARG_BUFFER(&rast->bins.by_depth.values), ARG_BUFFER(&visible->colours),
-           ARG_BUFFER(&visible->counts));
+           ARG_BUFFER(&visible->colours), ARG_BUFFER(&visible->counts));
 }
 
 const planes *octree_draw(octree_model *model, const render_request *request, int64_t photo,

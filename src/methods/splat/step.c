@@ -68,7 +68,7 @@ static void project(splat_model *model, const render_request *request)
            ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),
            ARG_UINT(count), ARG_STRUCT(&rast->camera), ARG_STRUCT(&crop),
            ARG_BUFFER(&rast->bins.footprints), ARG_BUFFER(&rast->radii),
-           ARG_BUFFER(&rast->bins.by_depth.keys), ARG_BUFFER(&rast->bins.by_depth.values));
+           ARG_BUFFER(&rast->bins.by_depth.keys));
 }
 
 static void shade(splat_model *model)
@@ -90,6 +90,7 @@ const planes *splat_render(void *self, const render_request *request, mote_error
         model->sh_degree_in_use = MAX(model->sh_degree_in_use,
                                       splat_schedule_at(&model->settings, request->step).sh_degree);
     project(model, request);
+    raster_count_pairs(host->dev, &model->raster);
     shade(model);
     uint32_t max_pairs =
         budget_pair_room(&host->costs, &host->memory, host->registry.rows, device_facts(host->dev));

@@ -194,6 +194,8 @@ static void check_with(trial *test, worked_step *work, const char *const *settin
     for (size_t array = 0; array < STORED_ARRAYS; array++)
         before[array] = fetch_array(space, model, &work->stored, array);
 
+    /* The step must clear the screen sums that this leaves. */
+    workspace_require(space, step_gradients(model->host, &work->step, &space->failure));
     train_on_views(space, model->host, (training_step[]){work->step, work->step}, work->views);
     expect_picture(test, fetch_pixels(space, &model->raster.picture, 4), &work->traced);
     double loss;
