@@ -48,6 +48,7 @@ nobase_dist_doc_DATA = \
 	docs/photos.md \
 	docs/portability.md \
 	docs/ranks.md \
+	docs/sky.md \
 	docs/splats.md \
 	docs/viewer.md \
 	docs/voxel.md

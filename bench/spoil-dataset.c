@@ -4,7 +4,7 @@
  *
  *     clean.json      as it was
  *     poses.json      each camera turned by half a degree and shifted by 1% of the scene's radius
- *     exposure.json   each photo's exposure changed by up to half a stop
+ *     exposure.json   each photo's exposure changed by up to 0.7 stop, and its red and blue by 10%
  */
 #include "base/alloc.h"
 #include "base/file.h"
@@ -20,7 +20,8 @@
 
 #define TURN (0.5 * M_PI / 180)
 #define SHIFT 0.01
-#define MOST_STOPS 0.5
+#define MOST_STOPS 0.7
+#define MOST_TINT 0.1
 
 enum {
     CENTRING_ROUNDS = 20
@@ -31,23 +32,35 @@ typedef struct copy_job {
     const char *folder;
 } copy_job;
 
-static uint8_t exposed(uint8_t srgb, double stops)
+static uint8_t exposed(uint8_t srgb, double gain)
 {
     double value = srgb / 255.0;
     double light = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-    light = MIN(light * exp2(stops), 1);
+    light = MIN(light * gain, 1);
     value = light <= 0.0031308 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
     return (uint8_t)lround(255 * value);
 }
 
-static void change_exposure(image *photo, double stops)
+static void change_exposure(image *photo, const double gains[3])
 {
-    uint8_t curve[256];
-    for (size_t i = 0; i < COUNT_OF(curve); i++)
-        curve[i] = exposed((uint8_t)i, stops);
-    for (size_t i = 0; i < (size_t)photo->width * photo->height; i++)
-        for (size_t channel = 0; channel < 3; channel++)
+    for (size_t channel = 0; channel < 3; channel++) {
+        uint8_t curve[256];
+        for (size_t i = 0; i < COUNT_OF(curve); i++)
+            curve[i] = exposed((uint8_t)i, gains[channel]);
+        for (size_t i = 0; i < (size_t)photo->width * photo->height; i++)
             photo->pixels[4 * i + channel] = curve[photo->pixels[4 * i + channel]];
+    }
+}
+
+/* From -1 to 1, and of mean zero over the training photos: none could reveal a shared error. */
+static double error_share(const dataset *data, size_t view, const char *purpose)
+{
+    uint64_t key = random_key(0, 0, purpose);
+    double sum = 0;
+    for (size_t i = 0; i < data->view_count; i++)
+        sum += data->views[i].held_out ? 0 : random_uniform(key, i);
+    return 2 *
+           (random_uniform(key, view) - sum / (double)(data->view_count - data->held_out_count));
 }
 
 /* Names sort by their number, so all three copies have their photos in one order. */
@@ -69,8 +82,10 @@ static bool copy_photo(void *user, size_t view, mote_error *err)
     bool ok =
         dataset_load_photo(job->data, view, &photo, err) && write_photo(job, view, "", &photo, err);
     if (ok && !job->data->views[view].held_out) {
-        double share = 2.0 * random_uniform(random_key(0, 0, "exposure errors"), view) - 1;
-        change_exposure(&photo, share * MOST_STOPS);
+        double gain = exp2(MOST_STOPS * error_share(job->data, view, "exposure errors"));
+        double red = 1 + MOST_TINT * error_share(job->data, view, "red errors");
+        double blue = 1 + MOST_TINT * error_share(job->data, view, "blue errors");
+        change_exposure(&photo, (double[]){gain * red, gain, gain * blue});
         ok = write_photo(job, view, EXPOSED, &photo, err);
     }
     image_free(&photo);

@@ -14,6 +14,9 @@ nobase_dist_pkgdata_DATA = \
 	%D%/imaging/bilateral_gpu.cl \
 	%D%/imaging/bilateral_layout.h \
 	%D%/imaging/bilateral_nodes.cl \
+	%D%/imaging/compose.cl \
+	%D%/imaging/compose_layout.h \
+	%D%/imaging/vignette.h \
 	%D%/loss/image_loss.h \
 	%D%/loss/image_loss_cpu.cl \
 	%D%/loss/image_loss_gpu.cl \

@@ -4,12 +4,16 @@
 
 #include "base/fixed_point.h"
 #include "base/random.h"
+#include "imaging/vignette.h"
 #include "loss/layout.h"
 #include "rays/table.h"
 
-INLINE float4 background_of(ray_loss rules, ulong key, ulong index)
+/* Where a photo shows sky it counts as transparent, and a random colour keeps the scene out. */
+INLINE float4 background_of(global const ray_pixel *pixel, ray_loss rules, ulong key, ulong index)
 {
-    if (rules.grey >= 0)
+    if (pixel->sky_kind == SKY_BEHIND)
+        return (float4)(pixel->sky[0], pixel->sky[1], pixel->sky[2], 0.0f) * (1.0f / 255);
+    if (rules.grey >= 0 && pixel->sky_kind == SKY_NONE)
         return rules.grey;
     return (float4)(random_uniform(key, 3 * index), random_uniform(key, 3 * index + 1),
                     random_uniform(key, 3 * index + 2), 0.0f);
@@ -17,6 +21,8 @@ INLINE float4 background_of(ray_loss rules, ulong key, ulong index)
 
 INLINE float4 target_of(global const ray_pixel *pixel, float4 background)
 {
+    if (pixel->sky_kind == SKY_CLEAR)
+        return background;
     float4 photo = (float4)(pixel->rgba[0], pixel->rgba[1], pixel->rgba[2], 0.0f) * (1.0f / 255);
     return background + (photo - background) * ((float)pixel->rgba[3] * (1.0f / 255));
 }
@@ -42,14 +48,17 @@ typedef struct {
 
 /*
  * Adds the ray's loss to the totals: twice Huber's, so the squared error up to huber_delta. Stores
- * the gradient by its photo's gains, unless `by_ray` is null.
+ * the gradient by its photo's exposure, unless `by_ray` is null.
  */
 INLINE ray_gradients ray_loss_backward(uint index, float4 colour, float transmittance,
                                        ray_weights weights, RAY_LOSS_PARAMETERS)
 {
     ray_gradients result;
-    float4 gain = load_three(cameras[pixels[index].camera].gain);
-    result.background = background_of(rules, background_key, index);
+    global const ray_camera *cam = cameras + pixels[index].camera;
+    float slopes[VIGNETTE_TERMS];
+    float shade = vignette_at(cam->lens, pixels[index].x + 0.5f, pixels[index].y + 0.5f, slopes);
+    float4 gain = load_three(cam->gain) * shade;
+    result.background = background_of(pixels + index, rules, background_key, index);
     result.pixel = weights.rounds_once
                        ? fma((float4)transmittance, result.background, gain * colour)
                        : gain * colour + transmittance * result.background;
@@ -63,8 +72,13 @@ INLINE ray_gradients ray_loss_backward(uint index, float4 colour, float transmit
 
     result.d_pixel = 2 * weights.weight * weights.gradient_scale * bounded;
     result.d_colour = result.d_pixel * gain;
-    if (by_ray)
-        store_three(result.d_colour * colour, by_ray + (size_t)index * by_ray_width + BY_LOG_GAIN);
+    if (!by_ray)
+        return result;
+    global float *row = by_ray + (size_t)index * by_ray_width;
+    store_three(result.d_colour * colour, row + BY_LOG_GAIN);
+    for (int i = 0; i < VIGNETTE_TERMS; i++)
+        row[BY_VIGNETTE + i] =
+            dot_three(result.d_pixel * load_three(cam->gain), colour) * slopes[i];
     return result;
 }
 

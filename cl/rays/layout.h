@@ -5,10 +5,17 @@
 #ifndef MOTE_CL_RAYS_LAYOUT_H
 #define MOTE_CL_RAYS_LAYOUT_H
 
+#ifdef __OPENCL_C_VERSION__
+#include "imaging/compose_layout.h"
+#else
+#include <cl/imaging/compose_layout.h>
+#endif
+
 typedef struct ray_camera {
     float position[3], right[3], down[3], forward[3];
     float fx, fy, cx, cy;
     float gain[3]; /* how much brighter than the scene its photo is */
+    vignette lens;
 } ray_camera;
 
 /* A training ray's pixel in its photo. */
@@ -17,6 +24,7 @@ typedef struct ray_pixel {
     unsigned short x, y;
     unsigned char rgba[4];
     float weight;
+    unsigned char sky[3], sky_kind; /* what lies behind it, as its photo would show that */
 } ray_pixel;
 
 /* Rays are cut to a cube about the centre, and start no nearer to their camera than `near`. */
@@ -71,7 +79,8 @@ enum {
     BY_LOG_GAIN = 0,
     BY_TRANSLATION = 3, /* of the camera */
     BY_ROTATION = 6,    /* about the camera's centre */
-    BY_CODE = 9,
+    BY_VIGNETTE = 9,
+    BY_CODE = BY_VIGNETTE + VIGNETTE_TERMS,
 };
 
 #endif

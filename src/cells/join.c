@@ -34,6 +34,8 @@ static void crop_part(void *user, uint32_t first, const splat_cloud *part)
     selection *core = &job->joined->cells[job->cell].core;
     vec3 origin = core->all.header.origin;
     for (size_t row = 0; row < part->header.count; row++) {
+        if (!selection_has(core, first + row))
+            continue;
         ground_place place = ground_place_of(&map->ground, vec3_add(origin, cloud_mean(part, row)));
         if (backdrops_take(&job->joined->backdrops, map, job->cell, origin, part, row) ||
             !ground_box_has(&map->cells[job->cell].core, place))
@@ -54,11 +56,10 @@ static splat_reader *export_splats(const join_params *params, const char *run, m
                                         err);
     splat_source splats;
     file_path folder = {""}, file;
-    bool ok =
-        model &&
-        model->scene.method->offer_splats(model->scene.model, &params->levels, &splats, err) &&
-        scratch_folder_create(&folder, err) && path_join(&file, folder.text, "cell.ply", err) &&
-        splat_file_write(file.text, &splats.header, splats.fetch, splats.user, err);
+    bool ok = model && method_offer_splats(&model->scene.host, &params->levels, &splats, err) &&
+              scratch_folder_create(&folder, err) &&
+              path_join(&file, folder.text, "cell.ply", err) &&
+              splat_file_write(file.text, &splats.header, splats.fetch, splats.user, err);
     splat_reader *reader = ok ? splat_reader_open(file.text, NULL, err) : NULL;
     scratch_folder_remove(&folder);
     mote_model_close(&model);
@@ -129,6 +130,29 @@ static bool inspect_cells(joined_cells *joined, const join_params *params, mote_
     return false;
 }
 
+/* A dome with holes has been edited, and is left out. */
+static bool add_to_sky(joined_cells *joined, const splat_source *cell, mote_error *err)
+{
+    if (cell->header.sky.radius == 0)
+        return true;
+    if (!joined->skies)
+        joined->skies = allocate(2, sizeof *joined->skies, err);
+    sky_map *sum = joined->skies;
+    bool is_whole;
+    TRY(sum && sky_dome_read(cell, sum + 1, &is_whole, err));
+    if (!is_whole)
+        return true;
+    if (!joined->sky_count++)
+        sum->frame = sum[1].frame;
+    vec3 shift = vec3_sub(sum[1].frame.centre, sum->frame.centre);
+    sum->frame.centre = vec3_add_scaled(sum->frame.centre, shift, 1 / (double)joined->sky_count);
+    for (size_t i = 0; i < SKY_MAP_TEXELS; i++) {
+        vec3 own = sky_map_colour(sum + 1, sky_texel_direction(&sum->frame, i));
+        vec3_store(vec3_add(vec3_load(sum->texels[i]), own), sum->texels[i]);
+    }
+    return true;
+}
+
 static bool crop_cell(joined_cells *joined, const join_params *params, size_t index,
                       mote_error *err)
 {
@@ -149,7 +173,8 @@ static bool crop_cell(joined_cells *joined, const join_params *params, size_t in
     const vec3 *axes = joined->map.ground.axes;
     bool is_upright = fabs(vec3_dot(vec3_cross(axes[0], axes[1]), joined->map.up)) > LEVEL_COSINE;
     all.header.up = is_upright ? up_for_export(joined->map.up) : (vec3){0};
-    TRY(selection_create(&cell->core, &all, err) &&
+    TRY(add_to_sky(joined, &all, err) && selection_create(&cell->core, &all, err) &&
+        selection_drop_sky(&cell->core, err) &&
         splat_source_visit(&all, all.header.sh_degree, crop_part, &(crop_job){joined, index}, err));
     announce(params->log, "%s: of its %u splats, %u lie in its core", cell_named(index).text,
              all.header.count, cell->core.count);
@@ -169,17 +194,38 @@ static bool add_backdrops(joined_cells *joined, const mote_log *log, mote_error 
     return true;
 }
 
+static bool add_sky(joined_cells *joined, const mote_log *log, mote_error *err)
+{
+    sky_map *sky = joined->skies;
+    if (!joined->sky_count)
+        return true;
+    for (size_t i = 0; i < SKY_MAP_TEXELS; i++)
+        vec3_store(vec3_scale(vec3_load(sky->texels[i]), 1 / (double)joined->sky_count),
+                   sky->texels[i]);
+    double reach = 0, own;
+    for (size_t i = 0; i < joined->count; i++) {
+        TRY(sky_dome_measure_reach(&joined->cores[i], sky->frame.centre, &own, err));
+        reach = MAX(reach, own);
+    }
+    /* The whole is larger than any cell. */
+    sky->frame.radius = MAX(sky->frame.radius, reach / 20);
+    TRY(sky_dome_build(sky, reach, &joined->cores[0].header, &joined->dome, err));
+    announce(log, "merging the skies of %zu cells into one", joined->sky_count);
+    joined->cores[joined->count++] = splat_source_of_cloud("the sky", &joined->dome);
+    return true;
+}
+
 bool cells_join_open(joined_cells *joined, const join_params *params, mote_error *err)
 {
     *joined = (joined_cells){0};
     const cell_map *map = &joined->map;
     TRY(cell_map_read(&joined->map, params->folder, err));
-    joined->cores = allocate(map->count + 1, sizeof *joined->cores, err);
+    joined->cores = allocate(map->count + 2, sizeof *joined->cores, err);
     joined->cells = allocate(map->count, sizeof *joined->cells, err);
     TRY(joined->cores && joined->cells && inspect_cells(joined, params, err));
     for (size_t i = 0; i < map->count; i++)
         TRY(crop_cell(joined, params, i, err));
-    return add_backdrops(joined, params->log, err);
+    return add_backdrops(joined, params->log, err) && add_sky(joined, params->log, err);
 }
 
 void cells_join_close(joined_cells *joined)
@@ -192,6 +238,8 @@ void cells_join_close(joined_cells *joined)
     free(joined->cores);
     backdrops_free(&joined->backdrops);
     splat_cloud_free(&joined->merged_backdrops);
+    splat_cloud_free(&joined->dome);
+    free(joined->skies);
     cell_map_free(&joined->map);
     *joined = (joined_cells){0};
 }

@@ -18,7 +18,7 @@ typedef struct join_params {
 
 /* It must stay at its address while it is open. */
 typedef struct joined_cells {
-    splat_source *cores; /* and after them any backdrop */
+    splat_source *cores; /* and after them any backdrop and sky */
     size_t count;
 
     /* Private. */
@@ -26,6 +26,9 @@ typedef struct joined_cells {
     struct joined_cell *cells;
     backdrop_list backdrops;
     splat_cloud merged_backdrops;
+    sky_map *skies; /* the sum of the cells' own, and room for one more */
+    size_t sky_count;
+    splat_cloud dome;
 } joined_cells;
 
 /* Gives a notice of every cell that is not ready, before it fails. Close it either way. */

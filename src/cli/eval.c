@@ -126,10 +126,10 @@ const command eval_command = {
     .synopsis = "RUN|MODEL [--data DATASET] [OPTION]...",
     .summary = "Score a run or a model on held-out photographs.",
     .operand = OPERAND_NEEDED,
-    .options =
-        (const option *const[]){&data_option, &downscale_option, &protocol_option,
-                                &color_corrected_option, &images_option, &pairs_option,
-                                &json_option, &from_option, &accept_changed_data_option,
-                                &set_option, &device_option, &quiet_option, &help_option, NULL},
+    .options = (const option *const[]){&data_option, &downscale_option, &protocol_option,
+                                       &color_corrected_option, &images_option, &pairs_option,
+                                       &json_option, &from_option, &accept_changed_data_option,
+                                       &no_sky_option, &set_option, &device_option, &quiet_option,
+                                       &help_option, NULL},
     .run = run,
 };

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "edit/edit.h"
 #include "edit/editor.h"
-#include "edit/source.h"
+#include "edit/selection.h"
 #include "formats/splats/read.h"
 #include "geometry/similarity.h"
 
@@ -17,6 +17,7 @@ typedef struct model_facts {
     bool has_place; /* so the rest is known */
     vec3 low, high, middle;
     double radius, splat_size;
+    uint32_t sky_count;
 } model_facts;
 
 /* The double with the fewest digits that is still the same float. */
@@ -35,13 +36,19 @@ static bool gather_facts(splat_reader *reader, model_facts *facts, mote_error *e
     splat_source splats = splat_source_of_reader(reader);
     splat_bounds box;
     splat_medians medians;
-    TRY(measure_bounds(&splats, &box, err) && measure_medians(&splats, &medians, err));
+    selection chosen;
+    bool ok = selection_create(&chosen, &splats, err) && selection_drop_sky(&chosen, err);
+    splat_source scene = selection_source(&chosen);
+    ok = ok && measure_bounds(&scene, &box, err) && measure_medians(&scene, &medians, err);
+    selection_free(&chosen);
+    TRY(ok);
     vec3 origin = splats.header.origin;
     vec3 up = splats.header.up;
     *facts = (model_facts){
         .header = splats.header,
         .format = splat_format_name(reader->format),
         .mode = splat_mode_name(&splats.header),
+        .sky_count = splats.header.count - scene.header.count,
         .has_place = !box.is_empty,
         .low = tidy_point(origin, box.low[0], box.low[1], box.low[2]),
         .high = tidy_point(origin, box.high[0], box.high[1], box.high[2]),
@@ -59,9 +66,10 @@ static json_t *describe_model(const model_facts *facts)
     bool has_place = facts->has_place;
     json_t *bounds = report_json_box(has_place, facts->low, facts->high);
     return json_pack(
-        "{s:s, s:s, s:s, s:I, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "kind",
+        "{s:s, s:s, s:s, s:I, s:I, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "kind",
         "model", "method", "splat", "format", facts->format, "splats", (json_int_t)header->count,
-        "sh_degree", (int)header->sh_degree, "rasterize_mode", facts->mode, "filter_size",
+        "sky_splats", (json_int_t)facts->sky_count, "sh_degree", (int)header->sh_degree,
+        "rasterize_mode", facts->mode, "filter_size",
         json_number(header->antialiasing_filter > 0 ? tidy(header->antialiasing_filter) : NAN),
         "bounds", bounds, "middle", report_json_point(has_place, facts->middle), "radius",
         json_number(has_place ? facts->radius : NAN), "splat_size",
@@ -79,6 +87,8 @@ static void print_model(const char *name, const model_facts *facts)
     printf(FIELD "%s (splat)\n", "model", name);
     printf(FIELD "%s\n", "format", facts->format);
     printf(FIELD "%u\n", "splats", header->count);
+    if (facts->sky_count)
+        printf(FIELD "%u of those\n", "sky", facts->sky_count);
     printf(FIELD "%u\n", "sh_degree", header->sh_degree);
     printf(FIELD "%s\n", "rasterize_mode", facts->mode);
     if (header->antialiasing_filter > 0)

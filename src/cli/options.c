@@ -16,6 +16,7 @@ const option method_option = {'m', "method", "METHOD",
                               "how the scene is represented: splat, octree, ngp or voxel", NULL};
 const option preset_option = {'p', "preset", "PRESET",
                               "the recipe, such as draft; mote.ini(5) lists them", NULL};
+const option no_sky_option = {0, "no-sky", NULL, "leave out the sky", SETTING_NAME(eval, sky)};
 const option config_option = {'c', "config", "FILE", "read settings from an INI file", NULL};
 const option set_option = {'s', "set", "SECTION.KEY=VALUE",
                            "give a setting; \"mote config\" lists them", NULL};
@@ -49,7 +50,8 @@ static bool store(arguments *args, const option *opt, const char *value, mote_er
     text_buffer pair = {0};
     if (opt->setting)
         text_add(&pair, "%s=", opt->setting);
-    text_add(&pair, "%s", opt->value_name ? value : "true");
+    const char *flag = strncmp(opt->name, "no-", 3) == 0 ? "false" : "true";
+    text_add(&pair, "%s", opt->value_name ? value : flag);
     args->settings[args->setting_count++] = pair.data;
     return text_check(&pair, err);
 }

@@ -20,8 +20,8 @@ typedef struct command_option {
 /* Those that several commands take. The rest lie with their command. */
 extern const option accept_changed_data_option, config_option, data_option, device_option,
     downscale_option, from_option, help_option, json_option, max_memory_option, method_option,
-    output_option, preset_option, protocol_option, quiet_option, set_option, size_option,
-    max_level_option, splats_option, steps_option;
+    no_sky_option, output_option, preset_option, protocol_option, quiet_option, set_option,
+    size_option, max_level_option, splats_option, steps_option;
 
 typedef struct given_option {
     const option *opt;

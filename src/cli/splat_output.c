@@ -40,6 +40,7 @@ const option edit_options[EDIT_KIND_COUNT] = {
                             "drop splats with under N (3) others within R", NULL},
     [EDIT_DROP_NON_FINITE] = {0, "drop-non-finite", NULL, "drop splats with NaN or infinite values",
                               NULL},
+    [EDIT_NO_SKY] = {0, "no-sky", NULL, "drop the splats of the sky", NULL},
     [EDIT_KEEP] = {0, "keep", "N", "keep the most important, such as 500k, 2M or 50%", NULL},
     [EDIT_SH_DEGREE] = {0, "sh-degree", "N", "drop the harmonics above this degree", NULL},
     [EDIT_UP] = {0, "up", "AXIS", "record which way is up, such as z, -y, X,Y,Z or none", NULL},

@@ -10,17 +10,17 @@ extern const option splat_format_option, input_axes_option, output_axes_option,
     edit_options[EDIT_KIND_COUNT];
 
 /* For a command's list. The first has all but the file's name and format. */
-#define SPLAT_SHAPING_OPTIONS                                                                   \
-    &edit_options[EDIT_TRANSLATE], &edit_options[EDIT_ROTATE], &edit_options[EDIT_SCALE],       \
-        &edit_options[EDIT_RECENTRE], &edit_options[EDIT_LEVEL], &edit_options[EDIT_LEVEL_TO],  \
-        &edit_options[EDIT_CROP_BOX], &edit_options[EDIT_CUT_BOX],                              \
-        &edit_options[EDIT_CROP_SPHERE], &edit_options[EDIT_CUT_SPHERE],                        \
-        &edit_options[EDIT_MIN_OPACITY], &edit_options[EDIT_MIN_SIZE],                          \
-        &edit_options[EDIT_MAX_SIZE], &edit_options[EDIT_DROP_ISOLATED],                        \
-        &edit_options[EDIT_DROP_NON_FINITE], &edit_options[EDIT_KEEP],                          \
-        &edit_options[EDIT_SH_DEGREE], &edit_options[EDIT_UP], &edit_options[EDIT_ORIGIN],      \
-        &edit_options[EDIT_RENDER_MODE], &edit_options[EDIT_FILTER_SIZE],                       \
-        &edit_options[EDIT_EPSG], &input_axes_option, &output_axes_option, &spz_version_option, \
+#define SPLAT_SHAPING_OPTIONS                                                                      \
+    &edit_options[EDIT_TRANSLATE], &edit_options[EDIT_ROTATE], &edit_options[EDIT_SCALE],          \
+        &edit_options[EDIT_RECENTRE], &edit_options[EDIT_LEVEL], &edit_options[EDIT_LEVEL_TO],     \
+        &edit_options[EDIT_CROP_BOX], &edit_options[EDIT_CUT_BOX],                                 \
+        &edit_options[EDIT_CROP_SPHERE], &edit_options[EDIT_CUT_SPHERE],                           \
+        &edit_options[EDIT_MIN_OPACITY], &edit_options[EDIT_MIN_SIZE],                             \
+        &edit_options[EDIT_MAX_SIZE], &edit_options[EDIT_DROP_ISOLATED],                           \
+        &edit_options[EDIT_DROP_NON_FINITE], &edit_options[EDIT_NO_SKY], &edit_options[EDIT_KEEP], \
+        &edit_options[EDIT_SH_DEGREE], &edit_options[EDIT_UP], &edit_options[EDIT_ORIGIN],         \
+        &edit_options[EDIT_RENDER_MODE], &edit_options[EDIT_FILTER_SIZE],                          \
+        &edit_options[EDIT_EPSG], &input_axes_option, &output_axes_option, &spz_version_option,    \
         &spz_sh_bits_option, &sog_palette_option
 #define SPLAT_OUTPUT_OPTIONS &output_option, &splat_format_option, SPLAT_SHAPING_OPTIONS
 

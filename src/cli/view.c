@@ -70,8 +70,8 @@ const command view_command = {
     .synopsis = "RUN|MODEL [--port N] [OPTION]...",
     .summary = "Look at a run or a model in the browser.",
     .operand = OPERAND_NEEDED,
-    .options =
-        (const option *const[]){&port_option, &listen_option, &data_option, &from_option,
-                                &set_option, &device_option, &quiet_option, &help_option, NULL},
+    .options = (const option *const[]){&port_option, &listen_option, &data_option, &from_option,
+                                       &no_sky_option, &set_option, &device_option, &quiet_option,
+                                       &help_option, NULL},
     .run = run,
 };

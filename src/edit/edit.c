@@ -188,6 +188,7 @@ static const struct {
     [EDIT_MAX_SIZE] = {parse_length, LENGTH},
     [EDIT_DROP_ISOLATED] = {parse_isolation,
                             "a radius, and perhaps a whole number of neighbours, as in 0.1,5"},
+    [EDIT_NO_SKY] = {parse_nothing, ""},
     [EDIT_DROP_NON_FINITE] = {parse_nothing, ""},
     [EDIT_KEEP] = {parse_quota, "a positive count or a share, such as 20000, 500k, 1.5M or 50%"},
     [EDIT_SH_DEGREE] = {parse_degree, "a whole number from 0 to 4"},

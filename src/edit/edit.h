@@ -24,6 +24,7 @@ typedef enum edit_kind {
     EDIT_MAX_SIZE,        /* `amount` */
     EDIT_DROP_ISOLATED,   /* splats with fewer than `count` others within `amount` */
     EDIT_DROP_NON_FINITE, /* what cannot be drawn */
+    EDIT_NO_SKY,          /* drops what each input records as its sky */
     EDIT_KEEP,            /* the `count` most important, or if that is zero the share `amount` */
     EDIT_SH_DEGREE,       /* at most `count` */
     EDIT_UP,              /* is `vector`, or unknown if that is zero */

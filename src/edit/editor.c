@@ -150,6 +150,9 @@ static void add_transform(editor *self, similarity step)
     self->transform = similarity_then(self->transform, step);
     self->since_epsg = similarity_then(self->since_epsg, step);
     self->header.origin = similarity_point(&step, self->header.origin);
+    splat_sky *sky = &self->header.sky;
+    if (sky->radius > 0)
+        *sky = (splat_sky){similarity_point(&step, sky->centre), sky->radius * step.scale};
     if (similarity_rotates(&step))
         self->header.up = vec3_unit(similarity_direction(&step, self->header.up));
 }
@@ -236,6 +239,9 @@ static bool apply(editor *self, const edit *rule, mote_error *err)
         self->since_epsg = similarity_of_scale(1);
         self->overruled.unmapped = NULL;
         return true;
+    case EDIT_NO_SKY:
+        header->sky = (splat_sky){0};
+        /* fall through */
     default:
         self->clamps_infinities |= rule->kind == EDIT_DROP_NON_FINITE;
         self->pending[self->pending_count++] =

@@ -14,6 +14,7 @@ typedef struct criterion {
     float low[3], high[3];
     double limit;
     size_t terms;
+    const splat_header *header;
 } criterion;
 
 typedef bool splat_test(const criterion *rule, const splat_cloud *part, size_t row);
@@ -33,6 +34,11 @@ static bool is_in_sphere(const criterion *rule, const splat_cloud *part, size_t 
     vec3 offset =
         vec3_sub(similarity_offset(&rule->transform, cloud_mean(part, row)), rule->centre);
     return vec3_dot(offset, offset) <= rule->limit;
+}
+
+static bool is_of_scene(const criterion *rule, const splat_cloud *part, size_t row)
+{
+    return !splat_is_sky(rule->header, part->means + 3 * row);
 }
 
 static bool is_opaque_enough(const criterion *rule, const splat_cloud *part, size_t row)
@@ -78,17 +84,18 @@ static bool is_drawable(const criterion *rule, const splat_cloud *part, size_t r
 }
 
 /* Limits are rounded to floats, as the values were, so a splat exactly on a limit passes. */
-static splat_test *restate(const filter *test, vec3 origin, criterion *out)
+static splat_test *restate(const filter *test, const splat_header *header, criterion *out)
 {
     const edit *rule = test->rule;
-    vec3 anchor = similarity_point(&test->transform, origin);
+    vec3 anchor = similarity_point(&test->transform, header->origin);
     vec3 low = vec3_sub(rule->vector, anchor);
     vec3 high = vec3_sub(rule->far_corner, anchor);
     *out = (criterion){.transform = test->transform,
                        .centre = low,
                        .low = {(float)low.x, (float)low.y, (float)low.z},
                        .high = {(float)high.x, (float)high.y, (float)high.z},
-                       .terms = sh_coefficient_count(test->sh_degree)};
+                       .terms = sh_coefficient_count(test->sh_degree),
+                       .header = header};
     switch (rule->kind) {
     case EDIT_CROP_BOX:
     case EDIT_CUT_BOX:
@@ -97,6 +104,8 @@ static splat_test *restate(const filter *test, vec3 origin, criterion *out)
     case EDIT_CUT_SPHERE:
         out->limit = rule->amount * rule->amount;
         return is_in_sphere;
+    case EDIT_NO_SKY:
+        return is_of_scene;
     case EDIT_MIN_OPACITY:
         out->limit = fmin(portable_log(rule->amount) - portable_log1p(-rule->amount), SOLID_LOGIT);
         return is_opaque_enough;
@@ -117,7 +126,7 @@ uint32_t filter_sh_degree(const filter *test)
 void filter_apply(filter *test, selection *chosen, uint32_t first, const splat_cloud *part)
 {
     criterion rule;
-    splat_test *passes = restate(test, chosen->all.header.origin, &rule);
+    splat_test *passes = restate(test, &chosen->all.header, &rule);
     bool cuts = test->rule->kind == EDIT_CUT_BOX || test->rule->kind == EDIT_CUT_SPHERE;
     for (size_t row = 0; row < part->header.count; row++) {
         if (selection_has(chosen, first + row) && passes(&rule, part, row) == cuts) {

@@ -77,6 +77,8 @@ bool merge_headers(const splat_source *inputs, size_t count, splat_header *merge
         if (header->near_plane > 0 &&
             (merged->near_plane == 0 || header->near_plane < merged->near_plane))
             merged->near_plane = header->near_plane;
+        if (header->sky.radius > merged->sky.radius)
+            merged->sky = header->sky;
         if (vec3_is_zero(merged->up))
             merged->up = header->up;
         if (!overruled->up && !vec3_is_zero(header->up) &&

@@ -95,3 +95,20 @@ splat_source selection_source(selection *chosen)
     left.header.count = chosen->count;
     return left;
 }
+
+static void drop_sky_of_part(void *user, uint32_t first, const splat_cloud *part)
+{
+    selection *chosen = user;
+    for (size_t row = 0; row < part->header.count; row++)
+        if (selection_has(chosen, first + row) &&
+            splat_is_sky(&chosen->all.header, part->means + 3 * row))
+            selection_drop(chosen, first + row);
+}
+
+bool selection_drop_sky(selection *chosen, mote_error *err)
+{
+    TRY(chosen->all.header.sky.radius == 0 ||
+        splat_source_visit(&chosen->all, 0, drop_sky_of_part, chosen, err));
+    chosen->all.header.sky = (splat_sky){0};
+    return true;
+}

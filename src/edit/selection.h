@@ -30,6 +30,9 @@ static inline void selection_drop(selection *chosen, size_t splat)
     chosen->position = chosen->rank = 0;
 }
 
+/* Drops the splats that the source records as its sky. */
+bool selection_drop_sky(selection *chosen, mote_error *err);
+
 /* `stays` has an entry for each splat that is left, in order. */
 void selection_keep(selection *chosen, const bool *stays);
 

@@ -136,8 +136,9 @@ static bool score_view(scorer *self, const dataset *set, size_t index, const ima
 {
     const dataset_view *view = &set->views[index];
     device_scene *scene = self->scene;
-    render_request request = {&view->camera, .background = self->background};
-    const planes *render = scene->method->render(scene->model, &request, err);
+    render_request request = {&view->camera, .background = self->background,
+                              .without_sky = scene->hides_sky};
+    const planes *render = method_render(&scene->host, &request, NULL, err);
     TRY(render);
     *score = (view_score){view->name, .own = {.cc_psnr = NAN, .cc_ssim = NAN}};
     TRY(!scene->method->read_drawn || scene->method->read_drawn(scene->model, &score->drawn, err));

@@ -161,10 +161,11 @@ static bool draw(const film *job, drawn_frame *frame, mote_error *err)
     device *dev = job->scene->host.dev;
     const bool *wants = job->params->wants;
     const trajectory *traj = job->traj;
-    render_request request = {
-        &traj->cameras[frame->index],
-        .background = wants[CHANNEL_RGBA] ? (colour){0} : job->params->background,
-        .crop = traj->has_crop ? &traj->crop : NULL, .levels = job->params->levels};
+    render_request request = {&traj->cameras[frame->index],
+                              .background =
+                                  wants[CHANNEL_RGBA] ? (colour){0} : job->params->background,
+                              .crop = traj->has_crop ? &traj->crop : NULL,
+                              .levels = job->params->levels, .without_sky = wants[CHANNEL_RGBA]};
     bool needs_alpha = (wants[CHANNEL_RGBA] || wants[CHANNEL_ALPHA]) && !has_depth(job->params);
     bool needs_colour = wants[CHANNEL_COLOUR] || wants[CHANNEL_RGBA];
     if (has_depth(job->params) || !needs_colour) {

@@ -27,6 +27,12 @@ enum {
     MAX_EPSG_CODE = 999999999
 };
 
+/* Splats farther than the radius from the centre are the sky. With a radius of zero, none are. */
+typedef struct splat_sky {
+    vec3 centre; /* in the world, not from the origin */
+    double radius;
+} splat_sky;
+
 /* A file's metadata. */
 typedef struct splat_header {
     uint32_t count;
@@ -37,7 +43,14 @@ typedef struct splat_header {
     float antialiasing_filter;
     vec3 origin;   /* a splat lies at this plus its mean; zero unless floats would lose precision */
     uint32_t epsg; /* the coordinate reference system of those positions, or zero */
+    splat_sky sky;
 } splat_header;
+
+static inline bool splat_is_sky(const splat_header *header, const float *mean)
+{
+    return header->sky.radius > 0 && vec3_distance(vec3_add(header->origin, vec3_load(mean)),
+                                                   header->sky.centre) > header->sky.radius;
+}
 
 static inline const char *splat_mode_name(const splat_header *header)
 {

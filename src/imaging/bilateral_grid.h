@@ -32,7 +32,7 @@ static inline uint32_t grid_floats(grid_shape shape)
 void bilateral_choose(device *dev, bilateral_grids *grids, uint32_t photo);
 /* The same, and fills `picture` from three planes, which are first clamped to [0, 1]. */
 void bilateral_recolour(device *dev, bilateral_grids *grids, uint32_t photo, const planes *render);
-/* Fills `gradient`, and rotations the gradient by `picture` into that by the render, in place. */
+/* Fills `gradient`, and turns the gradient by `picture` into that by the render, in place. */
 void bilateral_backward(device *dev, bilateral_grids *grids, const planes *render,
                         planes *d_picture);
 

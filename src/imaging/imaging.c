@@ -9,6 +9,27 @@ enum {
     POSES_CENTRED_PER_STEP = 128
 };
 
+/* The sky is fitted again after this many views, at each doubling, and then at even intervals. */
+enum {
+    FIRST_SKY_FIT = 64,
+    LONGEST_SKY_INTERVAL = 512,
+};
+
+{
+    const char *v = getenv(n);
+    return v ? atof(v) : d;
+}
+/* The share of the best change that a picture's gains take, once the photo has been seen often. */
+#define LEAST_GAIN_RATE 0.3
+/* Gains are drawn towards one by this share, or the scene's far parts could drift apart. */
+#define GAIN_PRIOR 0.03
+/* Over these views the rate rises from zero, since a render says little of exposure at first. */
+#define GAIN_WARMUP 100.0
+#define LARGEST_GAIN_CHANGE 0.5
+#define VIGNETTE_RATE 0.002
+/* Keeps the vignette positive. */
+#define LARGEST_VIGNETTE_TERM 0.6
+
 #define DOUBLES_IN(type) (sizeof(type) / sizeof(double))
 
 static state_array on_host(const char *name, tensor_type type, size_t width, void **rows)
@@ -27,18 +48,21 @@ bool imaging_register(imaging *self, state_register *registry, const correction_
 {
     grid_shape shape = {(uint32_t)settings->grid_shape_x, (uint32_t)settings->grid_shape_y,
                         (uint32_t)settings->grid_shape_w};
-    *self = (imaging){registry, settings, .grids.shape = shape};
+    *self = (imaging){registry, settings, trains_on_rays, .grids.shape = shape};
     bilateral_grids *grids = &self->grids;
     uint32_t floats = grid_floats(shape), code = (uint32_t)settings->code_size;
     bool has_poses = imaging_refines_poses(self), has_grids = settings->use_bilateral_grid;
-    bool learns = has_poses || has_grids || settings->learn_exposure || code;
+    bool learns = has_poses || has_grids || imaging_learns_exposure(self) || code;
+    bool has_sky = settings->sky == SKY_ON;
+    TRY(!has_sky || sky_create(&self->sky, err));
+    sky_map *map = self->sky.map;
     const struct {
         bool is_used;
         state_array array;
     } all[] = {
-        {learns && !trains_on_rays && settings->sparse_corrections,
+        {(has_poses || has_grids) && !trains_on_rays && settings->sparse_corrections,
          on_host("photo_visits", TENSOR_I64, 1, &self->visits)},
-        {learns && trains_on_rays,
+        {trains_on_rays ? learns : settings->learn_exposure,
          on_host("photo_records", TENSOR_F64, DOUBLES_IN(photo_record), &self->records)},
         {has_poses, on_host("poses", TENSOR_F64, DOUBLES_IN(photo_pose), &self->poses)},
         /* Rendering needs the codes, so a model file holds them. */
@@ -53,19 +77,49 @@ bool imaging_register(imaging *self, state_register *registry, const correction_
          on_device("grids.second_moments", STATE_PHOTO_ROWS, floats, &grids->second_moments)},
         {has_grids && settings->sparse_corrections,
          on_device("grids.mean", 1, floats, &grids->mean)},
+        {settings->learn_vignetting,
+         {"lenses", TENSOR_F64, MOST_LENSES, DOUBLES_IN(lens_record), .on_host = self->lenses}},
+        {has_sky,
+         {"sky.frame", TENSOR_F64, 1, DOUBLES_IN(sky_frame), .on_host = map ? &map->frame : NULL}},
+        {has_sky, {"sky", TENSOR_F32, SKY_MAP_TEXELS, 3, .on_host = map ? map->texels : NULL}},
     };
     for (size_t i = 0; i < COUNT_OF(all); i++)
         TRY(!all[i].is_used || state_add(registry, &all[i].array, 1, err));
     return true;
 }
 
+void imaging_free(imaging *self)
+{
+    sky_free(&self->sky);
+}
+
+void imaging_free_scratch(device *dev, imaging *self)
+{
+    bilateral_free_scratch(dev, &self->grids);
+    compose_free(dev, &self->composer);
+}
+
+bool imaging_set_photos(imaging *self, const dataset *data, photo_cache *photos, mote_error *err)
+{
+    return !self->sky.map || sky_set_photos(&self->sky, data, photos, err);
+}
+
+static bool composes(const imaging *self)
+{
+    return self->sky.map || imaging_learns_exposure(self);
+}
+
 uint64_t imaging_bytes(const imaging *self, uint32_t width, uint32_t height)
 {
-    if (!self->settings->use_bilateral_grid || !self->registry->for_training)
-        return 0;
+    uint64_t bytes = self->sky.map ? SKY_CELLS * sizeof(sky_cell) : 0;
+    if (self->trains_on_rays || !self->registry->for_training)
+        return bytes;
+    bytes += composes(self) ? compose_bytes(width, height) : 0;
+    if (!self->settings->use_bilateral_grid)
+        return bytes;
     /* Values and two moments for each photo, and the mean. */
     uint64_t grids = 3 * (uint64_t)self->registry->photos + 1;
-    return grids * grid_floats(self->grids.shape) * sizeof(float) +
+    return bytes + grids * grid_floats(self->grids.shape) * sizeof(float) +
            bilateral_scratch_bytes(self->grids.shape, width, height);
 }
 
@@ -80,26 +134,109 @@ camera imaging_camera(const imaging *self, uint32_t view, const camera *cam, dou
     return poses ? pose_apply(cam, poses[view].delta, space_of(self, scene_radius)) : *cam;
 }
 
-vec3 imaging_gain(const imaging *self, uint32_t view)
+static vignette vignette_of(const imaging *self, const camera *cam)
 {
-    if (!self->settings->learn_exposure)
-        return (vec3){1, 1, 1};
-    const double *logs = ((const photo_record *)self->records)[view].log_gains;
-    return (vec3){portable_exp(logs[0]), portable_exp(logs[1]), portable_exp(logs[2])};
+    int lens = self->settings->learn_vignetting ? lens_find(self->lenses, cam) : -1;
+    return lens < 0 ? (vignette){0} : lens_vignette(self->lenses[lens].terms, cam);
 }
 
-const planes *imaging_expose(imaging *self, uint32_t view, const planes *render)
+exposure imaging_exposure(const imaging *self, uint32_t view, const camera *cam)
 {
+    exposure own = {{1, 1, 1}, vignette_of(self, cam)};
+    if (self->settings->learn_exposure) {
+        const double *logs = ((const photo_record *)self->records)[view].log_gains;
+        own.gain = (vec3){portable_exp(logs[0]), portable_exp(logs[1]), portable_exp(logs[2])};
+    }
+    return own;
+}
+
+static camera surveyed_camera(const void *user, const surveyed_photo *photo)
+{
+    const imaging *self = user;
+    return imaging_camera(self, photo->place, &photo->cam, self->sky.map->frame.radius);
+}
+
+static exposure surveyed_exposure(const void *user, const surveyed_photo *photo)
+{
+    return imaging_exposure(user, photo->place, &photo->cam);
+}
+
+static bool fit_sky(imaging *self, mote_error *err)
+{
+    return sky_fit(&self->sky, &(sky_viewer){self, surveyed_camera, surveyed_exposure}, err);
+}
+
+bool imaging_start(imaging *self, const dataset *data, mote_error *err)
+{
+    if (!self->sky.map)
+        return true;
+    self->sky.map->frame = sky_frame_of(data->frame.up, data->frame.centre, data->frame.radius);
+    return fit_sky(self, err);
+}
+
+bool imaging_refit_sky(imaging *self, int64_t before, int64_t after, mote_error *err)
+{
+    int64_t interval = FIRST_SKY_FIT;
+    while (interval < LONGEST_SKY_INTERVAL && 2 * interval <= before)
+        interval *= 2;
+    return !self->sky.map || before / interval == after / interval || fit_sky(self, err);
+}
+
+const planes *imaging_expose(imaging *self, const rendered_photo *photo, planes *d_picture)
+{
+    device *dev = self->registry->dev;
+    const posed_photo *given = &photo->given;
+    const planes *picture = photo->render;
+    if (composes(self)) {
+        photo_sky seen = sky_of_photo(&self->sky, given, photo->is_background_random);
+        const sky_cell *sky = sky_behind(&self->sky, photo->cam, &seen);
+        exposure own = imaging_exposure(self, given->place, photo->cam);
+        planes_resize(dev, d_picture, picture->width, picture->height, 4);
+        planes_resize(dev, &self->composer.picture, picture->width, picture->height, 3);
+        compose_begin(dev, &self->composer, picture, photo->background, &own, sky);
+        compose(dev, &self->composer, picture, &self->composer.picture);
+        picture = &self->composer.picture;
+    }
     if (!self->settings->use_bilateral_grid)
-        return render;
-    bilateral_recolour(self->registry->dev, &self->grids, view, render);
+        return picture;
+    bilateral_recolour(dev, &self->grids, given->place, picture);
     return &self->grids.picture;
 }
 
-void imaging_expose_backward(imaging *self, const planes *render, planes *d_picture)
+void imaging_expose_backward(imaging *self, const planes *render, const planes *target,
+                             planes *d_picture)
 {
+    device *dev = self->registry->dev;
     if (self->settings->use_bilateral_grid)
-        bilateral_backward(self->registry->dev, &self->grids, render, d_picture);
+        bilateral_backward(dev, &self->grids, composes(self) ? &self->composer.picture : render,
+                           d_picture);
+    if (!composes(self))
+        return;
+    compose_backward(dev, &self->composer, render, target, self->settings->haze_lambda, d_picture);
+    /* Now, so that the device has the method's backward pass to do while the host goes on. */
+    if (imaging_learns_exposure(self))
+        imaging_read_sums(self);
+}
+
+void imaging_read_sums(imaging *self)
+{
+    mote_error kept_by_device;
+    buffer_read(self->registry->dev, &self->composer.sums, 0, self->exposure_sums,
+                sizeof self->exposure_sums, &kept_by_device);
+}
+
+void imaging_finish(imaging *self, const camera *cam, const planes *render, colour background,
+                    const exposure *wanted, bool with_sky)
+{
+    device *dev = self->registry->dev;
+    const sky_cell *sky = with_sky ? sky_behind(&self->sky, cam, NULL) : NULL;
+    if (!sky && !wanted)
+        return;
+    compose_begin(dev, &self->composer, render, background, wanted ? wanted : &NEUTRAL_EXPOSURE,
+                  sky);
+    compose(dev, &self->composer, render, render);
+    mote_error kept_by_device;
+    device_wait(dev, &kept_by_device);
 }
 
 /* A quarter of a sine wave up to `highest`, then an exponential decay to `last`. */
@@ -161,7 +298,7 @@ static void update_pose(imaging *self, const imaging_step *step, const photo_gra
 {
     const correction_settings *settings = self->settings;
     photo_pose *poses = self->poses;
-    photo_record *records = self->records;
+    photo_record *records = self->trains_on_rays ? self->records : NULL;
     pose_update update = {
         .photo = photo->view,
         .gradient = pose_gradient(photo->cam, poses[photo->view].delta,
@@ -180,11 +317,41 @@ static void update_pose(imaging *self, const imaging_step *step, const photo_gra
         poses_update_all(poses, self->registry->photos, &update);
 }
 
+/* A run may see a picture only a few times, too few for Adam, so its gains are solved for. */
+static void fit_gains(photo_record *record, const float *sums, int64_t index)
+{
+    double trust = MIN((double)index / GAIN_WARMUP, 1);
+    record->visits += trust * trust;
+    double rate = trust * trust * MAX(1 / MAX(record->visits, 1), LEAST_GAIN_RATE);
+    for (size_t i = 0; i < 3; i++) {
+        double change = sums[EXPOSURE_PULL + i] / (sums[EXPOSURE_MASS + i] + 1e-3);
+        if (isfinite(change))
+            record->log_gains[i] +=
+                rate * (MIN(MAX(change, -LARGEST_GAIN_CHANGE), LARGEST_GAIN_CHANGE) -
+                        GAIN_PRIOR * record->log_gains[i]);
+    }
+}
+
+static void update_lens(imaging *self, const imaging_step *step, const photo_gradients *photo)
+{
+    int index = lens_find(self->lenses, photo->cam);
+    if (index < 0)
+        return;
+    lens_record *lens = &self->lenses[index];
+    lens->zoom = lens->zoom > 0 ? lens->zoom : lens_zoom(photo->cam);
+    adam_rates rates = adam_rates_at(++lens->updates, 0.9, 0.999, 1e-15);
+    double rate = VIGNETTE_RATE * step->rate_scale * MIN((double)step->index / GAIN_WARMUP, 1) /
+                  sqrt(1 + lens->updates / 500);
+    update_values(lens->terms, lens->moments, photo->d_vignette, VIGNETTE_TERMS, rate, &rates);
+    for (size_t i = 0; i < VIGNETTE_TERMS; i++)
+        lens->terms[i] = MIN(MAX(lens->terms[i], -LARGEST_VIGNETTE_TERM), LARGEST_VIGNETTE_TERM);
+}
+
 void imaging_update_photo(imaging *self, const imaging_step *step, const photo_gradients *photo)
 {
     const correction_settings *settings = self->settings;
     size_t view = photo->view, size = (size_t)settings->code_size;
-    photo_record *record = self->records ? (photo_record *)self->records + view : NULL;
+    photo_record *record = self->trains_on_rays ? (photo_record *)self->records + view : NULL;
     int64_t *visits = self->visits;
     /* Adam's bias correction counts a photo's own updates, unless every step updates all. */
     double updates =
@@ -192,6 +359,10 @@ void imaging_update_photo(imaging *self, const imaging_step *step, const photo_g
     adam_rates rates = adam_at(settings, updates);
     if (settings->use_bilateral_grid)
         update_grids(self, step, rates);
+    if (settings->learn_vignetting)
+        update_lens(self, step, photo);
+    if (!record && settings->learn_exposure)
+        fit_gains((photo_record *)self->records + view, self->exposure_sums, step->index);
     if (record && settings->learn_exposure)
         update_values(record->log_gains, record->gain_moments, photo->d_log_gains, 3,
                       step->rate_scale * settings->exposure_lr, &rates);
@@ -223,7 +394,7 @@ void imaging_fix_gauge(imaging *self, const imaging_step *step)
     if (!imaging_moves_cameras(self, step->index))
         return;
     int64_t period = (int64_t)MAX(divide_up(count, POSES_CENTRED_PER_STEP), 1);
-    if (self->records ? (step->index + 1) % settings->camera_opt_every == 0
-                      : settings->sparse_corrections && step->index % period == 0)
+    if (self->trains_on_rays ? (step->index + 1) % settings->camera_opt_every == 0
+                             : settings->sparse_corrections && step->index % period == 0)
         poses_remove_shared_motion(self->poses, count);
 }

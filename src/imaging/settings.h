@@ -11,7 +11,15 @@ enum camera_optimizer {
     CAMERA_OPTIMIZER_SE3,
 };
 
+enum sky_choice {
+    SKY_OFF,
+    SKY_ON,
+};
+
 typedef struct correction_settings {
+    int sky;
+    double haze_lambda;
+
     int camera_optimizer;
     double camera_opt_lr, camera_opt_lr_final;
     int64_t camera_opt_warmup;
@@ -24,7 +32,7 @@ typedef struct correction_settings {
     int64_t bilateral_grid_warmup;
     double bilateral_grid_tv;
 
-    bool learn_exposure;
+    bool learn_exposure, learn_vignetting;
     double exposure_lr;
     int64_t code_size;
     double code_lr;
@@ -35,7 +43,8 @@ typedef struct correction_settings {
 
 static inline bool corrects_rays(const correction_settings *settings)
 {
-    return settings->camera_optimizer != CAMERA_OPTIMIZER_OFF || settings->learn_exposure;
+    return settings->camera_optimizer != CAMERA_OPTIMIZER_OFF || settings->learn_exposure ||
+           settings->learn_vignetting;
 }
 
 #define CORRECTION(owner, field, kind, default_text)                                      \
@@ -52,8 +61,24 @@ static inline bool corrects_rays(const correction_settings *settings)
      .help = "Refine each training photo's pose: by a rotation and a translation, apart or " \
              "as one motion in SE(3)."}
 
+#define IMAGING_SETTINGS(owner) \
+    {CORRECTION(owner, sky, CHOICE, "off"), .choices = "off|on", \
+     .flags = SETTING_FIXED | SETTING_AUTO, \
+     .help = "Model the sky apart from the scene, and keep the scene out of it. With auto, on if " \
+             "the photos show open sky."}, \
+    {CORRECTION(owner, learn_exposure, FLAG, "false"), .flags = SETTING_FIXED, \
+     .help = "Learn each training photo's exposure and white balance, as a gain for each channel, " \
+             "and keep them out of the scene."}, \
+    {CORRECTION(owner, learn_vignetting, FLAG, "false"), .flags = SETTING_FIXED, \
+     .help = "Learn how each lens darkens towards the corners, and keep that out of the scene."}
+
+/* For mote's own presets. */
+#define OWN_IMAGING(section) \
+    section ".sky=auto"
+
 /* For a method that trains on rays. It sets the three of Adam itself. */
 #define RAY_CORRECTION_SETTINGS(owner) \
+    IMAGING_SETTINGS(owner), \
     CAMERA_OPTIMIZER_SETTING(owner), \
     {CORRECTION(owner, camera_opt_lr, REAL, "0.001"), RANGE(0, 1), \
      .needs = "camera_optimizer!=off", \
@@ -64,14 +89,14 @@ static inline bool corrects_rays(const correction_settings *settings)
     {CORRECTION(owner, camera_opt_every, INTEGER, "16"), RANGE(1, 1024), \
      .needs = "camera_optimizer!=off", \
      .help = "The steps over which a photo's gradient is gathered before its pose moves."}, \
-    {CORRECTION(owner, learn_exposure, FLAG, "false"), .flags = SETTING_FIXED, \
-     .help = "Learn a gain for each channel of each training photo, and keep it out of the " \
-             "scene."}, \
     {CORRECTION(owner, exposure_lr, REAL, "0.002"), RANGE(0, 1), .needs = "learn_exposure=true", \
-     .help = "The first learning rate of their logarithms."}
+     .help = "The first learning rate of the gains' logarithms."}
 
 /* For a method that trains on whole pictures. The defaults are splatfacto's. */
 #define CORRECTION_SETTINGS(owner) \
+    IMAGING_SETTINGS(owner), \
+    {CORRECTION(owner, haze_lambda, REAL, "0.3"), RANGE(0, 10), .needs = "sky!=off", \
+     .help = "The weight in the loss of the scene's alpha, where a photo shows sky."}, \
     CAMERA_OPTIMIZER_SETTING(owner), \
     {CORRECTION(owner, camera_opt_lr, REAL, "0.0001"), RANGE(0, 1), \
      .needs = "camera_optimizer!=off", \
@@ -90,7 +115,8 @@ static inline bool corrects_rays(const correction_settings *settings)
      .help = "The weight in the loss of the mean angle that cameras are rotated."}, \
     \
     {CORRECTION(owner, use_bilateral_grid, FLAG, "false"), .flags = SETTING_FIXED, \
-     .help = "Learn each training photo's exposure and colour, and keep them out of the scene."}, \
+     .help = "Learn colour changes that vary within each training photo, and keep them out of " \
+             "the scene."}, \
     {CORRECTION(owner, grid_shape_x, INTEGER, "16"), RANGE(2, GRID_MAX_SIDE), \
      .flags = SETTING_FIXED, .needs = "use_bilateral_grid=true", \
      .help = "A bilateral grid's nodes across its photo."}, \
@@ -127,7 +153,7 @@ static inline bool corrects_rays(const correction_settings *settings)
      .needs = ANY_CORRECTION, \
      .help = "What it adds to its denominator."}
 
-/* For the preset of a run that sees each photo a few dozen times. It rotations no correction on. */
+/* For the preset of a run that sees each photo a few dozen times. It turns no correction on. */
 #define CORRECTIONS_FOR_SHORT_RUNS(section) \
     section ".sparse_corrections=true", \
     section ".correction_beta1=0.5", \

@@ -42,13 +42,21 @@ static bool export_surface(method_host *host, const char *file, const char *form
            surface_export(&views, &options, file, err);
 }
 
+bool method_offer_splats(method_host *host, const level_choice *levels, splat_source *splats,
+                         mote_error *err)
+{
+    const sky_map *sky = host->imaging.sky.map;
+    return host->method->offer_splats(host->model, levels, splats, err) &&
+           (!sky || sky_dome_append(&host->dome, sky, splats, err));
+}
+
 static bool export_splats(method_host *host, const char *file, const char *format, mote_error *err)
 {
     const method_type *method = host->method;
     splat_write_options options = {.log = host->log};
     splat_source splats;
     bool ok = splat_format_choose(file, format, &options.format, err) &&
-              method->offer_splats(host->model, &(level_choice){0}, &splats, err) &&
+              method_offer_splats(host, &(level_choice){0}, &splats, err) &&
               splat_source_save(&splats, file, &options, err);
     if (method->free_caches)
         method->free_caches(host->model);

@@ -39,11 +39,13 @@ void method_destroy(method_host *host)
     /* First, because the register points into the model. */
     state_free(&host->registry);
     assignments_free(&host->file_settings);
+    splat_cloud_free(&host->dome.cloud);
     if (!host->model)
         return;
     host->method->free_scratch(host->model);
     if (host->method->free_caches)
         host->method->free_caches(host->model);
+    imaging_free(&host->imaging);
     free(host->model);
     host->model = NULL;
 }
@@ -69,9 +71,20 @@ memory_costs method_costs(const method_host *host, kernel_family family, uint32_
 {
     memory_costs costs = host->method->costs(host->model, family, width, height);
     if (!host->method->rays)
-        costs.fixed +=
-            loss_picture_bytes(width, height) + imaging_bytes(&host->imaging, width, height);
+        costs.fixed += loss_picture_bytes(width, height);
+    costs.fixed += imaging_bytes(&host->imaging, width, height);
     return costs;
+}
+
+const planes *method_render(method_host *host, const render_request *request,
+                            const exposure *exposed, mote_error *err)
+{
+    const planes *render = host->method->render(host->model, request, err);
+    /* Rays blend depth in place of colour. */
+    if (render && !(request->wants_depth && host->method->rays))
+        imaging_finish(&host->imaging, request->cam, render, request->background, exposed,
+                       !request->without_sky && !request->crop);
+    return render;
 }
 
 const char *method_fixed_background(const method_host *host)
@@ -83,7 +96,7 @@ const char *method_fixed_background(const method_host *host)
 void host_free_scratch(method_host *host)
 {
     loss_free_scratch(host->dev, &host->loss);
-    bilateral_free_scratch(host->dev, &host->imaging.grids);
+    imaging_free_scratch(host->dev, &host->imaging);
     rays_free(host->dev, &host->rays);
 }
 

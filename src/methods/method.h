@@ -6,6 +6,7 @@
 #include "dataset/photo_cache.h"
 #include "edit/source.h"
 #include "imaging/imaging.h"
+#include "imaging/sky_dome.h"
 #include "loss/training_loss.h"
 #include "mesh/depth_maps.h"
 #include "methods/model_file.h"
@@ -52,6 +53,7 @@ typedef struct method_host {
     void *model;
     assignment_list file_settings; /* those in force that the method's own file records */
     imaging imaging;
+    sky_dome dome; /* that was last offered */
     training_loss loss;
     ray_batch rays;
     ray_plan ray_plan; /* of the latest step */
@@ -117,6 +119,7 @@ typedef struct render_request {
     bool wants_depth;
     const crop_box *crop; /* if given, only what is centred in it is drawn */
     level_choice levels;
+    bool without_sky;
     const training_step *step; /* given if backward() follows */
 } render_request;
 
@@ -126,7 +129,7 @@ typedef struct sparse_gradients {
         buffer *data;
         uint64_t size;
         bool is_per_photo; /* kept until the photo's own update; its size never varies */
-    } parts[10];
+    } parts[11];
     size_t count;
 } sparse_gradients;
 
@@ -265,6 +268,12 @@ bool method_set_photos(method_host *host, const dataset *data, const uint64_t *k
 /* The method's own, and those of the loss and the corrections. */
 memory_costs method_costs(const method_host *host, kernel_family family, uint32_t width,
                           uint32_t height);
+/*
+ * The method's render(), with the sky behind it unless it is cropped. Alpha and depth are the
+ * scene's alone. `exposed` may be NULL, for the scene's own exposure.
+ */
+const planes *method_render(method_host *host, const render_request *request,
+                            const exposure *exposed, mote_error *err);
 /* "black" or "white" if training lays photos over that colour, else NULL. */
 const char *method_fixed_background(const method_host *host);
 
@@ -286,6 +295,9 @@ bool method_check_appearance(const char *section, int64_t chosen, int64_t code_s
 world_box cube_about(vec3 centre, double side);
 /* The views from which meshes and points are made, for a method that has mesh_bounds(). */
 surface_source method_views(method_host *host);
+/* The method's offer_splats(), and the sky's. */
+bool method_offer_splats(method_host *host, const level_choice *levels, splat_source *splats,
+                         mote_error *err);
 /* A NULL format goes by the file's ending. */
 bool method_export(method_host *host, const char *file, const char *format, mote_error *err);
 /* Whether a name and a format, which may be NULL, ask for a method's own file and not splats. */

@@ -79,9 +79,11 @@ bool model_file_describe(const model_format *format, const char *file, uint64_t 
 {
     tensor_file opened;
     bool ok = open_file(format, &opened, file, rows, err);
-    for (size_t i = 0; ok && i < format->setting_count; i++)
-        ok = assignments_add(settings, BASE_STEP, format->settings[i],
-                             tensor_file_metadata(&opened, format->settings[i]), file, err);
+    for (size_t i = 0; ok && i < format->setting_count; i++) {
+        const char *value = tensor_file_metadata(&opened, format->settings[i]);
+        ok = (!value[0] && i >= format->required_settings) ||
+             assignments_add(settings, BASE_STEP, format->settings[i], value, file, err);
+    }
     tensor_file_close(&opened);
     return ok;
 }

@@ -12,6 +12,7 @@ typedef struct model_format {
     const char *counted_array; /* has the model's rows */
     const char *const *settings;
     size_t setting_count;
+    size_t required_settings; /* those after them are newer, and a file may lack them */
 } model_format;
 
 /* Notes the values that a file would record. A failure shows when one is written. */

@@ -49,15 +49,20 @@ void rays_free(device *dev, ray_batch *batch)
         (float)(v).x, (float)(v).y, (float)(v).z \
     }
 
-static ray_camera camera_in(ray_space space, const camera *in_world, vec3 gain)
+static ray_camera camera_in(ray_space space, const camera *in_world, const exposure *exposed)
 {
     camera cam = ray_space_camera(space, in_world);
     vec3 position = vec3_scale(cam.position, 1 / space.side);
-    return (ray_camera){THREE_FLOATS(position), THREE_FLOATS(cam.right),
-                        THREE_FLOATS(cam.down), THREE_FLOATS(cam.forward),
-                        (float)cam.fx,          (float)cam.fy,
-                        (float)cam.cx,          (float)cam.cy,
-                        THREE_FLOATS(gain)};
+    return (ray_camera){THREE_FLOATS(position),
+                        THREE_FLOATS(cam.right),
+                        THREE_FLOATS(cam.down),
+                        THREE_FLOATS(cam.forward),
+                        (float)cam.fx,
+                        (float)cam.fy,
+                        (float)cam.cx,
+                        (float)cam.cy,
+                        THREE_FLOATS(exposed->gain),
+                        exposed->lens};
 }
 
 static ray_pixel pick_pixel(const image *photo, uint32_t camera_index, uint64_t key, uint64_t index)
@@ -71,6 +76,25 @@ static ray_pixel pick_pixel(const image *photo, uint32_t camera_index, uint64_t 
                        .weight = photo->mask ? (float)photo->mask[at] / 255 : 1};
     memcpy(pixel.rgba, photo->pixels + 4 * (size_t)at, sizeof pixel.rgba);
     return pixel;
+}
+
+static void put_sky_behind(ray_pixel *pixel, const ray_photo *photo)
+{
+    double x = pixel->x + 0.5, y = pixel->y + 0.5;
+    const photo_sky *sky = &photo->sky;
+    uint8_t kind = MAX(sky->mask->kinds[sky_cell_at(&photo->cam, x, y)], sky->elsewhere);
+    pixel->sky_kind = kind;
+    if (kind == SKY_NONE || kind == SKY_CLEAR)
+        return;
+    vec3 own = sky_map_colour(sky->map, vec3_unit(camera_ray(&photo->cam, x, y)));
+    vec3 gain = exposure_at(&photo->exposed, x, y);
+    const double shown[3] = {gain.x * own.x, gain.y * own.y, gain.z * own.z};
+    bool matches = kind == SKY_EDGE;
+    for (size_t i = 0; i < 3; i++) {
+        pixel->sky[i] = sample_to_byte((float)shown[i]);
+        matches &= abs(pixel->sky[i] - pixel->rgba[i]) <= (int)(255 * SKY_TOLERANCE);
+    }
+    pixel->sky_kind = matches ? SKY_CLEAR : SKY_BEHIND;
 }
 
 static void send(device *dev, buffer *target, const void *data, uint64_t size)
@@ -108,10 +132,13 @@ bool rays_cast_into_photos(device *dev, ray_batch *batch, uint32_t count, const 
     TRY(cameras && pixels && starts);
     uint64_t pixel_key = random_key(key, 0, "pixels");
     for (uint32_t i = 0; i < photo_count; i++) {
-        cameras[i] = camera_in(region->space, &photos[i].cam, photos[i].gain);
+        cameras[i] = camera_in(region->space, &photos[i].cam, &photos[i].exposed);
         starts[i + 1] = (uint32_t)divide_up((uint64_t)(i + 1) * count, photo_count);
-        for (uint32_t at = starts[i]; at < starts[i + 1]; at++)
+        for (uint32_t at = starts[i]; at < starts[i + 1]; at++) {
             pixels[at] = pick_pixel(photos[i].photo, i, pixel_key, at);
+            if (photos[i].sky.map)
+                put_sky_behind(&pixels[at], &photos[i]);
+        }
     }
     batch->count = count;
     batch->photo_count = photo_count;
@@ -129,7 +156,7 @@ void rays_cast_into_picture(device *dev, ray_batch *batch, uint32_t first_pixel,
     batch->count = count;
     batch->photo_count = 0;
     batch->first_pixel = first_pixel;
-    batch->picture_camera = camera_in(region->space, cam, (vec3){1, 1, 1});
+    batch->picture_camera = camera_in(region->space, cam, &NEUTRAL_EXPOSURE);
     rays_reserve(dev, batch, count);
     send(dev, &batch->cameras, &batch->picture_camera, sizeof(ray_camera));
     cast(dev, batch, &(buffer){0}, cam->width, region, 0);

@@ -4,6 +4,7 @@
 
 #include "cl/base/layout.h"
 #include "cl/rays/layout.h"
+#include "imaging/sky.h"
 #include "ops/planes.h"
 #include "rays/space.h"
 
@@ -28,7 +29,8 @@ typedef struct ray_batch {
 typedef struct ray_photo {
     camera cam;
     const image *photo;
-    vec3 gain;
+    exposure exposed;
+    photo_sky sky;
 } ray_photo;
 
 typedef struct ray_region {

@@ -23,7 +23,7 @@ static void find_up_again(const device_scene *scene, int64_t step, vec3 *up)
 bool export_offer_splats(device_scene *scene, int64_t step, const level_choice *levels,
                          splat_format format, splat_source *splats, mote_error *err)
 {
-    TRY(scene->method->offer_splats(scene->model, levels, splats, err));
+    TRY(method_offer_splats(&scene->host, levels, splats, err));
     if (format != SPLAT_FORMAT_PLY && step != BASE_STEP &&
         SETTINGS(&scene->cfg, step, data).edition == 1)
         find_up_again(scene, step, &splats->header.up);

@@ -22,13 +22,28 @@ static bool resolve_all(config *cfg, const char *name, const char *value, mote_e
     return true;
 }
 
+bool resolve_sky(config *cfg, const run_data *data, const mote_log *log, mote_error *err)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s.sky", run_config_method(cfg)->name);
+    if (!config_is_auto(cfg, BASE_STEP, name))
+        return true;
+    bool is_seen;
+    TRY(sky_is_seen(data->set, data->photos, &is_seen, err));
+    if (is_seen)
+        announce(log, "sky: the photos show open sky, which gets a model of its own (%s = on)",
+                 name);
+    return resolve_all(cfg, name, is_seen ? "on" : "off", err);
+}
+
 bool resolve_for_device(device_scene *scene, mote_error *err)
 {
     const device_info *info = device_facts(scene->host.dev);
     const method_type *method = scene->method;
     for (size_t i = 0; i < scene->cfg.base_count; i++) {
         config_entry entry = scene->cfg.entries[i];
-        if (entry.section == method->section && entry.setting->flags & SETTING_AUTO)
+        if (entry.section == method->section && entry.setting->flags & SETTING_AUTO &&
+            method->resolve_setting)
             TRY(resolve_all(&scene->cfg, entry.name,
                             method->resolve_setting(scene->model, entry.name), err));
     }

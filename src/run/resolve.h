@@ -21,4 +21,7 @@ bool resolve_model_cap(device_scene *scene, const run_data *data, int64_t from, 
 /* Records the version, device and driver at a step, with a notice if they are new to the run. */
 bool resolve_record(device_scene *scene, int64_t step, mote_error *err);
 
+/* Before the scene is opened. */
+bool resolve_sky(config *cfg, const run_data *data, const mote_log *log, mote_error *err);
+
 #endif

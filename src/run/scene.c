@@ -48,6 +48,7 @@ void scene_read_settings(device_scene *scene, int64_t step)
 {
     method_host *host = &scene->host;
     config_read(&scene->cfg, &memory_section, step, &host->memory);
+    scene->hides_sky = !SETTINGS(&scene->cfg, step, eval).sky;
     host->memory.budget = budget_within_device(host->memory.budget, device_facts(host->dev));
     if (host->registry.for_training)
         host->batch = (uint32_t)SETTINGS(&scene->cfg, step, train).batch;
@@ -100,7 +101,9 @@ const planes *scene_render(device_scene *scene, const render_request *request, m
     if (!scene_check_levels(scene, request->levels, err))
         return NULL;
     scene_expect_pictures(scene, cam->width, cam->height);
-    return scene->method->render(scene->model, request, err);
+    render_request own = *request;
+    own.without_sky |= scene->hides_sky;
+    return method_render(&scene->host, &own, NULL, err);
 }
 
 void scene_adopt_viewpoint(device_scene *scene, const dataset *data)

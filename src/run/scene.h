@@ -17,6 +17,7 @@ typedef struct device_scene {
     viewpoint viewpoint;
     double field_of_view; /* vertical, in radians */
     orbit_motion motion;
+    bool hides_sky; /* eval.sky is false */
 } device_scene;
 
 /* Opens the device and creates the empty model that `cfg` describes. */

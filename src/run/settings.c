@@ -94,6 +94,8 @@ static const setting eval_table[] = {
      .flags = SETTING_FIXED,
      .help = "Whose way of scoring to follow (--protocol). It decides data.holdout, data.reduction "
              "and the next three settings, unless they are given; see mote-eval(1)."},
+    {SETTING(eval_settings, sky, FLAG, "true"),
+     .help = "Draw the model's sky, if it has one. Otherwise the background shows there."},
     {SETTING(eval_settings, background, TEXT, "auto"), .flags = SETTING_AUTO | SETTING_LOCAL,
      .help =
          "What lies behind the scene when it is scored or rendered: black, white, splatfacto (its "

@@ -45,6 +45,7 @@ typedef struct eval_settings {
     int64_t every;
     int protocol; /* PROTOCOL_MOTE and so on */
     const char *background;
+    bool sky;
     int ssim_padding, rounding;
     bool color_corrected_metrics;
 } eval_settings;

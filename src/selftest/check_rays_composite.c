@@ -58,10 +58,25 @@ static void release_samples(device *dev, void *object)
     samples_free(dev, object);
 }
 
+static photo_sky sample_sky(workspace *space)
+{
+    sky_map *map = lend_memory(space, 1, sizeof *map);
+    sky_mask *mask = lend_memory(space, 1, sizeof *mask);
+    map->frame = sky_frame_of((vec3){0, 0, 1}, (vec3){0}, 1);
+    for (size_t i = 0; i < SKY_MAP_TEXELS; i++)
+        vec3_store((vec3){0.25, 0.5, 0.75}, map->texels[i]);
+    for (size_t i = 0; i < SKY_CELLS; i++)
+        mask->kinds[i] = (uint8_t)(i % 5 % 4);
+    return (photo_sky){map, mask, SKY_NONE};
+}
+
 static made_batch *make_batch(workspace *space, culling rules, ray_loss loss)
 {
     photo_set *set = sample_photo_set(space);
     made_batch *made = lend_memory(space, 1, sizeof *made);
+    set->vignette[0] = -0.25;
+    set->vignette[1] = 0.125;
+    set->sky = sample_sky(space);
     made->rules = rules;
     made->batch =
         lend_batch(space, set, RAYS, &(ray_region){SAMPLE_SPACE, .bounds = {4, 0}}, RAY_KEY);
@@ -71,9 +86,10 @@ static made_batch *make_batch(workspace *space, culling rules, ray_loss loss)
     for (size_t i = 0; i < RAYS; i++) {
         ray_pixel pixel = made->batch->sent_pixels[i];
         made_ray *own = &made->rays[i];
-        *own = (made_ray){.last_kept = NO_SAMPLE,
-                          .target = {pixel, set->log_gains[pixel.camera], BACKGROUND_KEY, i},
-                          .rules = loss};
+        *own = (made_ray){
+            .last_kept = NO_SAMPLE,
+            .target = {pixel, set->log_gains[pixel.camera], BACKGROUND_KEY, i, set->vignette},
+            .rules = loss};
         make_samples(space, own, rules, i);
         reference_blend(own->samples, own->count);
         for (size_t k = 0; k < own->count; k++)
@@ -193,6 +209,9 @@ static void expect_slopes(trial *test, made_ray *own, float *table, const float 
     for (size_t channel = 0; channel < 3; channel++)
         expect_near(test, "gradient by a gain", own->target.index, by_ray[BY_LOG_GAIN + channel],
                     reference_slope(loss_of, own, &own->target.log_gains[channel]), TOLERANCE);
+    for (size_t term = 0; term < VIGNETTE_TERMS; term++)
+        expect_near(test, "gradient by the vignette", own->target.index, by_ray[BY_VIGNETTE + term],
+                    reference_slope(loss_of, own, &own->target.vignette[term]), TOLERANCE);
 }
 
 static void expect_loss(trial *test, made_batch *made, ray_loss rules)

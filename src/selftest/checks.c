@@ -15,6 +15,7 @@ static const known_answer_check shared_checks[] = {
     {"loss", .run = check_loss},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
+    {"compose", .run = check_compose},
     {"grid-picture", .run = check_grid_picture},
     {"grid-updates", .run = check_grid_updates},
     {"raster-in-bands", .run = check_raster_in_bands},

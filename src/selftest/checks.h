@@ -60,6 +60,9 @@ void check_mlp(trial *test);
 
 void expect_mlp(trial *test, mlp_shape shape, mlp_path path, uint32_t samples, bool adds);
 
+/* check_compose.c */
+void check_compose(trial *test);
+
 /* check_grid.c */
 void check_grid_picture(trial *test);
 void check_grid_updates(trial *test);

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/check_compose.c \
 	%D%/check_grid.c \
 	%D%/check_mlp.c \
 	%D%/check_ops.c \

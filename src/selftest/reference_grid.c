@@ -97,3 +97,11 @@ double *sample_render(workspace *space, size_t pixels, uint32_t levels)
     }
     return render;
 }
+
+double reference_vignette(const double *terms, double width, double height, double x, double y)
+{
+    double a = pow(width / 2, 2), b = pow(height / 2, 2);
+    double square = (pow(x - width / 2, 2) + pow(y - height / 2, 2)) / (a + b);
+    double mean_fourth = (a * a / 5 + 2 * (a / 3) * (b / 3) + b * b / 5) / pow(a + b, 2);
+    return 1 + terms[0] * (square - 1.0 / 3) + terms[1] * (square * square - mean_fourth);
+}

@@ -94,4 +94,7 @@ double reference_roughness_slope(grid_shape shape, double *grid, size_t at);
 /* Some samples are beyond [0, 1]. No pixel is near a clamp or a level, where the slope jumps. */
 double *sample_render(workspace *space, size_t pixels, uint32_t levels);
 
+/* The factor at a point of a picture of that size. */
+double reference_vignette(const double *terms, double width, double height, double x, double y);
+
 #endif

@@ -1,6 +1,7 @@
 #include "selftest/reference_rays.h"
 
 #include "base/random.h"
+#include "selftest/reference_ops.h"
 
 #define THICKEST_THINNED 0.25
 #define ROUNDING 1e-4
@@ -75,29 +76,34 @@ static double distortion_of(const plain_sample *samples, size_t count)
     return sum;
 }
 
+enum {
+    WIDTH = 9,
+    HEIGHT = 7,
+};
+
 double reference_ray_loss(plain_sample *samples, size_t count, const ray_target *target,
                           ray_loss rules)
 {
     plain_blend sum = reference_blend(samples, count);
     const unsigned char *photo = target->pixel.rgba;
-    double alpha = photo[3] / 255.0, delta = rules.huber_delta;
+    const ray_pixel *pixel = &target->pixel;
+    double alpha = pixel->sky_kind == SKY_CLEAR ? 0 : photo[3] / 255.0, delta = rules.huber_delta;
+    double shade = target->vignette ? reference_vignette(target->vignette, WIDTH, HEIGHT,
+                                                         pixel->x + 0.5, pixel->y + 0.5)
+                                    : 1;
     double loss = rules.distortion * distortion_of(samples, count);
     for (size_t channel = 0; channel < 3; channel++) {
-        double behind = rules.grey < 0
+        double behind = pixel->sky_kind == SKY_BEHIND ? pixel->sky[channel] / 255.0
+                        : rules.grey < 0 || pixel->sky_kind == SKY_CLEAR
                             ? random_uniform(target->background_key, 3 * target->index + channel)
                             : rules.grey;
-        double drawn =
-            exp(target->log_gains[channel]) * sum.colour[channel] + sum.transmittance * behind;
+        double drawn = shade * exp(target->log_gains[channel]) * sum.colour[channel] +
+                       sum.transmittance * behind;
         double error = fabs(drawn - (alpha * photo[channel] / 255 + (1 - alpha) * behind));
         loss += error <= delta ? error * error : delta * (2 * error - delta);
     }
     return target->pixel.weight * loss;
 }
-
-enum {
-    WIDTH = 9,
-    HEIGHT = 7,
-};
 
 static camera lens_at(vec3 in_cubes)
 {
@@ -131,8 +137,11 @@ void cast_into_set(workspace *space, ray_batch *batch, const photo_set *set, uin
     ray_photo photos[RAY_PHOTOS];
     for (size_t i = 0; i < RAY_PHOTOS; i++) {
         const double *logs = set->log_gains[i];
-        photos[i] = (ray_photo){
-            set->lenses[i], &set->photos[i], {exp(logs[0]), exp(logs[1]), exp(logs[2])}};
+        photos[i] = (ray_photo){set->lenses[i],
+                                &set->photos[i],
+                                {{exp(logs[0]), exp(logs[1]), exp(logs[2])},
+                                 lens_vignette(set->vignette, &set->lenses[i])},
+                                set->sky};
     }
     workspace_require(space, rays_cast_into_photos(space->dev, batch, count, photos, RAY_PHOTOS,
                                                    region, key, &space->failure));

@@ -42,6 +42,7 @@ typedef struct ray_target {
     ray_pixel pixel;
     double *log_gains;
     uint64_t background_key, index;
+    double *vignette; /* its terms, for a photo of a photo_set; may be NULL */
 } ray_target;
 
 double reference_ray_loss(plain_sample *samples, size_t count, const ray_target *target,
@@ -60,6 +61,8 @@ typedef struct photo_set {
     camera lenses[RAY_PHOTOS];
     image photos[RAY_PHOTOS]; /* with alpha; the last has a mask */
     double log_gains[RAY_PHOTOS][3];
+    double vignette[VIGNETTE_TERMS];
+    photo_sky sky;
 } photo_set;
 
 /* The cameras look inward, from ever further outside the central cube of SAMPLE_SPACE. */

@@ -61,6 +61,9 @@ static sparse_gradients gradients_of(const view_batch *batch, uint32_t slot)
     gradients_append(&list, &host->loss.view_totals, LOSS_TOTALS_BYTES, true);
     if (host->settings.corrections.use_bilateral_grid)
         gradients_append(&list, &grids->gradient, grid_floats(grids->shape) * sizeof(float), true);
+    if (imaging_learns_exposure(&host->imaging))
+        gradients_append(&list, &host->imaging.composer.sums, sizeof host->imaging.exposure_sums,
+                         true);
     if (imaging_refines_poses(&host->imaging))
         gradients_append(&list, host->d_camera, sizeof((photo_gradients){0}.d_camera), true);
     return list;
@@ -176,6 +179,8 @@ void batch_update(const view_batch *batch)
             host->method->batches->update_photo(host->model, &alone);
         if (host->settings.corrections.use_bilateral_grid)
             bilateral_choose(host->dev, &host->imaging.grids, alone.view);
+        if (imaging_learns_exposure(&host->imaging))
+            imaging_read_sums(&host->imaging);
         step_update_corrections(host, &alone);
     }
 }

@@ -137,6 +137,8 @@ bool trainer_step(trainer *run, mote_error *err)
     TRY(scene->method->refine(scene->model, &step, err));
     /* So the device does not idle while the host gets the next photo. */
     device_flush(scene->host.dev);
+    TRY(imaging_refit_sky(&scene->host.imaging, scene->views_seen, scene->views_seen + step.batch,
+                          err));
     run->is_mid_update = false;
     scene->views_seen += step.batch;
     run->step++;

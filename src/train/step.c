@@ -9,6 +9,11 @@ static uint64_t key_for(const training_step *step, const char *purpose)
     return random_key(step->seed, step->views_seen, purpose);
 }
 
+static bool has_random_background(const method_host *host)
+{
+    return host->settings.background == BACKGROUND_RANDOM;
+}
+
 static bool picture_gradients(method_host *host, const training_step *step, mote_error *err)
 {
     uint32_t factor = camera_usable_factor(step->cam, step_downscale(&host->settings, step));
@@ -19,9 +24,14 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
     const planes *render =
         host->method->render(host->model, &(render_request){&cam, background, .step = step}, err);
     TRY(render);
-    const planes *exposed = imaging_expose(&host->imaging, step->view, render);
+    rendered_photo photo = {{step->view, step->cam, step->photo},
+                            &cam,
+                            render,
+                            background,
+                            has_random_background(host)};
+    const planes *exposed = imaging_expose(&host->imaging, &photo, &host->loss.d_picture);
     loss_of_picture(&host->loss, exposed, step->batch > 1);
-    imaging_expose_backward(&host->imaging, render, &host->loss.d_picture);
+    imaging_expose_backward(&host->imaging, render, &host->loss.target, &host->loss.d_picture);
     host->method->backward(host->model, step);
     return device_check(host->dev, err);
 }
@@ -33,7 +43,8 @@ static void update_picture_corrections(method_host *host, const training_step *s
     double length = (double)settings->schedule_steps;
     double now = settings->scale_schedule ? step->progress * length : (double)step->index;
     imaging_step when = {step->index, step->scene_radius, now, length, .rate_scale = 1};
-    photo_gradients photo = {step->view, .cam = step->cam};
+    photo_gradients photo = {step->view, .cam = step->cam,
+                             .d_vignette = host->imaging.exposure_sums + EXPOSURE_BY_VIGNETTE};
     mote_error kept_by_device;
     if (imaging_refines_poses(&host->imaging) &&
         !buffer_read(host->dev, host->d_camera, 0, photo.d_camera, sizeof photo.d_camera,
@@ -55,9 +66,13 @@ bool step_cast_rays(method_host *host, const training_step *step, mote_error *er
     host->ray_plan = host->method->rays->plan(host->model, step);
     ray_photo *photos = allocate(step->photo_count, sizeof *photos, err);
     TRY(photos);
-    for (size_t i = 0; i < step->photo_count; i++)
-        photos[i] = (ray_photo){corrected_camera(host, step, i), step->photos[i].photo,
-                                imaging_gain(&host->imaging, step->photos[i].place)};
+    for (size_t i = 0; i < step->photo_count; i++) {
+        const posed_photo *given = &step->photos[i];
+        photos[i] =
+            (ray_photo){corrected_camera(host, step, i), given->photo,
+                        imaging_exposure(&host->imaging, given->place, given->cam),
+                        sky_of_photo(&host->imaging.sky, given, has_random_background(host))};
+    }
     bool ok = rays_cast_into_photos(host->dev, &host->rays, plan->count, photos, step->photo_count,
                                     &plan->region, key_for(step, "rays"), err);
     free(photos);
@@ -121,7 +136,8 @@ static void update_ray_corrections(method_host *host, const training_step *step)
             continue;
         const float *row = rays->photo_gradients + i * rays->gradient_width;
         photo_gradients photo = {step->photos[i].place, step->photos[i].cam,
-                                 .d_log_gains = row + BY_LOG_GAIN, .d_code = row + BY_CODE};
+                                 .d_log_gains = row + BY_LOG_GAIN, .d_code = row + BY_CODE,
+                                 .d_vignette = row + BY_VIGNETTE};
         if (imaging_moves_cameras(&host->imaging, step->index)) {
             camera posed = corrected_camera(host, step, i);
             camera cam = ray_space_camera(space, &posed);

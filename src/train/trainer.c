@@ -30,13 +30,19 @@ static bool set_photos(trainer *run, mote_error *err)
                              run->data.training_count, err);
 }
 
+static bool survey_photos(trainer *run, mote_error *err)
+{
+    return imaging_set_photos(&run->scene.host.imaging, run->data.set, run->data.photos, err);
+}
+
 static bool start_model(trainer *run, mote_error *err)
 {
     device_scene *scene = &run->scene;
     scene_adopt_viewpoint(scene, run->data.set);
     return photo_cache_check_all(run->data.photos, err) &&
            scene->method->start(scene->model, run->data.set, run->data.photos,
-                                (uint64_t)run->train.seed, err);
+                                (uint64_t)run->train.seed, err) &&
+           imaging_start(&scene->host.imaging, run->data.set, err);
 }
 
 static bool expect_room(const trainer *run, uint32_t rows, mote_error *err)
@@ -176,7 +182,8 @@ static bool open_data(const trainer *run, run_data *data, const mote_log *log, m
 static bool open_scene(trainer *run, bool profile, mote_error *err)
 {
     device_params where = {run->params->device, profile, &run->params->log, run->limits};
-    return scene_open(&run->scene, &where, true, err) && set_photos(run, err);
+    return scene_open(&run->scene, &where, true, err) && set_photos(run, err) &&
+           survey_photos(run, err);
 }
 
 bool trainer_open_worker(trainer *run, mote_error *err)
@@ -202,7 +209,7 @@ bool trainer_open(trainer *run, const trainer_origin *origin, mote_error *err)
         run_data_verify(&run->data, &scene->cfg, &check, err));
     const method_type *method = run_config_method(&scene->cfg);
     TRY(!method->fit_settings || method->fit_settings(&scene->cfg, run->data.set, err));
-    TRY(open_scene(run, origin->profile, err));
+    TRY(resolve_sky(&scene->cfg, &run->data, log, err) && open_scene(run, origin->profile, err));
     TRY(resolve_for_device(scene, err) && resolve_for_data(scene, run->data.set, err) &&
         resolve_model_cap(scene, &run->data, origin->record_step, err) &&
         resolve_record(scene, origin->record_step, err));
@@ -254,7 +261,7 @@ bool trainer_follow_schedule(trainer *run, mote_error *err)
         /* This gives back the step's memory, which makes room to move the photos' rows. */
         configure(run);
         run->is_mid_update = true;
-        TRY(set_photos(run, err));
+        TRY(set_photos(run, err) && survey_photos(run, err));
         run->is_mid_update = false;
         if (run->watcher)
             run->watcher->on_open(run->watcher->user, run);

@@ -125,6 +125,15 @@ static bool read_near_plane(splat_input *in, comment_state *parsed, const char *
     return true;
 }
 
+static bool read_sky(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)parsed;
+    double v[4];
+    TRY(comment_numbers(value, v, 4) == 4 && v[3] > 0);
+    in->header.sky = (splat_sky){vec3_of(v), v[3]};
+    return true;
+}
+
 static bool read_render_mode(splat_input *in, comment_state *parsed, const char *value)
 {
     TRY(is_word(value, "mip") || is_word(value, "default") || is_word(value, "2dgs"));
@@ -201,6 +210,7 @@ static const struct {
 } readers[] = {
     {"verticalaxis", read_up, true},
     {"nearplane", read_near_plane, true},
+    {"skybeyond", read_sky, true},
     {"splatrendermode", read_render_mode, true},
     {"antialiasingfilter", read_filter_size, true},
     {"postshotantialiasing", read_postshots_mode, false},
@@ -300,6 +310,11 @@ void comments_write(text_buffer *text, const splat_header *header)
     if (vec3_length(origin) > 0)
         text_add(text, "comment Origin: %s %s %s\n", format_real(origin.x).text,
                  format_real(origin.y).text, format_real(origin.z).text);
+    vec3 centre = header->sky.centre;
+    if (header->sky.radius > 0)
+        text_add(text, "comment Sky beyond: %s %s %s %s\n", format_real(centre.x).text,
+                 format_real(centre.y).text, format_real(centre.z).text,
+                 format_real(header->sky.radius).text);
     ply_georeference_write(text, header);
     if (header->antialiasing_filter > 0)
         text_add(text, "comment SplatRenderMode: mip\ncomment Antialiasing filter: %s\n",

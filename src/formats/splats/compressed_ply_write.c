@@ -152,6 +152,21 @@ static bool write_header(splat_output *out, size_t chunk_count, mote_error *err)
     return ok;
 }
 
+/* The sky comes first. A dome fills whole chunks, so none of them holds any of the scene. */
+static bool sort_splats(kd_point *order, const splat_header *header, mote_error *err)
+{
+    size_t sky = 0;
+    for (size_t i = 0; i < header->count; i++) {
+        kd_point point = order[i];
+        if (splat_is_sky(header, point.position)) {
+            order[i] = order[sky];
+            order[sky++] = point;
+        }
+    }
+    return kd_sort(order, sky, CHUNK_SPLATS, err) &&
+           kd_sort(order + sky, header->count - sky, CHUNK_SPLATS, err);
+}
+
 static bool write_splats(packer *job, mote_error *err)
 {
     splat_output *out = job->out;
@@ -162,7 +177,7 @@ static bool write_splats(packer *job, mote_error *err)
     job->misplaced = allocate(chunk_count, sizeof *job->misplaced, err);
     bool ok = job->order && job->attributes && job->chunks && job->misplaced &&
               splat_output_pass(out, (splat_pass){.encode = hold_block}, job, err) &&
-              kd_sort(job->order, count, CHUNK_SPLATS, err) &&
+              sort_splats(job->order, &out->header, err) &&
               parallel_for(chunk_count, pack_chunk, job, err) &&
               write_header(out, chunk_count, err) &&
               output_write(&out->file, job->chunks, chunk_count * CHUNK_SIZE, err) &&

@@ -68,6 +68,10 @@ bool extras_read(const json_t *object, splat_header *header)
         header->up = vec3_unit((vec3){v[0], v[1], v[2]});
     if (json_to_finite_reals(json_object_get(extras, "origin"), v, 3))
         header->origin = (vec3){v[0], v[1], v[2]};
+    double sky_radius = json_number_value(json_object_get(extras, "sky_beyond"));
+    if (sky_radius > 0 && sky_radius <= FLT_MAX &&
+        json_to_finite_reals(json_object_get(extras, "sky_centre"), v, 3))
+        header->sky = (splat_sky){vec3_of(v), sky_radius};
     double near_plane = json_number_value(json_object_get(extras, "near_plane"));
     if (near_plane > 0 && near_plane <= FLT_MAX)
         header->near_plane = (float)near_plane;
@@ -105,6 +109,11 @@ void extras_write(text_buffer *json, const splat_header *header)
         text_add(json, ",\"epsg\":%u", header->epsg);
     if (header->near_plane > 0)
         text_add(json, ",\"near_plane\":%s", format_float(header->near_plane).text);
+    if (header->sky.radius > 0) {
+        vec3 centre = header->sky.centre;
+        splat_json_add_triple(json, "sky_centre", centre.x, centre.y, centre.z);
+        text_add(json, ",\"sky_beyond\":%s", format_real(header->sky.radius).text);
+    }
     text_add(json, "}}");
 }
 

@@ -107,17 +107,21 @@ static bool check(void *self, mote_error *err)
 }
 
 static const char *const file_settings[] = {
-    "ngp.aabb_scale",         "ngp.levels",          "ngp.features_per_level",
-    "ngp.log2_hashmap_size",  "ngp.base_resolution", "ngp.max_resolution",
-    "ngp.density_width",      "ngp.density_layers",  "ngp.density_outputs",
-    "ngp.colour_width",       "ngp.colour_layers",   "ngp.sh_degree",
-    "ngp.appearance_size",    "ngp.appearance",      "ngp.steps_per_diagonal",
-    "ngp.cone_angle",         "ngp.max_samples",     "ngp.near_plane",
-    "ngp.stop_transmittance", "ngp.thinning",        "ngp.occupancy_resolution",
+    "ngp.aabb_scale",           "ngp.levels",
+    "ngp.features_per_level",   "ngp.log2_hashmap_size",
+    "ngp.base_resolution",      "ngp.max_resolution",
+    "ngp.density_width",        "ngp.density_layers",
+    "ngp.density_outputs",      "ngp.colour_width",
+    "ngp.colour_layers",        "ngp.sh_degree",
+    "ngp.appearance_size",      "ngp.appearance",
+    "ngp.steps_per_diagonal",   "ngp.cone_angle",
+    "ngp.max_samples",          "ngp.near_plane",
+    "ngp.stop_transmittance",   "ngp.thinning",
+    "ngp.occupancy_resolution", "ngp.sky",
 };
 
-static const model_format format = {"mote ngp model", 1, "entries", file_settings,
-                                    COUNT_OF(file_settings)};
+static const model_format format = {"mote ngp model",        1, "entries", file_settings,
+                                    COUNT_OF(file_settings), 21};
 
 /* The viewpoint is in the register, and comes with the rest. */
 static bool import_file(void *self, const char *file, viewpoint *view, mote_error *err)

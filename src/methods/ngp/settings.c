@@ -164,7 +164,8 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
     "ngp.decay_factor=1", \
     "ngp.anneal_from=15000", \
     "ngp.anneal_to=0.02", \
-    "ngp.average_every=4"
+    "ngp.average_every=4", \
+    OWN_IMAGING("ngp")
 /* clang-format on */
 
 const method_preset ngp_presets[] = {

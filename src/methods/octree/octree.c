@@ -9,10 +9,11 @@ static const char *const file_settings[] = {
     "octree.colour_width", "octree.hidden_layers",     "octree.opacity_input",
     "octree.shape_input",  "octree.colour_input",      "octree.direction_gain",
     "octree.level_input",  "octree.feature_bank",      "octree.appearance_size",
+    "octree.sky",
 };
 
-static const model_format octree_format = {"mote octree model", 1, "places", file_settings,
-                                           COUNT_OF(file_settings)};
+static const model_format octree_format = {"mote octree model",     1, "places", file_settings,
+                                           COUNT_OF(file_settings), 15};
 
 /* What the host counts or allocates by. No value can harm a kernel. */
 static bool is_valid(const octree_model *model)

@@ -207,6 +207,7 @@ const setting_section octree_section = {
     "octree.anneal_from=28000", \
     "octree.anneal_to=0.05", \
     "octree.sparse_adam=true", \
+    OWN_IMAGING("octree"), \
     CORRECTIONS_FOR_SHORT_RUNS("octree")
 /* clang-format on */
 

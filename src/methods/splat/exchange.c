@@ -114,11 +114,27 @@ bool splat_describe_file(const char *file, uint64_t *size, assignment_list *sett
                             format_float(header.antialiasing_filter).text, file, err));
 }
 
-static bool adopt(splat_model *model, const splat_cloud *cloud, viewpoint *view, mote_error *err)
+/* A dome that edits have left with holes stays as it is, among the other splats. */
+static bool adopt_sky(sky_model *sky, splat_cloud *cloud, mote_error *err)
+{
+    sky_free(sky);
+    if (cloud->header.sky.radius == 0)
+        return true;
+    splat_source splats = splat_source_of_cloud("the model", cloud);
+    bool is_whole;
+    TRY(sky_create(sky, err) && sky_dome_read(&splats, sky->map, &is_whole, err));
+    if (is_whole)
+        sky_dome_remove(cloud);
+    else
+        sky_free(sky);
+    return true;
+}
+
+static bool adopt(splat_model *model, splat_cloud *cloud, viewpoint *view, mote_error *err)
 {
     const splat_header *header = &cloud->header;
     framing found;
-    TRY(frame_subject(cloud, &found, err));
+    TRY(adopt_sky(&model->host->imaging.sky, cloud, err) && frame_subject(cloud, &found, err));
     *view = (viewpoint){found.eye, found.focus, found.up};
     model->host->origin = header->origin;
     model->sh_degree_in_use = header->sh_degree;
@@ -148,11 +164,12 @@ bool splat_import_file(void *self, const char *file, viewpoint *view, mote_error
 bool splat_align_to_dataset(void *self, const dataset *data, viewpoint *view, mote_error *err)
 {
     splat_model *model = self;
-    splat_source splats = source_of(model);
+    splat_source splats;
     splat_cloud cloud;
-    TRY(splat_cloud_create(&cloud, &splats.header, err));
+    TRY(method_offer_splats(model->host, &(level_choice){0}, &splats, err) &&
+        splat_cloud_create(&cloud, &splats.header, err));
     bool is_turned;
-    bool ok = download(model, 0, &cloud, err) &&
+    bool ok = splats.fetch(splats.user, 0, &cloud, err) &&
               levelling_undo(&cloud, splats.name, data, up_for_export(data->frame.up),
                              model->host->log, &is_turned, err) &&
               (!is_turned || adopt(model, &cloud, view, err));

@@ -187,6 +187,7 @@ const setting_section splat_section = {
     "splat.spatial_order=true", \
     "splat.sparse_adam=true", \
     "splat.sh_moments=shared", \
+    OWN_IMAGING("splat"), \
     CORRECTIONS_FOR_SHORT_RUNS("splat")
 /* clang-format on */
 

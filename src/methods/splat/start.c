@@ -191,6 +191,8 @@ static bool start_from_file(splat_model *model, const dataset *data, mote_error 
                         SPLAT_FILE_MAX_SH_DEGREE, &given, err));
     origin_report_apart(model->host->log, model->settings.init_file, given.header.origin,
                         model->host->origin);
+    /* The run fits its own. */
+    sky_dome_remove(&given);
     clamp_infinities(&given, model->scene_radius);
     bool is_turned;
     bool ok = levelling_undo(&given, model->settings.init_file, data, up_for_export(model->up),

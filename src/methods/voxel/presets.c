@@ -60,9 +60,10 @@ const scene_default voxel_scene_defaults[] = {
     "voxel.sphere_colour_lr_final=5e-06"
 
 const method_preset voxel_presets[] = {
-    METHOD_PRESET("default", "train.steps=24000"),
-    METHOD_PRESET("draft", "train.steps=2000", "voxel.stages=3", "voxel.last_resolution=192"),
-    METHOD_PRESET("best",
+    METHOD_PRESET("default", OWN_IMAGING("voxel"), "train.steps=24000"),
+    METHOD_PRESET("draft", OWN_IMAGING("voxel"), "train.steps=2000", "voxel.stages=3",
+        "voxel.last_resolution=192"),
+    METHOD_PRESET("best", OWN_IMAGING("voxel"),
         "train.steps=24000",
         "voxel.fine_objects=true",
         "voxel.dilations=2",

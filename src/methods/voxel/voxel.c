@@ -92,10 +92,11 @@ static const char *const file_settings[] = {
     "voxel.scene",         "voxel.sphere_layers",      "voxel.sphere_resolution",
     "voxel.step_size",     "voxel.sphere_step",        "voxel.near_plane",
     "voxel.least_density", "voxel.stop_transmittance", "voxel.background_color",
+    "voxel.sky",
 };
 
-static const model_format format = {"mote voxel model", 1, "voxels", file_settings,
-                                    COUNT_OF(file_settings)};
+static const model_format format = {"mote voxel model",      1, "voxels", file_settings,
+                                    COUNT_OF(file_settings), 9};
 
 /* The viewpoint is in the register, and comes with the rest. */
 static bool import_file(void *self, const char *file, viewpoint *view, mote_error *err)

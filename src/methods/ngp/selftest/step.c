@@ -88,7 +88,7 @@ static double sum_losses(worked_step *work, bool with_penalties)
             continue;
         traced_ray *traced = &work->rays[i];
         ray_pixel pixel = batch->sent_pixels[i];
-        ray_target target = {pixel, work->set->log_gains[pixel.camera], key, i};
+        ray_target target = {pixel, work->set->log_gains[pixel.camera], key, i, NULL};
         traced->line = line_through(work, pixel);
         double penalty = reference_shade(&work->field, traced, code_of(work, pixel.camera));
         sum += reference_ray_loss(traced->samples, traced->count, &target, rules) +

@@ -290,6 +290,9 @@ static const known_answer_check checks[] = {
 static const check_need needs[] = {
     {.run = check_scan},
     {.run = check_sort},
+    {check_compose, UNLESS("splat.sky", "off")},
+    {check_compose, WHEN("splat.learn_exposure", "true")},
+    {check_compose, WHEN("splat.learn_vignetting", "true")},
     {check_grid_picture, WHEN("splat.use_bilateral_grid", "true")},
     {check_grid_updates, WHEN("splat.use_bilateral_grid", "true")},
     {check_splat_step, 0, WHEN("splat.sh_degree", "0")},

@@ -195,7 +195,7 @@ voxel_ray_loss reference_voxel_loss(const plain_voxels *scene, voxel_ray *traced
         if (traced->stops[i].lattice == &scene->grid)
             thickness_of_grid += traced->samples[i].thickness;
     }
-    ray_target target = {pixel, traced->log_gains, background_key, index};
+    ray_target target = {pixel, traced->log_gains, background_key, index, NULL};
     ray_loss rules = {INFINITY, .grey = (float)reference_voxel_grey(&scene->settings)};
     return (voxel_ray_loss){reference_ray_loss(traced->samples, traced->count, &target, rules) / 3,
                             pixel.weight * sparsity,

@@ -214,6 +214,8 @@ static void expect_photo_gradients(trial *test, const worked_step *work)
     for (size_t i = 0; i < count; i++) {
         moved_ray own = {work, .index = i / BY_CODE};
         size_t column = i % BY_CODE;
+        if (column >= BY_VIGNETTE)
+            continue;
         double *value = column < BY_TRANSLATION ? &work->rays[own.index].log_gains[column]
                                                 : &own.motion[column - BY_TRANSLATION];
         slopes[i] = reference_slope(loss_of_moved_ray, &own, value);
@@ -221,7 +223,9 @@ static void expect_photo_gradients(trial *test, const worked_step *work)
         loss_of_moved_ray(&own); /* puts the stops back */
     }
     for (size_t i = 0; i < count; i++)
-        expect_near(test, names[i / 3 % 3], i, found[i], slopes[i], 2e-4 * largest[i / 3 % 3]);
+        if (i % BY_CODE < BY_VIGNETTE)
+            expect_near(test, names[i % BY_CODE / 3], i, found[i], slopes[i],
+                        2e-4 * largest[i % BY_CODE / 3]);
     for (size_t kind = 0; kind < 3; kind++)
         expect_between(test, "largest gradient", kind, largest[kind], 1e-5, 1e3);
 }

@@ -1,0 +1,163 @@
+/*
+ * Sky and exposure. With L the light of the scene, T its transmittance and g a pixel's gain, the
+ * camera records g (L + T sky), or g L + T background: a background is no part of the scene.
+ */
+#include "imaging/vignette.h"
+
+/* A work-item's pixels of one row. Lanes in the row's padding compute garbage. */
+typedef struct {
+    size_t at, plane;
+    vfloat shade, slopes[VIGNETTE_TERMS]; /* of the vignette */
+    vfloat sky[3], kind;
+} pixel_run;
+
+INLINE float4 cell_colour(global const sky_cell *cells, uint index)
+{
+    global const float *colour = cells[index].colour;
+    return (float4)(colour[0], colour[1], colour[2], 0.0f);
+}
+
+INLINE float between_centres(uint pixel, float cells_per_pixel)
+{
+    return clamp(((float)pixel + 0.5f) * cells_per_pixel - 0.5f, 0.0f, SKY_SIDE - 1.0f);
+}
+
+INLINE uint cell_of(uint pixel, float cells_per_pixel)
+{
+    return min((uint)(((float)pixel + 0.5f) * cells_per_pixel), SKY_SIDE - 1U);
+}
+
+INLINE void look_up_sky(pixel_run *run, global const sky_cell *cells, const compose_params *params,
+                        uint x, uint y)
+{
+    global const sky_cell *own_row = cells + cell_of(y, params->cells_per_row) * SKY_SIDE;
+    uint kinds = SKY_NONE, last = cell_of(x + LANES - 1, params->cells_per_column);
+    for (uint i = cell_of(x, params->cells_per_column); i <= last; i++)
+        kinds |= own_row[i].kind;
+    if (kinds == SKY_NONE)
+        return;
+    float row = between_centres(y, params->cells_per_row);
+    uint top = min((uint)row, SKY_SIDE - 2U);
+    float values[4][LANES];
+    for (uint lane = 0; lane < LANES; lane++) {
+        float column = between_centres(x + lane, params->cells_per_column);
+        uint left = min((uint)column, SKY_SIDE - 2U), first = top * SKY_SIDE + left;
+        float4 upper = cell_colour(cells, first), lower = cell_colour(cells, first + SKY_SIDE);
+        float4 across = column - (float)left;
+        upper = fma(across, cell_colour(cells, first + 1) - upper, upper);
+        lower = fma(across, cell_colour(cells, first + SKY_SIDE + 1) - lower, lower);
+        float4 colour = fma((float4)(row - (float)top), lower - upper, upper);
+        values[0][lane] = colour.x;
+        values[1][lane] = colour.y;
+        values[2][lane] = colour.z;
+        values[3][lane] = (float)own_row[cell_of(x + lane, params->cells_per_column)].kind;
+    }
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        run->sky[i] = PRIVATE_LANES(values[i]);
+    run->kind = PRIVATE_LANES(values[3]);
+}
+
+INLINE vfloat columns_from(uint x)
+{
+#if LANES == 1
+    return (float)x;
+#else
+    return (float)x + (float8)(0, 1, 2, 3, 4, 5, 6, 7);
+#endif
+}
+
+INLINE pixel_run run_at(global const sky_cell *cells, const compose_params *params, uint x, uint y)
+{
+    pixel_run run;
+    run.at = (size_t)y * params->stride + x;
+    run.plane = (size_t)params->height * params->stride;
+    run.shade = vignette_at(params->lens, columns_from(x) + 0.5f, (float)y + 0.5f, run.slopes);
+    run.sky[0] = run.sky[1] = run.sky[2] = 0.0f;
+    run.kind = (float)SKY_NONE;
+    if (cells)
+        look_up_sky(&run, cells, params, x, y);
+    return run;
+}
+
+#define PLANE(planes, run, index) GLOBAL_LANES((planes) + (run).at + (index) * (run).plane)
+
+/* What is seen where nothing covers a pixel. */
+INLINE vfloat behind(const pixel_run *run, const compose_params *params, vfloat gain, int channel)
+{
+    return run->kind == (float)SKY_NONE ? (vfloat)params->background[channel]
+                                        : gain * run->sky[channel];
+}
+
+/* `cells` may be null, and `picture` may be the render. */
+KERNEL compose(global const float *render, global const sky_cell *restrict cells,
+               compose_params params, global float *picture)
+{
+    uint at = (uint)get_global_id(0) * LANES;
+    uint y = at / params.stride, x = at - y * params.stride;
+    if (y >= params.height)
+        return;
+    pixel_run run = run_at(cells, &params, x, y);
+    vfloat transmittance = 1 - PLANE(render, run, 3);
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        vfloat gain = params.gain[i] * run.shade;
+        vfloat light = fused(transmittance, -params.background[i], PLANE(render, run, i));
+        PLANE(picture, run, i) = fused(transmittance, behind(&run, &params, gain, i), gain * light);
+    }
+}
+
+/*
+ * Turns the gradient by the picture into that by the render, in place. It has a plane for alpha,
+ * which is added to if `has_d_alpha`. Leaves a row of `sums` for each strip of each column.
+ */
+KERNEL compose_backward(global const float *restrict render, global const float *restrict target,
+                        global const sky_cell *restrict cells, compose_params params,
+                        uint has_d_alpha, global float *restrict gradient,
+                        global float *restrict sums)
+{
+    uint first = (uint)get_global_id(0) * LANES;
+    uint strip = first / params.stride, x = first - strip * params.stride;
+    if (strip * COMPOSE_STRIP >= params.height)
+        return;
+    vint is_inside = columns_from(x) < (float)params.width;
+    vfloat totals[EXPOSURE_SUMS];
+    UNROLL
+    for (int i = 0; i < EXPOSURE_SUMS; i++)
+        totals[i] = 0.0f;
+    for (uint y = strip * COMPOSE_STRIP; y < min((strip + 1) * COMPOSE_STRIP, params.height); y++) {
+        pixel_run run = run_at(cells, &params, x, y);
+        vfloat alpha = PLANE(render, run, 3), transmittance = 1 - alpha;
+        vfloat d_alpha = has_d_alpha ? PLANE(gradient, run, 3) : (vfloat)0.0f;
+        vfloat d_shade = 0.0f, mismatch = 0.0f;
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            vfloat gain = params.gain[i] * run.shade, wanted = PLANE(target, run, i);
+            vfloat light = fused(transmittance, -params.background[i], PLANE(render, run, i));
+            vfloat back = behind(&run, &params, gain, i), d_pixel = PLANE(gradient, run, i);
+            PLANE(gradient, run, i) = d_pixel * gain;
+            d_alpha = fused(d_pixel, fused(gain, params.background[i], -back), d_alpha);
+            d_shade = fused(d_pixel * params.gain[i], light, d_shade);
+            mismatch = at_least(magnitude(wanted - at_most(back, 1.0f)), mismatch);
+
+            /* Cauchy's weights. What the loss leaves out, or what is clipped, says nothing. */
+            vfloat exposed = gain * light, error = wanted - fused(transmittance, back, exposed);
+            vfloat scaled = error * (1 / EXPOSURE_ERROR_SCALE);
+            vfloat weight = alpha * alpha * exposed / fused(scaled, scaled, 1.0f);
+            vint counts = is_inside && d_pixel != 0.0f && wanted < 0.99f && is_finite(weight);
+            totals[EXPOSURE_PULL + i] += counts ? weight * error : (vfloat)0.0f;
+            totals[EXPOSURE_MASS + i] += counts ? weight * exposed : (vfloat)0.0f;
+        }
+        vint shows_sky = run.kind == (float)SKY_CLEAR ||
+                         (run.kind == (float)SKY_EDGE && mismatch <= SKY_TOLERANCE);
+        PLANE(gradient, run, 3) = d_alpha + (shows_sky ? (vfloat)params.haze_weight : (vfloat)0.0f);
+        UNROLL
+        for (int i = 0; i < VIGNETTE_TERMS; i++)
+            totals[EXPOSURE_BY_VIGNETTE + i] +=
+                is_inside && is_finite(d_shade) ? d_shade * run.slopes[i] : (vfloat)0.0f;
+    }
+    lane_rows rows = {first, first + LANES};
+    UNROLL
+    for (int i = 0; i < EXPOSURE_SUMS; i++)
+        store_column(totals[i], sums, rows, EXPOSURE_SUMS, i);
+}
