@@ -57,10 +57,12 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/voxel/index.cl \
 	%D%/methods/voxel/lattice.h \
 	%D%/methods/voxel/layout.h \
+	%D%/methods/voxel/shading.h \
 	%D%/methods/voxel/smooth.cl \
 	%D%/methods/voxel/spheres.h \
 	%D%/methods/voxel/trace.cl \
 	%D%/methods/voxel/update.cl \
+	%D%/methods/voxel/wide_trace_gpu.cl \
 	%D%/ops/adam.cl \
 	%D%/ops/adam.h \
 	%D%/ops/group_scan.h \

@@ -47,12 +47,25 @@ INLINE uint texel_at(sphere_shape shape, int4 point)
     return (longitude * shape.height + point.y) * shape.layers + point.z;
 }
 
+INLINE float inverse_radius_of(sphere_shape shape, int sphere)
+{
+    return 1 - quotient((float)sphere + 0.5f, (float)shape.steps);
+}
+
+/* The ray as intersect_sphere() leaves it after all the spheres before that one. */
+INLINE sphere_ray advanced_to(sphere_ray path, sphere_shape shape, int sphere)
+{
+    if (sphere > 0 && inverse_radius_of(shape, sphere - 1) < path.last_inverse_radius)
+        path.last_inverse_radius = inverse_radius_of(shape, sphere - 1);
+    return path;
+}
+
 /* Whether the ray meets anything as it leaves that sphere, and then over what length. */
 INLINE bool intersect_sphere(sphere_ray *path, trace_params plan, global const float4 *texels,
                              int sphere, stencil *found, float *length)
 {
     sphere_shape shape = plan.spheres;
-    float inverse_radius = 1 - quotient((float)sphere + 0.5f, (float)shape.steps);
+    float inverse_radius = inverse_radius_of(shape, sphere);
     if (!(inverse_radius < path->last_inverse_radius))
         return false;
     *length = path->last_inverse_radius - inverse_radius;

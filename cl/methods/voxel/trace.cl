@@ -1,20 +1,13 @@
 /*
- * Plenoxels' rendering (Fridovich-Keil, Yu et al. 2022) and its gradient, with a work-item for each
- * ray. A ray holds the eight points around it,
- * so a point's harmonics are read once while it is near, and its gradient is written once.
+ * Tracing with a work-item for each ray: all of the cpu family's, and the gpu family's pictures. A
+ * ray holds the eight points around it, so a point's harmonics are read once while it is near, and
+ * its gradient is written once.
  */
-#include "methods/voxel/path.h"
-#include "methods/voxel/spheres.h"
-
-#include "base/harmonics.h"
-#include "loss/ray_loss.h"
+#include "methods/voxel/shading.h"
 
 typedef struct {
-    float8 basis;
+    palette seen;
     float4 colours[CORNERS];
-    global const float *voxels;
-    global const float4 *texels;
-    uint rows;
     uint held[CORNERS];
     float transmittance;
     uint touches;
@@ -22,24 +15,15 @@ typedef struct {
 } traversal;
 
 typedef struct {
-    global voxel_touch *touches;
-    global uint *keys, *values;
-    uint ray, end;
+    touch_list list;
     float4 gradients[CORNERS];
-    float4 d_colour;
-    float behind; /* the loss's gradient by the logarithm of the transmittance */
-    float beta; /* the same of the beta prior, for voxels alone; kept apart, as it can be far larger
-                 */
-    float sparsity;
+    ray_slopes slopes;
 } backward_state;
 
 INLINE void begin_traversal(traversal *self, const ray_path *path, trace_params plan,
                             global const float *voxels, global const float4 *texels)
 {
-    self->voxels = voxels;
-    self->texels = texels;
-    self->rows = plan.rows;
-    self->basis = harmonics(path->direction, 9).s12345678;
+    self->seen = palette_of(path, plan, voxels, texels);
     self->transmittance = 1;
     self->touches = 0;
     self->is_backward = false;
@@ -50,37 +34,13 @@ INLINE void begin_traversal(traversal *self, const ray_path *path, trace_params 
     }
 }
 
-INLINE float4 fold(float8 terms)
-{
-    return terms.lo + terms.hi;
-}
-
-/* Its fourth component means nothing. */
-INLINE float4 colour_of_voxel(const traversal *self, uint row)
-{
-    global const float *voxel = self->voxels + (size_t)row * VOXEL_FLOATS;
-    float4 red = fold(GLOBAL8(voxel + VOXEL_RED) * self->basis);
-    float4 green = fold(GLOBAL8(voxel + VOXEL_GREEN) * self->basis);
-    float4 blue = fold(GLOBAL8(voxel + VOXEL_BLUE) * self->basis);
-    float4 first = (float4)(red.lo, green.lo) + (float4)(red.hi, green.hi);
-    float4 second = blue + blue.zwxy;
-    float4 sum = (float4)(first.even, second.even) + (float4)(first.odd, second.odd);
-    return fma(*(global const float4 *)(voxel + VOXEL_BASE), (float4)CONSTANT_HARMONIC, sum);
-}
-
 INLINE void release(traversal *self, backward_state *back, int slot)
 {
     if (self->held[slot] == NO_ROW)
         return;
     uint at = self->touches++;
-    if (!self->is_backward || at >= back->end)
-        return;
-    float4 gradient = back->gradients[slot];
-    store_three(gradient, back->touches[at].gradient);
-    back->touches[at].gradient[3] = gradient.w;
-    back->touches[at].ray = back->ray;
-    back->keys[at] = self->held[slot];
-    back->values[at] = at;
+    if (self->is_backward)
+        put_touch(&back->list, at, self->held[slot], back->gradients[slot]);
 }
 
 /* The sample's colour, before it is kept from going negative. */
@@ -92,12 +52,12 @@ INLINE float4 interpolate_colour(traversal *self, backward_state *back, const st
     UNROLL
     for (int slot = 0; slot < CORNERS && !are_texels; slot++) {
         size_t row = found->keys[slot] == NO_ROW ? 0 : found->keys[slot];
-        PREFETCH(self->voxels + row * VOXEL_FLOATS);
-        PREFETCH(self->voxels + row * VOXEL_FLOATS + VOXEL_BLUE);
-        PREFETCH(self->voxels + row * VOXEL_FLOATS + VOXEL_DENSITY);
+        PREFETCH(self->seen.voxels + row * VOXEL_FLOATS);
+        PREFETCH(self->seen.voxels + row * VOXEL_FLOATS + VOXEL_BLUE);
+        PREFETCH(self->seen.voxels + row * VOXEL_FLOATS + VOXEL_DENSITY);
     }
 #endif
-    float4 colour = 0.5f;
+    float4 colour = BASE_COLOUR;
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++) {
         uint key = found->keys[slot];
@@ -106,10 +66,7 @@ INLINE float4 interpolate_colour(traversal *self, backward_state *back, const st
             self->held[slot] = key;
             if (self->is_backward)
                 back->gradients[slot] = 0.0f;
-            if (are_texels)
-                self->colours[slot] = CONSTANT_HARMONIC * self->texels[key - self->rows];
-            else
-                self->colours[slot] = key == NO_ROW ? (float4)0.0f : colour_of_voxel(self, key);
+            self->colours[slot] = colour_of_point(&self->seen, key, are_texels);
         }
         colour = fma((float4)found->weights[slot], self->colours[slot], colour);
     }
@@ -120,8 +77,7 @@ INLINE float4 shade(traversal *self, const stencil *found, float length, bool ar
                     float4 sum)
 {
     float4 colour = interpolate_colour(self, 0, found, are_texels);
-    float weight = absorb(&self->transmittance, found->density * length);
-    return fma((float4)weight, colour < 0.0f ? (float4)0.0f : colour, sum);
+    return add_sample(sum, colour, absorb(&self->transmittance, found->density * length));
 }
 
 /* With a scale, depths take the place of colours. In training, the last two are given. */
@@ -169,48 +125,23 @@ KERNEL trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PARAMET
         release(&self, 0, slot);
     if (touch_counts)
         touch_counts[index] = self.touches;
-    store_three(plan.closing_grey < 0 ? sum : sum + self.transmittance * plan.closing_grey,
-                own->colour);
-    own->transmittance = plan.closing_grey < 0 ? self.transmittance : 0.0f;
+    finish_ray(own, plan, sum, self.transmittance);
 }
 
+#ifdef FAMILY_CPU
 /* Returns the gradient by the sample's colour and density. */
 INLINE float4 shade_backward(traversal *self, backward_state *back, const stencil *found,
                              float length, bool are_texels)
 {
     float4 colour = interpolate_colour(self, back, found, are_texels);
-    float density = found->density, weight = absorb(&self->transmittance, density * length);
-    float4 d_colour = colour < 0.0f ? (float4)0.0f : back->d_colour;
-    float shown = dot_three(d_colour, colour);
-    back->behind = fma(-weight, shown, back->behind);
-    float4 gradient = weight * d_colour;
-    float behind = are_texels ? back->behind : back->behind + back->beta;
-    /* The second term is the gradient of the Cauchy sparsity prior. */
-    gradient.w = length * fma(self->transmittance, shown, -behind) +
-                 quotient(back->sparsity * 4 * density, fma(2 * density, density, 1.0f));
+    float weight = absorb(&self->transmittance, found->density * length);
+    float4 gradient =
+        sample_backward(&back->slopes, colour, weight, self->transmittance, length, are_texels);
+    gradient.w += sparsity_gradient(back->slopes.sparsity, found->density);
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
         back->gradients[slot] = fma((float4)found->weights[slot], gradient, back->gradients[slot]);
     return gradient;
-}
-
-/* From that, to the gradient by the sample's place: the derivative of trilinear interpolation. */
-INLINE float4 place_backward(const traversal *self, const grid_index *grid, const stencil *found,
-                             float4 unclamped, float4 d_sample)
-{
-    float4 place = place_within(unclamped, grid->sides), sum = 0.0f, shares[2];
-    int4 cell = cell_below(place, grid->sides);
-    find_shares(place, cell, shares);
-    UNROLL
-    for (int slot = 0; slot < CORNERS; slot++) {
-        float d_weight = dot_three(d_sample, self->colours[slot]) +
-                         d_sample.w * grid->densities[found->keys[slot] + 1];
-        float4 own =
-            (float4)(shares[slot & 1].x, shares[slot >> 1 & 1].y, shares[slot >> 2].z, 0.0f);
-        int4 is_upper = (cell ^ (int4)(slot, slot >> 1, slot >> 2, 0)) & 1;
-        sum += d_weight * convert_float4(2 * is_upper - 1) * own.yzxw * own.zxyw;
-    }
-    return place == unclamped ? sum : (float4)0.0f;
 }
 
 /*
@@ -228,10 +159,8 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
     if (index >= count)
         return;
     global const ray *own = rays + index;
-    float counts = pixels[index].weight;
-    ray_weights scales = {counts, 1.0f / 3, weights.error, true};
-    ray_gradients loss = ray_loss_backward(index, load_three(own->colour), own->transmittance,
-                                           scales, RAY_LOSS_ARGUMENTS);
+    backward_state back;
+    back.slopes = begin_backward(index, own, segments[index], weights, RAY_LOSS_ARGUMENTS);
     float4 direction = load_three(own->direction), d_origin = 0.0f, d_direction = 0.0f;
     if (VARIANT)
         store_pose_gradient(direction, d_origin, d_direction,
@@ -246,22 +175,12 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
     begin_traversal(&self, &path, plan, voxels, texels);
     self.touches = touch_starts[index];
     self.is_backward = true;
-    bases[index] = self.basis;
-    backward_state back;
-    back.touches = touches;
-    back.keys = keys;
-    back.values = values;
-    back.ray = index;
-    back.end = touch_starts[index + 1];
-    back.d_colour = loss.d_colour;
-    back.sparsity = counts * weights.sparsity;
+    bases[index] = self.seen.basis;
+    back.list = (touch_list){touches, keys, values, index, touch_starts[index + 1]};
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
         back.gradients[slot] = 0.0f;
 
-    float transmittance = segments[index].transmittance;
-    back.beta = counts * weights.beta * (1 - quotient(transmittance, 1.001f - transmittance));
-    back.behind = dot_three(loss.d_pixel, loss.pixel);
     for (int step = segments[index].first_step, end = segments[index].end_step; step < end;
          step++) {
         if (!sample_at(&path, &grid, plan.least_density, &step, &found))
@@ -269,12 +188,10 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
         float4 d_sample = shade_backward(&self, &back, &found, path.length, false);
         if (!VARIANT)
             continue;
-        float distance = distance_of(&path, step);
-        float4 place = fma(path.stride, (float4)(float)step, path.start);
-        float4 d_point = from_cells_backward(load_three(own->origin) + distance * direction, plan,
-                                             place_backward(&self, &grid, &found, place, d_sample));
+        float4 d_point =
+            point_backward(own, &path, plan, &grid, step, found.keys, self.colours, d_sample);
         d_origin += d_point;
-        d_direction += distance * d_point;
+        d_direction += distance_of(&path, step) * d_point;
     }
     if (VARIANT)
         store_pose_gradient(direction, d_origin, d_direction,
@@ -291,3 +208,4 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
     for (int slot = 0; slot < CORNERS; slot++)
         release(&self, &back, slot);
 }
+#endif

@@ -7,6 +7,8 @@
 
 static const program_spec trace_program = {"methods/voxel/trace", .gpu_group_size = 32,
                                            .cpu_group_size = 32};
+static const program_spec wide_program = {"methods/voxel/wide_trace", .gpu_group_size = 32,
+                                          .cpu_group_size = 1};
 
 trace_params voxel_trace_params(const voxel_model *model)
 {
@@ -38,6 +40,12 @@ void voxel_trace(voxel_model *model, const trace_params *plan, double depth_scal
     static const buffer none;
     voxel_scratch *work = &model->work;
     bool trains = model->host->rays.photo_count;
+    if (trains && device_family(model->host->dev) == FAMILY_GPU) {
+        LAUNCH_GROUPS(program_get(model->host->dev, &wide_program), "wide_trace_rays",
+                      model->host->rays.count, ARG_TRACED(model, plan),
+                      ARG_BUFFER(&work->touch_starts), ARG_BUFFER(&work->segments));
+        return;
+    }
     LAUNCH(program_get(model->host->dev, &trace_program), "trace_rays", model->host->rays.count,
            ARG_TRACED(model, plan), ARG_FLOAT(depth_scale),
            ARG_BUFFER(trains ? &work->touch_starts : &none),
@@ -55,11 +63,15 @@ void voxel_trace_backward(voxel_model *model, const trace_params *plan, bool mov
     voxel_loss weights = {(float)(1 / (3 * rays)),
                           (float)(settings->sparsity_lambda * (double)settings->batch_rays / rays),
                           (float)(settings->beta_lambda / rays)};
-    LAUNCH(program_variant(model->host->dev, &trace_program, moves_cameras), "trace_backward",
-           model->host->rays.count, ARG_TRACED(model, plan), ARG_BUFFER(&work->touch_starts),
-           ARG_BUFFER(&work->segments), ARG_RAY_LOSS(&model->host->rays, loss),
-           ARG_STRUCT(&weights), ARG_BUFFER(&work->bases), ARG_BUFFER(&work->touches),
-           ARG_BUFFER(&work->items.keys), ARG_BUFFER(&work->items.values));
+    bool is_wide = device_family(model->host->dev) == FAMILY_GPU;
+    program *code =
+        program_variant(model->host->dev, is_wide ? &wide_program : &trace_program, moves_cameras);
+    uint64_t items = size_mul(model->host->rays.count, is_wide ? program_group_size(code) : 1);
+    LAUNCH(code, is_wide ? "wide_trace_backward" : "trace_backward", items, ARG_TRACED(model, plan),
+           ARG_BUFFER(&work->touch_starts), ARG_BUFFER(&work->segments),
+           ARG_RAY_LOSS(&model->host->rays, loss), ARG_STRUCT(&weights), ARG_BUFFER(&work->bases),
+           ARG_BUFFER(&work->touches), ARG_BUFFER(&work->items.keys),
+           ARG_BUFFER(&work->items.values));
 }
 
 const planes *voxel_render(void *self, const render_request *request, mote_error *err)

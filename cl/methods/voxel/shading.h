@@ -1,0 +1,155 @@
+/* Plenoxels' rendering (Fridovich-Keil, Yu et al. 2022) and its gradient, a sample at a time. */
+#ifndef MOTE_CL_METHODS_VOXEL_SHADING_H
+#define MOTE_CL_METHODS_VOXEL_SHADING_H
+
+#include "methods/voxel/path.h"
+#include "methods/voxel/spheres.h"
+
+#include "base/harmonics.h"
+#include "loss/ray_loss.h"
+
+/* What the colours of a sample's points are added to. */
+#define BASE_COLOUR 0.5f
+
+/* The colours of voxels and texels, as one ray sees them. */
+typedef struct {
+    float8 basis;
+    global const float *voxels;
+    global const float4 *texels;
+    uint rows;
+} palette;
+
+INLINE palette palette_of(const ray_path *path, trace_params plan, global const float *voxels,
+                          global const float4 *texels)
+{
+    palette seen = {harmonics(path->direction, 9).s12345678, voxels, texels, plan.rows};
+    return seen;
+}
+
+INLINE float4 fold(float8 terms)
+{
+    return terms.lo + terms.hi;
+}
+
+/* Its fourth component means nothing. */
+INLINE float4 colour_of_voxel(global const float *voxels, float8 basis, uint row)
+{
+    global const float *voxel = voxels + (size_t)row * VOXEL_FLOATS;
+    float4 red = fold(GLOBAL8(voxel + VOXEL_RED) * basis);
+    float4 green = fold(GLOBAL8(voxel + VOXEL_GREEN) * basis);
+    float4 blue = fold(GLOBAL8(voxel + VOXEL_BLUE) * basis);
+    float4 first = (float4)(red.lo, green.lo) + (float4)(red.hi, green.hi);
+    float4 second = blue + blue.zwxy;
+    float4 sum = (float4)(first.even, second.even) + (float4)(first.odd, second.odd);
+    return fma(*(global const float4 *)(voxel + VOXEL_BASE), (float4)CONSTANT_HARMONIC, sum);
+}
+
+INLINE float4 colour_of_point(const palette *seen, uint key, bool is_texel)
+{
+    if (is_texel)
+        return CONSTANT_HARMONIC * seen->texels[key - seen->rows];
+    return key == NO_ROW ? (float4)0.0f : colour_of_voxel(seen->voxels, seen->basis, key);
+}
+
+INLINE float4 add_sample(float4 sum, float4 colour, float weight)
+{
+    return fma((float4)weight, colour < 0.0f ? (float4)0.0f : colour, sum);
+}
+
+INLINE void finish_ray(global ray *own, trace_params plan, float4 sum, float transmittance)
+{
+    store_three(plan.closing_grey < 0 ? sum : sum + transmittance * plan.closing_grey, own->colour);
+    own->transmittance = plan.closing_grey < 0 ? transmittance : 0.0f;
+}
+
+/* The loss's gradient along one ray. */
+typedef struct {
+    float4 d_colour;
+    float behind; /* by the logarithm of the transmittance */
+    float beta; /* the same of the beta prior, for voxels alone; kept apart, as it can be far larger
+                 */
+    float sparsity;
+} ray_slopes;
+
+/* Takes the ray's loss, so it is called once for each. */
+INLINE ray_slopes begin_backward(uint index, global const ray *own, voxel_segment segment,
+                                 voxel_loss weights, RAY_LOSS_PARAMETERS)
+{
+    float counts = pixels[index].weight, left = segment.transmittance;
+    ray_weights scales = {counts, 1.0f / 3, weights.error, true};
+    ray_gradients loss = ray_loss_backward(index, load_three(own->colour), own->transmittance,
+                                           scales, RAY_LOSS_ARGUMENTS);
+    ray_slopes slopes = {loss.d_colour, dot_three(loss.d_pixel, loss.pixel),
+                         counts * weights.beta * (1 - quotient(left, 1.001f - left)),
+                         counts * weights.sparsity};
+    return slopes;
+}
+
+/* The gradient of the Cauchy sparsity prior by a density. */
+INLINE float sparsity_gradient(float sparsity, float density)
+{
+    return quotient(sparsity * 4 * density, fma(2 * density, density, 1.0f));
+}
+
+/* The gradient by a sample's colour and density, without that prior. The transmittance is after it.
+ */
+INLINE float4 sample_backward(ray_slopes *slopes, float4 colour, float weight, float transmittance,
+                              float length, bool are_texels)
+{
+    float4 d_colour = colour < 0.0f ? (float4)0.0f : slopes->d_colour;
+    float shown = dot_three(d_colour, colour);
+    slopes->behind = fma(-weight, shown, slopes->behind);
+    float4 gradient = weight * d_colour;
+    float behind = are_texels ? slopes->behind : slopes->behind + slopes->beta;
+    gradient.w = length * fma(transmittance, shown, -behind);
+    return gradient;
+}
+
+/* From that, to the gradient by the sample's place: the derivative of trilinear interpolation. */
+INLINE float4 place_backward(const grid_index *grid, const uint keys[CORNERS],
+                             const float4 colours[CORNERS], float4 unclamped, float4 d_sample)
+{
+    float4 place = place_within(unclamped, grid->sides), sum = 0.0f, shares[2];
+    int4 cell = cell_below(place, grid->sides);
+    find_shares(place, cell, shares);
+    UNROLL
+    for (int slot = 0; slot < CORNERS; slot++) {
+        float d_weight =
+            dot_three(d_sample, colours[slot]) + d_sample.w * grid->densities[keys[slot] + 1];
+        float4 own =
+            (float4)(shares[slot & 1].x, shares[slot >> 1 & 1].y, shares[slot >> 2].z, 0.0f);
+        int4 is_upper = (cell ^ (int4)(slot, slot >> 1, slot >> 2, 0)) & 1;
+        sum += d_weight * convert_float4(2 * is_upper - 1) * own.yzxw * own.zxyw;
+    }
+    return place == unclamped ? sum : (float4)0.0f;
+}
+
+/* And on, to the gradient by the point in the world that a step samples. */
+INLINE float4 point_backward(global const ray *own, const ray_path *path, trace_params plan,
+                             const grid_index *grid, int step, const uint keys[CORNERS],
+                             const float4 colours[CORNERS], float4 d_sample)
+{
+    float4 point = load_three(own->origin) + distance_of(path, step) * load_three(own->direction);
+    float4 place = fma(path->stride, (float4)(float)step, path->start);
+    return from_cells_backward(point, plan, place_backward(grid, keys, colours, place, d_sample));
+}
+
+/* Where a ray's touches go, to be sorted by key. Those of one key must be put in order. */
+typedef struct {
+    global voxel_touch *touches;
+    global uint *keys, *values;
+    uint ray, end;
+} touch_list;
+
+INLINE void put_touch(const touch_list *list, uint at, uint key, float4 gradient)
+{
+    if (at >= list->end)
+        return;
+    store_three(gradient, list->touches[at].gradient);
+    list->touches[at].gradient[3] = gradient.w;
+    list->touches[at].ray = list->ray;
+    list->keys[at] = key;
+    list->values[at] = at;
+}
+
+#endif
