@@ -19,9 +19,12 @@ bool buffer_expect_size(const device *dev, uint64_t size, const char *what, cons
                       format_size_roughly(dev->info.max_buffer).text, remedy);
 }
 
-static bool reclaim(const device *dev, bool is_exhausted)
+static bool reclaim(device *dev, bool is_exhausted)
 {
-    return dev->reclaim && dev->reclaim(dev->reclaim_user, is_exhausted);
+    bool has_released = spares_release(dev, is_exhausted);
+    if (has_released && !is_exhausted)
+        return true;
+    return (dev->reclaim && dev->reclaim(dev->reclaim_user, is_exhausted)) || has_released;
 }
 
 static bool has_room_for(device *dev, uint64_t size)
@@ -32,14 +35,15 @@ static bool has_room_for(device *dev, uint64_t size)
                     "(--downscale) or a smaller model",
                     format_size_roughly(size).text, dev->info.name,
                     format_size_roughly(dev->info.max_buffer).text);
-    while (size_add(dev->usage.memory, size) > dev->budget)
-        if (!reclaim(dev, false))
-            return FAIL(
-                &dev->failure, MOTE_ERROR_DEVICE_MEMORY,
-                "%s of device memory is needed, but the budget is %s; raise --max-memory if "
-                "the device has more, or use smaller pictures (--downscale) or a smaller model",
-                format_size_roughly(size_add(dev->usage.memory, size)).text,
-                format_size_roughly(dev->budget).text);
+    while (size_add(dev->usage.memory + spares_bytes(dev), size) > dev->budget &&
+           reclaim(dev, false))
+        continue;
+    if (size_add(dev->usage.memory, size) > dev->budget)
+        return FAIL(&dev->failure, MOTE_ERROR_DEVICE_MEMORY,
+                    "%s of device memory is needed, but the budget is %s; raise --max-memory if "
+                    "the device has more, or use smaller pictures (--downscale) or a smaller model",
+                    format_size_roughly(size_add(dev->usage.memory, size)).text,
+                    format_size_roughly(dev->budget).text);
     return !device_has_failed(dev);
 }
 
@@ -71,36 +75,57 @@ static cl_mem create(const device *dev, uint64_t size, cl_int *status)
     return NULL;
 }
 
-static void allocate_on_device(device *dev, buffer *target, uint64_t size)
+static void hand_over(device *dev, buffer *target, cl_mem memory, uint64_t size)
+{
+    *target = (buffer){memory, size};
+    dev->usage.memory += size;
+    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory + spares_bytes(dev));
+    /* Drivers allocate on first use; this brings a shortage to light now. */
+    buffer_clear(dev, target, size);
+}
+
+static void allocate_on_device(device *dev, buffer *target, uint64_t size, uint64_t capacity)
 {
     cl_int status;
-    cl_mem memory = create(dev, size, &status);
+    cl_mem memory = create(dev, capacity, &status);
     /* That is Mesa's word for no memory, and others' for a lost device, whose queue is dead. */
     if (status == CL_OUT_OF_RESOURCES && clFinish(dev->queue) == CL_SUCCESS)
         device_fail_for_memory(dev, status, "create", "a buffer");
     if (!device_accept(dev, status, "create", "a buffer"))
         return;
-    *target = (buffer){memory, size};
-    dev->usage.memory += size;
-    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory);
-    /* Drivers allocate on first use; this brings a shortage to light now. */
-    buffer_clear(dev, target, size);
+    spares_add(dev, memory, capacity, size);
+    hand_over(dev, target, memory, size);
 }
 
-void buffer_reserve(device *dev, buffer *target, uint64_t size)
+static void reserve(device *dev, buffer *target, uint64_t size, bool may_grow)
 {
     if (size <= target->size)
         return;
     buffer_free(dev, target);
     size = round_up(size, sizeof(cl_uint));
-    if (device_has_failed(dev) || !has_room_for(dev, size))
+    if (device_has_failed(dev))
         return;
-    allocate_on_device(dev, target, size);
+    cl_mem spare = may_grow ? spares_take(dev, size) : NULL;
+    if (spare)
+        hand_over(dev, target, spare, size);
+    if (spare || !has_room_for(dev, size))
+        return;
+    allocate_on_device(dev, target, size, may_grow ? spares_capacity_for(dev, size) : size);
     if (dev->failure.status != MOTE_ERROR_DEVICE_MEMORY || !reclaim(dev, true) ||
         !device_clear_memory_error(dev))
         return;
     buffer_free(dev, target);
-    allocate_on_device(dev, target, size);
+    allocate_on_device(dev, target, size, size);
+}
+
+void buffer_reserve(device *dev, buffer *target, uint64_t size)
+{
+    reserve(dev, target, size, true);
+}
+
+void buffer_reserve_exactly(device *dev, buffer *target, uint64_t size)
+{
+    reserve(dev, target, size, false);
 }
 
 void buffer_free(device *dev, buffer *target)
@@ -109,7 +134,8 @@ void buffer_free(device *dev, buffer *target)
         return;
     /* Queued work would keep the memory alive, and the count would understate the truth. */
     device_drain(dev);
-    device_accept(dev, clReleaseMemObject(target->memory), "release", "a buffer");
+    if (!spares_keep(dev, target->memory))
+        device_accept(dev, clReleaseMemObject(target->memory), "release", "a buffer");
     dev->usage.memory -= target->size;
     *target = (buffer){0};
 }

@@ -16,6 +16,8 @@ bool buffer_expect_size(const device *dev, uint64_t size, const char *what, cons
 
 /* Makes it hold at least `size` bytes. If it has to grow, it is replaced by one full of zeros. */
 void buffer_reserve(device *dev, buffer *target, uint64_t size);
+/* The same, for what will not grow, and so has no use for spares.h. */
+void buffer_reserve_exactly(device *dev, buffer *target, uint64_t size);
 void buffer_free(device *dev, buffer *target);
 
 void buffer_clear(device *dev, buffer *target, uint64_t size);

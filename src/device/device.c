@@ -154,6 +154,7 @@ void device_close(device **handle)
     device_drain(dev);
     buffer_finish_uploads(dev);
     device_forget_request(dev);
+    spares_release(dev, true);
     programs_release(dev);
     if (dev->release_gemm)
         dev->release_gemm(dev);

@@ -11,6 +11,7 @@
 enum {
     MAX_KERNELS = 32,
     MAX_KERNEL_NAME = 64,
+    MAX_SPARES = 256,
 };
 
 typedef struct program program;
@@ -38,6 +39,20 @@ typedef struct timed_launch {
     program *code; /* NULL for a transfer */
 } timed_launch;
 
+/* A buffer that was made with room to grow; see spares.h. */
+typedef struct spare_buffer {
+    cl_mem memory;
+    uint64_t capacity, used; /* none is used once it has been freed */
+    uint64_t freed_at;       /* a step */
+} spare_buffer;
+
+typedef struct spare_buffers {
+    spare_buffer all[MAX_SPARES];
+    size_t count;
+    uint64_t allowance, step;
+    bool are_refused;
+} spare_buffers;
+
 struct device {
     device_info info;
     mote_log log;
@@ -56,7 +71,8 @@ struct device {
     uint64_t budget;
     memory_reclaimer *reclaim;
     void *reclaim_user;
-    device_usage usage;
+    device_usage usage; /* its memory leaves the spares out, and its peak does not */
+    spare_buffers spares;
     cl_event upload;    /* the latest of buffer_upload(), until it is known to be done */
     bool idle;          /* nothing was queued since the last wait */
     cl_event request;   /* see buffer_request() */
@@ -89,6 +105,18 @@ void device_forget_request(device *dev);
 
 /* The most work-groups in one launch that a display's watchdog will not interrupt. */
 uint64_t launch_default_limit(const device_info *info);
+/* The bytes that are held beyond those in use. */
+uint64_t spares_bytes(const device *dev);
+/* A freed buffer that suits the size, or NULL. */
+cl_mem spares_take(device *dev, uint64_t size);
+/* How large to make a new buffer, which is then added. */
+uint64_t spares_capacity_for(const device *dev, uint64_t size);
+void spares_add(device *dev, cl_mem memory, uint64_t capacity, uint64_t size);
+/* Takes over a buffer that is being freed, if it is one of them. */
+bool spares_keep(device *dev, cl_mem memory);
+/* Releases those that are free. True if an allocation may now go better. */
+bool spares_release(device *dev, bool for_good);
+
 /* Releases its OpenCL objects. */
 void program_unload(program *code);
 

@@ -14,6 +14,7 @@ libinternal_la_SOURCES += \
 	%D%/program.c %D%/program.h \
 	%D%/program_build.c %D%/program_build.h \
 	%D%/program_cache.c %D%/program_cache.h \
+	%D%/spares.c %D%/spares.h \
 	%D%/status.c %D%/status.h \
 	%D%/tuner.c %D%/tuner.h \
 	%D%/tuning.c %D%/tuning.h

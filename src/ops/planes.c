@@ -52,8 +52,8 @@ bool device_photo_reserve(device *dev, device_photo *target, const image *photo)
     mote_error kept_by_device;
     target->width = photo->width;
     target->height = photo->height;
-    buffer_reserve(dev, &target->pixels, 4 * pixels);
-    buffer_reserve(dev, &target->mask, photo->mask ? pixels : 0);
+    buffer_reserve_exactly(dev, &target->pixels, 4 * pixels);
+    buffer_reserve_exactly(dev, &target->mask, photo->mask ? pixels : 0);
     return device_check(dev, &kept_by_device);
 }
 

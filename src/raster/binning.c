@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "device/program.h"
+#include "device/spares.h"
 
 #define NO_BAND SIZE_MAX
 
@@ -165,11 +166,20 @@ void binning_count(device *dev, binning *bins, const planes *picture)
     }
 }
 
+/* The pairs may have been given all that the model leaves of the budget. */
+static uint32_t room_beside_spares(const device *dev, const binning *bins, uint32_t max_pairs)
+{
+    uint32_t least = MIN(max_pairs, bins->splat_count);
+    return max_pairs -
+           (uint32_t)MIN(divide_up(spares_claim(dev), SORT_BYTES_PER_ITEM), max_pairs - least);
+}
+
 bool binning_plan(device *dev, binning *bins, const planes *picture, uint32_t max_pairs,
                   mote_error *err)
 {
     kernel_family family = device_family(dev);
     raster_band whole = whole_picture(family, picture);
+    max_pairs = room_beside_spares(dev, bins, max_pairs);
     bins->band_count = 0;
     bins->loaded_band = NO_BAND;
     binning_count(dev, bins, picture);

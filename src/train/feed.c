@@ -1,6 +1,7 @@
 /* Choosing the photos of a step, on one rank or several, and handing them to its driver. */
 #include "base/alloc.h"
 #include "base/system.h"
+#include "device/spares.h"
 #include "run/history.h"
 #include "train/step.h"
 #include "train/trainer.h"
@@ -116,6 +117,17 @@ static bool train_on_batch(trainer *run, const training_step *step, mote_error *
     return true;
 }
 
+/* A quarter of what the model would leave after the largest refinement. Photos take the rest. */
+static uint64_t room_for_spares(const trainer *run)
+{
+    const method_host *host = &run->scene.host;
+    if (device_family(host->dev) == FAMILY_CPU || run->scene.method->rays || run->is_timed)
+        return 0;
+    uint64_t budget = MIN(host->memory.budget, budget_for_device(device_facts(host->dev)));
+    uint64_t needed = budget_expected(&host->costs, size_mul(host->registry.rows, 3));
+    return (budget - MIN(budget, needed)) / 4;
+}
+
 bool trainer_step(trainer *run, mote_error *err)
 {
     device_scene *scene = &run->scene;
@@ -128,6 +140,7 @@ bool trainer_step(trainer *run, mote_error *err)
                           .training_views = run->data.training_count,
                           .scene_radius = run->data.set->frame.radius,
                           .is_timed = run->is_timed};
+    spares_allow(scene->host.dev, room_for_spares(run));
     if (scene->method->rays) {
         TRY(train_on_rays(run, &step, err));
     } else {

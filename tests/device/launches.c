@@ -2,6 +2,7 @@
 #include "device/fixture.h"
 #include "device/internal.h"
 #include "device/program.h"
+#include "device/spares.h"
 
 enum {
     GROUP = 32,
@@ -104,6 +105,67 @@ static void a_finished_upload_needs_its_data_no_more(void **state)
     device_close(&dev);
 }
 
+static void a_requested_read_sees_no_later_work(void **state)
+{
+    (void)state;
+    device *dev = open_device();
+    buffer source = {0};
+    uint32_t word = 0;
+    buffer_reserve(dev, &source, sizeof word);
+    buffer_send(dev, &source, 0, &(uint32_t){7}, sizeof word);
+    buffer_request(dev, &source, 0, &word, sizeof word);
+    buffer_clear(dev, &source, sizeof word);
+    assert_ok(buffer_await(dev, &test_error));
+    assert_int_equal(word, 7);
+    /* The clearing may still be under way, so freeing must wait for it. */
+    buffer_free(dev, &source);
+    assert_int_equal(device_usage_so_far(dev).waits, 2);
+    device_close(&dev);
+}
+
+static void a_freed_buffer_serves_a_larger_one_and_is_zero(void **state)
+{
+    (void)state;
+    device *dev = open_device();
+    buffer table = {0};
+    uint32_t word = 7;
+    spares_allow(dev, 10000);
+    buffer_reserve(dev, &table, 4000);
+    buffer_send(dev, &table, 3996, &word, sizeof word);
+    buffer_free(dev, &table);
+    buffer_reserve(dev, &table, 5000);
+    assert_ok(buffer_read(dev, &table, 3996, &word, sizeof word, &test_error));
+    assert_int_equal(word, 0);
+    assert_int_equal(spy.releases, 0);
+    assert_int_equal(device_usage_so_far(dev).peak_memory, 5000);
+
+    buffer_free(dev, &table);
+    for (int step = 0; step < 1000; step++)
+        spares_allow(dev, 10000);
+    assert_int_equal(spy.releases, 1);
+    device_close(&dev);
+}
+
+static void spares_keep_within_their_allowance_and_the_budget(void **state)
+{
+    (void)state;
+    device *dev = open_device();
+    buffer table = {0};
+    device_set_budget(dev, 20000);
+    spares_allow(dev, 6000);
+    buffer_reserve(dev, &table, 8000);
+    buffer_free(dev, &table);
+    assert_int_equal(spy.releases, 1);
+
+    buffer_reserve(dev, &table, 4000);
+    buffer_reserve(dev, &table, 20000);
+    assert_ok(device_check(dev, &test_error));
+    assert_int_equal(spy.releases, 2);
+    assert_int_equal(device_usage_so_far(dev).peak_memory, 20000);
+    buffer_free(dev, &table);
+    device_close(&dev);
+}
+
 static uint64_t limit_of(uint32_t vendor, uint32_t compute_units)
 {
     return launch_default_limit(&(device_info){.family = FAMILY_GPU,
@@ -146,6 +208,9 @@ int main(void)
         DEVICE_TEST(small_launches_are_flushed_as_they_add_up),
         DEVICE_TEST(a_large_buffer_is_cleared_to_its_end),
         DEVICE_TEST(a_finished_upload_needs_its_data_no_more),
+        DEVICE_TEST(a_requested_read_sees_no_later_work),
+        DEVICE_TEST(a_freed_buffer_serves_a_larger_one_and_is_zero),
+        DEVICE_TEST(spares_keep_within_their_allowance_and_the_budget),
         DEVICE_TEST(the_limit_follows_the_device),
         DEVICE_TEST(a_buffer_that_is_half_made_is_released),
     };

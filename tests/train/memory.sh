@@ -110,7 +110,8 @@ memory_in_use_is_left_alone() {
 uploads_photos() {
     rm -f calls
     SHIM_MATCH=clWaitForEvents SHIM_LOG=calls grow "$@" -s data.holdout=none -s data.cache_size=0
-    uploads=$(wc -l <calls)
+    # Each of the 30 steps also waits for its count of pairs.
+    uploads=$(($(wc -l <calls) - 30))
 }
 
 photos_stay_on_a_gpu() {
