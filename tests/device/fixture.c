@@ -17,11 +17,11 @@ int fixture_reset(void **state)
     (void)state;
     static int64_t tests;
     file_path real;
-    file_path copy = scratch_path("cl/base/prelude.h");
     assert_non_null(system_variable("MOTE_SOURCE_DIR"));
-    assert_ok(
-        path_join(&real, system_variable("MOTE_SOURCE_DIR"), "cl/base/prelude.h", &test_error) &&
-        file_copy(real.text, copy.text, &test_error));
+    const char *const needed[] = {"cl/base/prelude.h", "cl/base/arithmetic.h"};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        assert_ok(path_join(&real, system_variable("MOTE_SOURCE_DIR"), needed[i], &test_error) &&
+                  file_copy(real.text, scratch_path(needed[i]).text, &test_error));
     setenv("MOTE_KERNEL_DIR", scratch_path("cl").text, 1);
     /* PoCL's own cache stays where it is, and warm. */
     assert_ok(system_cache_folder(&real, &test_error) &&
