@@ -15,10 +15,6 @@ enum {
     LONGEST_SKY_INTERVAL = 512,
 };
 
-{
-    const char *v = getenv(n);
-    return v ? atof(v) : d;
-}
 /* The share of the best change that a picture's gains take, once the photo has been seen often. */
 #define LEAST_GAIN_RATE 0.3
 /* Gains are drawn towards one by this share, or the scene's far parts could drift apart. */
