@@ -5,6 +5,11 @@ bench_spoil_dataset_SOURCES = bench/spoil-dataset.c
 bench_spoil_dataset_LDADD = libinternal.la
 EXTRA_DIST += bench/corrections bench/levels bench/ranks bench/scaling
 
+noinst_PROGRAMS += bench/far-views
+bench_far_views_SOURCES = bench/far-views.c
+bench_far_views_LDADD = libinternal.la
+EXTRA_DIST += bench/suite
+
 noinst_PROGRAMS += bench/seam-masks
 bench_seam_masks_SOURCES = bench/seam-masks.c
 bench_seam_masks_LDADD = libinternal.la
