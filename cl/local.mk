@@ -46,6 +46,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/splat/colour_step_gpu.cl \
 	%D%/methods/splat/densify.cl \
 	%D%/methods/splat/harmonics.h \
+	%D%/methods/dropout.h \
 	%D%/methods/splat/layout.h \
 	%D%/methods/splat/mcmc.cl \
 	%D%/methods/splat/refine.cl \

@@ -1,4 +1,4 @@
-/* The device's side of src/base/random.h. For programs with one lane. */
+/* The device's side of src/base/random.h. */
 #ifndef MOTE_CL_BASE_RANDOM_H
 #define MOTE_CL_BASE_RANDOM_H
 
@@ -18,11 +18,13 @@ INLINE float random_uniform(ulong key, ulong index)
     return (float)(uint)(random_bits(key, index) >> 40) * 0x1p-24f;
 }
 
+#if LANES == 1
 INLINE float random_normal(ulong key, ulong index)
 {
     ulong bits = random_bits(key, index);
     float radius = sqrt(-2 * LN_2 * logarithm2((float)((uint)(bits >> 40) + 1) * 0x1p-24f));
     return radius * sine_of_half_turns((float)((uint)bits & 0xffffff) * 0x1p-24f - 0.5f);
 }
+#endif
 
 #endif

@@ -93,6 +93,12 @@ typedef struct raster_slice {
     unsigned int index, parts, max_length;
 } raster_slice;
 
+/* Which splats a step hides. */
+typedef struct dropout_rule {
+    float share;
+    unsigned int key;
+} dropout_rule;
+
 /* How densification measures the gradient by a splat's position on the screen. */
 typedef struct screen_metric {
     float unit_x, unit_y; /* in pixels */

@@ -52,6 +52,11 @@ INLINE vec3 to_world(const raster_camera *cam, vec3 v)
                     vec3_scale(AXIS(forward), v.z));
 }
 
+INLINE vec3 offset_from_eye(const raster_camera *cam, vec3 point)
+{
+    return vec3_add(point, make_vec3(-cam->position[0], -cam->position[1], -cam->position[2]));
+}
+
 INLINE vfloat clamp_tangent(vfloat tangent, float size, float focal, float centre)
 {
     float margin = JACOBIAN_MARGIN * size;
@@ -65,8 +70,7 @@ INLINE vfloat clamp_tangent(vfloat tangent, float size, float focal, float centr
  */
 INLINE void project_shape(projection *p, const raster_camera *cam, const splat_shape *shape)
 {
-    vec3 eye = make_vec3(-cam->position[0], -cam->position[1], -cam->position[2]);
-    p->centre = to_camera(cam, vec3_add(shape->mean, eye));
+    p->centre = to_camera(cam, offset_from_eye(cam, shape->mean));
     p->inverse_z = quotient(1.0f, p->centre.z);
     p->tan_x = p->centre.x * p->inverse_z;
     p->tan_y = p->centre.y * p->inverse_z;

@@ -21,6 +21,7 @@ typedef struct point_search {
     photo_cache *photos;
     kd_point *order; /* of the training views */
     size_t view_count, per_view;
+    size_t found;
 } point_search;
 
 static bool search_group(point_search *search, size_t first, size_t count, dataset_point *points,
@@ -38,9 +39,12 @@ static bool search_group(point_search *search, size_t first, size_t count, datas
     group->held_out_count = 0;
     for (size_t i = 0; i < group->view_count; i++)
         group->held_out_count += group->views[i].held_out;
-    return scene_frame_measure(group, err) &&
-           stereo_points(group, search->photos, random_key(0, first, "points of cells"),
-                         points + first * search->per_view, count * search->per_view, err);
+    size_t found = count * search->per_view;
+    TRY(scene_frame_measure(group, err) &&
+        stereo_points(group, search->photos, random_key(0, first, "points of cells"),
+                      points + search->found, &found, err));
+    search->found += found;
+    return true;
 }
 
 static bool search_groups(point_search *search, dataset_point *points, mote_error *err)
@@ -74,13 +78,13 @@ dataset_point *stereo_points_in_groups(const dataset *data, size_t cell_count, s
         .per_view = MAX(POINTS_PER_VIEW, divide_up(cell_count * POINTS_PER_CELL, views)),
     };
     search.group.views = allocate(data->view_count, sizeof *data->views, err);
-    *count = views * search.per_view;
-    dataset_point *points = allocate(*count, sizeof *points, err);
+    dataset_point *points = allocate(views * search.per_view, sizeof *points, err);
     if (!points || !search.photos || !search.order || !search.group.views ||
         !search_groups(&search, points, err)) {
         free(points);
         points = NULL;
     }
+    *count = search.found;
     photo_cache_destroy(&search.photos);
     free(search.order);
     free(search.group.views);

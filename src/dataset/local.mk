@@ -3,4 +3,4 @@ libinternal_la_SOURCES += \
 	%D%/findings.c %D%/findings.h %D%/holdout.c %D%/holdout.h %D%/load.c \
 	%D%/manifest.c %D%/manifest.h %D%/open.c %D%/open.h %D%/photo_cache.c %D%/photo_cache.h \
 	%D%/scene_frame.c %D%/scene_frame.h %D%/stereo_points.c %D%/stereo_points.h \
-	%D%/stereo_views.c %D%/stereo_views.h %D%/up.c
+	%D%/stereo_depths.c %D%/stereo_depths.h %D%/stereo_views.c %D%/stereo_views.h %D%/up.c

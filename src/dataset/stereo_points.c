@@ -1,297 +1,312 @@
-/*
- * A plane sweep along single rays. It steps through inverse depth, scaled to be 1 at the focus
- * depth, because equal steps of that move a point about equally far in the other photos.
- */
+/* Fuses the views' depth maps: a match becomes a point if other views find a surface there too. */
 #include "dataset/stereo_points.h"
 
 #include "base/alloc.h"
 #include "base/random.h"
 #include "base/thread.h"
-#include "dataset/stereo_views.h"
+#include "dataset/stereo_depths.h"
+#include "geometry/quantile.h"
 
 enum {
-    BATCH = 256, /* points to a task */
-    PATCH_PIXELS = 9,
-    PATCH_SPACING = 2,
-    SWEEP_STEPS = 96,
-    REFINEMENTS = 3,
-    RAY_TRIES = 3,
-    PIXEL_TRIES = 256,
-    FALLBACK_TRIES = 64,
+    NODES_PER_POINT = 4,
+    MIN_NODES = 400, /* of a view: on a coarser grid, planes do not spread */
+    GUESS_TRIES = 64,
     EMPTY_ALPHA = 8,
 };
 
-static const float min_inverse_depth = 0.1F, max_inverse_depth = 3.2F;
-/* One view's cost runs from 0, a perfect match, to 1, which a hidden patch also costs. */
-static const float unseen_cost = 0.8F;
-static const float good_cost = 0.5F, usable_cost = 0.75F;
-/* In 8-bit levels: a patch with less contrast than this matches anywhere. */
-static const float noise = 3;
+/* Two nearnesses agree within this share. */
+static const float tolerance = 0.025F;
+/* What lies farther than this is left to the sky. */
+static const float min_nearness = 0.03F;
+/* Gaps between matches get this many times fewer points. */
+static const float gap_sparseness = 4;
 
-typedef struct random_stream {
-    uint64_t key, count;
-} random_stream;
+/* What a node could give. Those of the lowest rank become points, and those of none never do. */
+typedef struct candidate {
+    float rank, nearness;
+    bool is_confirmed; /* by other views */
+} candidate;
 
-static float draw(random_stream *random)
+#define NO_RANK INFINITY
+
+typedef struct search {
+    const dataset *data;
+    stereo_views views;
+    uint64_t key;
+    size_t nodes_per_view;
+    depth_grid *grids;
+    size_t *first_nodes; /* of each view, among all; and their total */
+    candidate *candidates;
+} search;
+
+static bool match_view(void *user, size_t slot, mote_error *err)
 {
-    return random_uniform(random->key, random->count++);
+    const search *job = user;
+    return stereo_match(&job->views.items[slot], job->nodes_per_view, job->data->frame.up,
+                        random_bits(job->key, slot), &job->grids[slot], err);
 }
 
-static uint32_t draw_below(random_stream *random, size_t limit)
+static bool is_seen_through(const stereo_link *link, float x, float y, float nearness)
 {
-    return random_below(random->key, random->count++, (uint32_t)limit);
+    stereo_reprojection seen;
+    TRY(link->picture->has_alpha && link->usable_share > 0 &&
+        stereo_reproject(link, x, y, nearness, &seen));
+    const uint8_t *pixel = stereo_pixel(link->picture, seen.x, seen.y);
+    return pixel[3] < EMPTY_ALPHA && !stereo_is_ignored(link->picture, pixel);
 }
 
-typedef struct ray {
-    const stereo_view *view;
-    float x, y;
-    const uint8_t *colour;
-    int patch[PATCH_PIXELS][3];
-    float contrast;
-} ray;
+typedef struct votes {
+    uint32_t agreeing; /* views that find a surface at a point */
+    uint32_t beyond;   /* views that find one behind it */
+} votes;
 
-static const float patch_x[PATCH_PIXELS] = {-1, 0, 1, -1, 0, 1, -1, 0, 1};
-static const float patch_y[PATCH_PIXELS] = {-1, -1, -1, 0, 0, 0, 1, 1, 1};
-
-/* The nearest pixel, or the nearest on the edge. */
-static inline const uint8_t *pixel_at(const image *picture, float x, float y)
+static void add_vote(const search *job, const stereo_view *view, size_t slot, float x, float y,
+                     float nearness, votes *tally)
 {
-    int column = (int)x, row = (int)y;
-    column = MIN(MAX(column, 0), (int)picture->width - 1);
-    row = MIN(MAX(row, 0), (int)picture->height - 1);
-    return picture->pixels + ((size_t)row * picture->width + (size_t)column) * 4;
+    const stereo_link *link = &view->links[slot];
+    const depth_grid *grid = &job->grids[slot];
+    stereo_reprojection seen;
+    if (!stereo_reproject(link, x, y, nearness, &seen))
+        return;
+    uint32_t column = (uint32_t)(seen.x / grid->spacing), row = (uint32_t)(seen.y / grid->spacing);
+    if (column >= grid->columns || row >= grid->rows)
+        return;
+    const stereo_node *node = &grid->nodes[(size_t)row * grid->columns + column];
+    if (!node_is_matched(node))
+        return;
+    float found = node->plane.nearness +
+                  node->plane.per_x * (seen.x - grid_position(grid, column)) +
+                  node->plane.per_y * (seen.y - grid_position(grid, row));
+    float own =
+        nearness * seen.scale * (float)(job->views.items[slot].focus_depth / view->focus_depth);
+    float slack = tolerance * MAX(own, 0.25F);
+    tally->agreeing += fabsf(found - own) < slack;
+    tally->beyond += found < own - 4 * slack;
 }
 
-/* The RMS of a patch of values, after taking off this share of each channel's squared mean. */
-static float spread(const int sums[3], int squares, float share)
+static bool is_empty_space(const search *job, const stereo_view *view, float x, float y,
+                           float nearness)
 {
-    float means = (float)(sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / PATCH_PIXELS;
-    float variance = ((float)squares - share * means) / (3 * PATCH_PIXELS);
-    return variance > 0 ? sqrtf(variance) : 0;
-}
-
-static ray choose_ray(const stereo_view *view, random_stream *random)
-{
-    const image *picture = &view->picture;
-    ray chosen = {.view = view};
-    int tries = view->has_opaque ? PIXEL_TRIES : 1;
-    do {
-        chosen.x = draw(random) * (float)picture->width;
-        chosen.y = draw(random) * (float)picture->height;
-        chosen.colour = pixel_at(picture, chosen.x, chosen.y);
-    } while (!stereo_can_start_at(picture, chosen.colour) && --tries);
-    static const uint8_t grey[4] = {128, 128, 128, 255};
-    if (stereo_is_ignored(picture, chosen.colour))
-        chosen.colour = grey;
-
-    int sums[3] = {0}, squares = 0;
-    for (int i = 0; i < PATCH_PIXELS; i++) {
-        const uint8_t *pixel = pixel_at(picture, chosen.x + PATCH_SPACING * patch_x[i],
-                                        chosen.y + PATCH_SPACING * patch_y[i]);
-        if (stereo_is_ignored(picture, pixel))
-            pixel = chosen.colour;
-        for (int c = 0; c < 3; c++) {
-            chosen.patch[i][c] = pixel[c];
-            sums[c] += pixel[c];
-            squares += pixel[c] * pixel[c];
-        }
-    }
-    chosen.contrast = spread(sums, squares, 1);
-    return chosen;
-}
-
-typedef struct reprojection {
-    float x, y;
-    float scale; /* the depth in the ray's own view over that in the other */
-} reprojection;
-
-static inline bool reproject(const stereo_link *link, const ray *from, float inverse_depth,
-                             reprojection *seen)
-{
-    const float(*m)[4] = link->matrix;
-    float z = m[2][0] * from->x + m[2][1] * from->y + m[2][2] + m[2][3] * inverse_depth;
-    TRY(z > 0.01F);
-    seen->scale = 1 / z;
-    seen->x =
-        (m[0][0] * from->x + m[0][1] * from->y + m[0][2] + m[0][3] * inverse_depth) * seen->scale;
-    seen->y =
-        (m[1][0] * from->x + m[1][1] * from->y + m[1][2] + m[1][3] * inverse_depth) * seen->scale;
-    return seen->x >= 0 && seen->x < (float)link->picture->width && seen->y >= 0 &&
-           seen->y < (float)link->picture->height;
-}
-
-static bool any_sees_through(const stereo_link *links, size_t count, const ray *from,
-                             float inverse_depth)
-{
-    for (size_t i = 0; i < count; i++) {
-        reprojection seen;
-        const image *picture = links[i].picture;
-        if (!picture->has_alpha || !reproject(&links[i], from, inverse_depth, &seen))
-            continue;
-        const uint8_t *pixel = pixel_at(picture, seen.x, seen.y);
-        if (pixel[3] < EMPTY_ALPHA && !stereo_is_ignored(picture, pixel))
+    for (size_t i = 0; job->data->has_alpha && i < job->views.count; i++)
+        if (is_seen_through(&view->links[i], x, y, nearness))
             return true;
-    }
     return false;
 }
 
-static bool is_empty_space(const ray *from, float inverse_depth)
+static votes count_votes(const search *job, size_t slot, float x, float y, float nearness)
 {
-    const stereo_view *view = from->view;
-    return any_sees_through(view->neighbours, view->neighbour_count, from, inverse_depth) ||
-           any_sees_through(view->silhouettes, view->silhouette_count, from, inverse_depth);
+    votes tally = {0};
+    for (size_t other = 0; other < job->views.count; other++)
+        if (other != slot)
+            add_vote(job, &job->views.items[slot], other, x, y, nearness, &tally);
+    return tally;
 }
 
-static float view_cost(const stereo_link *link, const ray *from, float inverse_depth)
-{
-    reprojection seen;
-    if (!reproject(link, from, inverse_depth, &seen))
-        return unseen_cost;
-    const uint8_t *middle = pixel_at(link->picture, seen.x, seen.y);
-    if (stereo_is_ignored(link->picture, middle))
-        return unseen_cost;
-    /* The patch faces its own camera; these are its sides as the other sees them. */
-    const float(*m)[4] = link->matrix;
-    float scale = PATCH_SPACING * seen.scale;
-    float across[2] = {(m[0][0] - seen.x * m[2][0]) * scale, (m[1][0] - seen.y * m[2][0]) * scale};
-    float down[2] = {(m[0][1] - seen.x * m[2][1]) * scale, (m[1][1] - seen.y * m[2][1]) * scale};
-    if (!(fabsf(across[0]) + fabsf(across[1]) + fabsf(down[0]) + fabsf(down[1]) < IMAGE_MAX_SIDE))
-        return unseen_cost;
+/* One view's part of the search. */
+typedef struct fusion {
+    const search *job;
+    size_t slot;
+    const stereo_view *view;
+    const depth_grid *grid;
+    candidate *candidates;
+} fusion;
 
-    int sums[3] = {0}, squares = 0;
-    for (int i = 0; i < PATCH_PIXELS; i++) {
-        const uint8_t *pixel =
-            pixel_at(link->picture, seen.x + patch_x[i] * across[0] + patch_y[i] * down[0],
-                     seen.y + patch_x[i] * across[1] + patch_y[i] * down[1]);
-        if (stereo_is_ignored(link->picture, pixel))
-            pixel = middle;
-        int red = pixel[0] - from->patch[i][0];
-        int green = pixel[1] - from->patch[i][1];
-        int blue = pixel[2] - from->patch[i][2];
-        sums[0] += red;
-        sums[1] += green;
-        sums[2] += blue;
-        squares += red * red + green * green + blue * blue;
-    }
-    /* Most of a uniform difference is ignored, since exposure varies. */
-    float cost = spread(sums, squares, 0.85F) / (1.2F * from->contrast + 2 * noise);
-    return MIN(cost, 1);
+static const int step_x[4] = {-1, 1, 0, 0}, step_y[4] = {0, 0, -1, 1};
+
+/* NULL beyond the grid. */
+static candidate *candidate_at(const fusion *own, uint32_t column, uint32_t row, int way, int steps)
+{
+    column += (uint32_t)(step_x[way] * steps);
+    row += (uint32_t)(step_y[way] * steps);
+    return column < own->grid->columns && row < own->grid->rows
+               ? &own->candidates[(size_t)row * own->grid->columns + column]
+               : NULL;
 }
 
-typedef struct match {
-    float inverse_depth;
-    float cost; /* the mean over the neighbours */
-} match;
-
-static void try_inverse_depth(const ray *from, float inverse_depth, match *best)
+static void offer(const fusion *own, candidate *node, float nearness, float weight)
 {
-    const stereo_view *view = from->view;
-    if (is_empty_space(from, inverse_depth))
+    node->nearness = nearness;
+    node->rank = weight * random_uniform(~own->job->key, (uint64_t)(node - own->job->candidates));
+}
+
+static void offer_match(const fusion *own, uint32_t column, uint32_t row)
+{
+    const stereo_node *node = &own->grid->nodes[(size_t)row * own->grid->columns + column];
+    candidate *offered = candidate_at(own, column, row, 0, 0);
+    float x = grid_position(own->grid, column), y = grid_position(own->grid, row);
+    float nearness = node->plane.nearness;
+    offered->rank = NO_RANK;
+    if (!node_is_matched(node) || nearness < min_nearness)
         return;
-    float count = (float)view->neighbour_count;
-    float total = 0;
-    for (size_t i = 0; i < view->neighbour_count; i++) {
-        total += view_cost(&view->neighbours[i], from, inverse_depth);
-        if (total >= best->cost * count)
-            return;
+    votes tally = count_votes(own->job, own->slot, x, y, nearness);
+    /* A surface that many views see has as many nodes, so each of them counts for less. */
+    if (tally.agreeing > tally.beyond && !is_empty_space(own->job, own->view, x, y, nearness))
+        offer(own, offered, nearness, sqrtf((float)tally.agreeing + 1));
+}
+
+/* Two views can agree by chance, but then seldom at three nodes side by side. */
+static void confirm(const fusion *own, uint32_t column, uint32_t row)
+{
+    candidate *node = candidate_at(own, column, row, 0, 0);
+    int alike = 0;
+    for (int way = 0; way < 4 && node->rank != NO_RANK; way++) {
+        const candidate *next = candidate_at(own, column, row, way, 1);
+        alike += next && fabsf(next->nearness - node->nearness) < 0.1F * node->nearness;
     }
-    *best = (match){inverse_depth, total / count};
+    node->is_confirmed = alike >= 2;
+    if (!node->is_confirmed)
+        node->rank = NO_RANK;
 }
 
-/* The nearness stays zero when nothing costs less than `to_beat`. */
-static match sweep(const ray *from, float to_beat, random_stream *random)
+/* How far a ray rises in a unit of depth. */
+static double rise_of(const fusion *own, float x, float y)
 {
-    match best = {0, to_beat};
-    float step = (max_inverse_depth - min_inverse_depth) / SWEEP_STEPS;
-    float first = min_inverse_depth + draw(random) * step;
-    for (int i = 0; i < SWEEP_STEPS; i++)
-        try_inverse_depth(from, first + (float)i * step, &best);
-    for (int i = 0; i < REFINEMENTS && best.inverse_depth > 0; i++) {
-        float middle = best.inverse_depth;
-        step /= 2;
-        try_inverse_depth(from, middle - step, &best);
-        try_inverse_depth(from, middle + step, &best);
-    }
-    return best;
+    return vec3_dot(camera_ray(&own->view->camera, x, y), own->job->data->frame.up);
 }
 
-static dataset_point point_on(const ray *from, float inverse_depth)
+/*
+ * A place without a match lies between the matches on either side of it, or if it is below the
+ * horizon, level with one. Above the horizon it may be sky, unless matches surround it.
+ */
+static float nearness_of_gap(const fusion *own, uint32_t column, uint32_t row)
 {
-    const camera *eye = &from->view->camera;
-    vec3 direction = camera_ray(eye, from->x, from->y);
-    return (dataset_point){
-        vec3_add_scaled(eye->position, direction, from->view->focus_depth / inverse_depth),
-        {from->colour[0], from->colour[1], from->colour[2]}};
-}
-
-/* Between two thirds and one and a half of the focus depth, outside empty space if possible. */
-static dataset_point guess_point(const stereo_view *view, random_stream *random)
-{
-    for (int tries = 1;; tries++) {
-        ray from = choose_ray(view, random);
-        float inverse_depth = 1 / (2.0F / 3 + draw(random) * 5 / 6);
-        if (tries == FALLBACK_TRIES || !is_empty_space(&from, inverse_depth))
-            return point_on(&from, inverse_depth);
-    }
-}
-
-/* Tries a few rays, since hidden and featureless places give no trustworthy depth. */
-static dataset_point find_point(const stereo_view *view, random_stream *random)
-{
-    ray kept = {0};
-    match best = {0, usable_cost};
-    for (int i = 0; i < RAY_TRIES && view->neighbour_count && best.cost > good_cost; i++) {
-        ray next = choose_ray(view, random);
-        if (next.contrast < noise && i + 1 < RAY_TRIES)
+    float x = grid_position(own->grid, column), y = grid_position(own->grid, row);
+    double rise = rise_of(own, x, y), between[2], level[4];
+    size_t between_count = 0, level_count = 0;
+    const candidate *edges[4];
+    int steps[4];
+    for (int way = 0; way < 4; way++) {
+        steps[way] = 0;
+        do
+            edges[way] = candidate_at(own, column, row, way, ++steps[way]);
+        while (edges[way] && !edges[way]->is_confirmed);
+        if (!edges[way])
             continue;
-        match found = sweep(&next, best.cost, random);
-        if (found.inverse_depth > 0) {
-            kept = next;
-            best = found;
-        }
+        float reach = (float)steps[way] * own->grid->spacing;
+        double edge_rise =
+            rise_of(own, x + (float)step_x[way] * reach, y + (float)step_y[way] * reach);
+        if (rise < edge_rise / 2 && edge_rise < 0)
+            level[level_count++] = edges[way]->nearness * rise / edge_rise;
+        if (way % 2 && edges[way - 1])
+            between[between_count++] = ((double)edges[way]->nearness * steps[way - 1] +
+                                        (double)edges[way - 1]->nearness * steps[way]) /
+                                       (steps[way] + steps[way - 1]);
     }
-    return kept.view ? point_on(&kept, best.inverse_depth) : guess_point(view, random);
+    return (float)(between_count == 2 ? fmin(between[0], between[1])
+                                      : quantile_interpolated(level, level_count, 0.5));
 }
 
-typedef struct search {
-    stereo_views views;
-    uint64_t key;
-    dataset_point *points;
-    size_t count;
-} search;
-
-/* Each view gets an equal run of points, which also keeps its thumbnails in the cache. */
-static const stereo_view *choose_view(const search *job, size_t point, random_stream *random)
+static void offer_gap(const fusion *own, uint32_t column, uint32_t row)
 {
-    const stereo_views *views = &job->views;
-    size_t slot = ((uint64_t)point * views->count + draw_below(random, views->count)) / job->count;
-    for (size_t i = 0; i < views->count; i++) {
-        const stereo_view *view = &views->items[(slot + i) % views->count];
-        if (view->has_opaque)
-            return view;
-    }
-    return &views->items[slot];
+    const image *picture = &own->view->picture;
+    candidate *node = candidate_at(own, column, row, 0, 0);
+    float x = grid_position(own->grid, column), y = grid_position(own->grid, row);
+    if (node->is_confirmed || !stereo_can_start_at(picture, stereo_pixel(picture, x, y)))
+        return;
+    float nearness = nearness_of_gap(own, column, row);
+    if (nearness < min_nearness || is_empty_space(own->job, own->view, x, y, nearness))
+        return;
+    votes tally = count_votes(own->job, own->slot, x, y, nearness);
+    if (tally.agreeing >= tally.beyond)
+        offer(own, node, nearness, gap_sparseness * (float)(tally.agreeing + 1));
 }
 
-static bool find_batch(void *user, size_t batch, mote_error *err)
+static bool fuse_view(void *user, size_t slot, mote_error *err)
 {
     (void)err;
     const search *job = user;
-    for (size_t i = batch * BATCH; i < MIN(job->count, (batch + 1) * BATCH); i++) {
-        random_stream random = {random_bits(job->key, i), 0};
-        job->points[i] = find_point(choose_view(job, i, &random), &random);
+    fusion own = {job, slot, &job->views.items[slot], &job->grids[slot],
+                  job->candidates + job->first_nodes[slot]};
+    void (*const passes[])(const fusion *, uint32_t, uint32_t) = {offer_match, confirm, offer_gap};
+    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
+        for (uint32_t row = 0; row < own.grid->rows; row++)
+            for (uint32_t column = 0; column < own.grid->columns; column++)
+                passes[pass](&own, column, row);
+    return true;
+}
+
+static dataset_point point_at(const stereo_view *view, float x, float y, float nearness)
+{
+    static const uint8_t grey[3] = {128, 128, 128};
+    const uint8_t *colour = stereo_pixel(&view->picture, x, y);
+    if (stereo_is_ignored(&view->picture, colour))
+        colour = grey;
+    return (dataset_point){vec3_add_scaled(view->camera.position, camera_ray(&view->camera, x, y),
+                                           view->focus_depth / nearness),
+                           {colour[0], colour[1], colour[2]}};
+}
+
+static size_t take_best_ranked(const search *job, dataset_point *points, size_t most)
+{
+    size_t total = job->first_nodes[job->views.count], count = 0;
+    float limit = total > most ? float_at_rank(&job->candidates->rank,
+                                               sizeof(candidate) / sizeof(float), total, most)
+                               : NO_RANK;
+    for (size_t slot = 0; slot < job->views.count; slot++) {
+        const depth_grid *grid = &job->grids[slot];
+        const candidate *own = job->candidates + job->first_nodes[slot];
+        for (size_t i = 0; i < (size_t)grid->columns * grid->rows; i++)
+            if (own[i].rank < limit)
+                points[count++] = point_at(
+                    &job->views.items[slot], grid_position(grid, (uint32_t)(i % grid->columns)),
+                    grid_position(grid, (uint32_t)(i / grid->columns)), own[i].nearness);
     }
+    return count;
+}
+
+/* Between two thirds and one and a half of the focus depth, outside empty space if possible. */
+static dataset_point guess_point(const search *job, size_t slot, uint64_t key)
+{
+    const stereo_views *views = &job->views;
+    for (size_t i = 0; i < views->count && views->items[slot].usable_share == 0; i++)
+        slot = (slot + 1) % views->count;
+    const stereo_view *view = &views->items[slot];
+    const image *picture = &view->picture;
+    for (uint64_t draws = 0, tries = 0;; draws += 3) {
+        float x = random_uniform(key, draws) * (float)picture->width;
+        float y = random_uniform(key, draws + 1) * (float)picture->height;
+        float nearness = 6 / (4 + 5 * random_uniform(key, draws + 2));
+        if (view->usable_share > 0 && !stereo_can_start_at(picture, stereo_pixel(picture, x, y)))
+            continue;
+        if (++tries == GUESS_TRIES || !is_empty_space(job, view, x, y, nearness))
+            return point_at(view, x, y, nearness);
+    }
+}
+
+static bool find(search *job, dataset_point *points, size_t *count, mote_error *err)
+{
+    size_t views = job->views.count, wanted = *count;
+    job->nodes_per_view = MAX(NODES_PER_POINT * wanted / views, MIN_NODES);
+    TRY((job->grids = allocate(views, sizeof *job->grids, err)) &&
+        (job->first_nodes = allocate(views + 1, sizeof *job->first_nodes, err)) &&
+        parallel_for(views, match_view, job, err));
+    for (size_t i = 0; i < views; i++)
+        job->first_nodes[i + 1] =
+            job->first_nodes[i] + (size_t)job->grids[i].columns * job->grids[i].rows;
+    TRY((job->candidates = allocate(job->first_nodes[views], sizeof *job->candidates, err)) &&
+        parallel_for(views, fuse_view, job, err));
+    *count = take_best_ranked(job, points, wanted);
+
+    /* Photos from one place, or without texture, give nothing to match. */
+    if (!job->data->point_count && *count <= wanted / 20)
+        for (; *count < wanted; ++*count)
+            points[*count] = guess_point(job, (uint64_t)*count * views / wanted,
+                                         random_bits(job->key, views + *count));
     return true;
 }
 
 bool stereo_points(const dataset *data, photo_cache *photos, uint64_t key, dataset_point *points,
-                   size_t count, mote_error *err)
+                   size_t *count, mote_error *err)
 {
-    if (!count)
+    if (!*count)
         return true;
-    search job = {.key = key, .points = points, .count = count};
-    bool ok = stereo_views_load(&job.views, data, photos, err) &&
-              parallel_for(divide_up(count, BATCH), find_batch, &job, err);
+    search job = {data, .key = key};
+    bool ok = stereo_views_load(&job.views, data, photos, err) && find(&job, points, count, err);
+    for (size_t i = 0; job.grids && i < job.views.count; i++)
+        free(job.grids[i].nodes);
+    free(job.grids);
+    free(job.first_nodes);
+    free(job.candidates);
     stereo_views_free(&job.views);
     return ok;
 }

@@ -1,14 +1,15 @@
-/* Starting points for a capture that has none, found by matching photos along rays. */
+/* Starting points, found by matching a capture's photos. */
 #ifndef MOTE_DATASET_STEREO_POINTS_H
 #define MOTE_DATASET_STEREO_POINTS_H
 
 #include "dataset/photo_cache.h"
 
 /*
- * Fills all `count` points, using training views only. The result depends on the data and the
- * key alone, not on the number of threads.
+ * Finds up to *count points on which training views agree, and sets *count. Where the dataset has
+ * no points of its own and few are found, some are guessed, so that there is at least one. The
+ * result depends on the data and the key alone, not on the number of threads.
  */
 bool stereo_points(const dataset *data, photo_cache *photos, uint64_t key, dataset_point *points,
-                   size_t count, mote_error *err);
+                   size_t *count, mote_error *err);
 
 #endif

@@ -19,6 +19,22 @@ typedef struct loading {
     photo_cache *photos;
 } loading;
 
+static bool make_grey(stereo_view *view, mote_error *err)
+{
+    const image *picture = &view->picture;
+    size_t pixels = (size_t)picture->width * picture->height, usable = 0;
+    TRY(view->grey = allocate(pixels, sizeof *view->grey, err));
+    for (size_t i = 0; i < pixels; i++) {
+        const uint8_t *pixel = picture->pixels + 4 * i;
+        if (!stereo_can_start_at(picture, pixel))
+            continue;
+        view->grey[i] = (float)(pixel[0] + 2 * pixel[1] + pixel[2]) / 4;
+        usable++;
+    }
+    view->usable_share = (float)usable / (float)pixels;
+    return true;
+}
+
 static bool load_view(void *user, size_t slot, mote_error *err)
 {
     const loading *job = user;
@@ -36,10 +52,7 @@ static bool load_view(void *user, size_t slot, mote_error *err)
     TRY(photo);
     bool ok = resample_reduce(photo, factor, &view->picture, err);
     photo_cache_release(job->photos, view->index);
-    size_t pixels = (size_t)view->picture.width * view->picture.height;
-    for (size_t i = 0; ok && i < pixels && !view->has_opaque; i++)
-        view->has_opaque = stereo_can_start_at(&view->picture, view->picture.pixels + i * 4);
-    return ok;
+    return ok && make_grey(view, err);
 }
 
 static stereo_link link_views(const stereo_view *from, const stereo_view *to)
@@ -54,7 +67,7 @@ static stereo_link link_views(const stereo_view *from, const stereo_view *to)
         vec3_sub(a->forward, vec3_add_scaled(vec3_scale(per_x, a->cx), per_y, a->cy)),
         vec3_scale(vec3_sub(a->position, b->position), 1 / from->focus_depth),
     };
-    stereo_link link = {.picture = &to->picture};
+    stereo_link link = {&to->picture, to->grey, .usable_share = to->usable_share};
     for (int i = 0; i < 4; i++) {
         double z = vec3_dot(b->forward, columns[i]);
         link.matrix[0][i] = (float)(b->fx * vec3_dot(b->right, columns[i]) + b->cx * z);
@@ -95,7 +108,7 @@ static void choose_neighbours(const stereo_views *views, stereo_view *view)
             best = costs[i] < costs[best] ? i : best;
         if (isinf(costs[best]))
             return;
-        view->neighbours[view->neighbour_count++] = link_views(view, &views->items[best]);
+        view->neighbours[view->neighbour_count++] = view->links[best];
         costs[best] = INFINITY;
         /* Frames of a video stand side by side, and would all make the same mistakes. */
         vec3 taken = vec3_sub(target, views->items[best].camera.position);
@@ -103,19 +116,6 @@ static void choose_neighbours(const stereo_views *views, stereo_view *view)
             double apart = angle_between(taken, vec3_sub(target, views->items[i].camera.position));
             costs[i] += fmax(1 - apart / ideal_parallax, 0);
         }
-    }
-}
-
-static void choose_silhouettes(const stereo_views *views, size_t slot)
-{
-    stereo_view *view = &views->items[slot];
-    size_t others = views->count - 1;
-    size_t wanted = MIN(others, STEREO_SILHOUETTES);
-    for (size_t i = 0; i < wanted; i++) {
-        const stereo_view *other = &views->items[(slot + 1 + i * others / wanted) % views->count];
-        /* A photo that is empty all over is more likely a failed mask than evidence. */
-        if (other->picture.has_alpha && other->has_opaque)
-            view->silhouettes[view->silhouette_count++] = link_views(view, other);
     }
 }
 
@@ -135,16 +135,22 @@ bool stereo_views_load(stereo_views *views, const dataset *data, photo_cache *ph
 
     TRY(parallel_for(count, load_view, &(loading){views, data, photos}, err));
     for (size_t i = 0; i < count; i++) {
-        choose_neighbours(views, &views->items[i]);
-        choose_silhouettes(views, i);
+        stereo_view *view = &views->items[i];
+        TRY(view->links = allocate(count, sizeof *view->links, err));
+        for (size_t other = 0; other < count; other++)
+            view->links[other] = link_views(view, &views->items[other]);
+        choose_neighbours(views, view);
     }
     return true;
 }
 
 void stereo_views_free(stereo_views *views)
 {
-    for (size_t i = 0; i < views->count; i++)
+    for (size_t i = 0; i < views->count; i++) {
         image_free(&views->items[i].picture);
+        free(views->items[i].grey);
+        free(views->items[i].links);
+    }
     free(views->items);
     *views = (stereo_views){0};
 }

@@ -6,6 +6,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+/* With more than these, dropout falls in proportion. */
+#define FEW_PHOTOS 20.0
+/* Extra points are no denser than this in the training photos. */
+#define PIXELS_PER_POINT 100
 
 step_settings gaussian_step_settings(const gaussian_settings *settings)
 {
@@ -27,6 +33,23 @@ gaussian_schedule gaussian_schedule_at(const gaussian_settings *settings, const 
     return (gaussian_schedule){
         now, (double)now / (double)settings->schedule_steps, annealing_scale(fall, step, now),
         adam_for_step(step, settings->adam_beta1, settings->adam_beta2, settings->adam_eps)};
+}
+
+double gaussian_few_views(const gaussian_settings *settings, const training_step *step)
+{
+    return (double)settings->few_photos * (double)settings->refine_every /
+           (double)MAX(step->training_views, 1);
+}
+
+dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_step *step)
+{
+    if (!step)
+        return (dropout_rule){0};
+    double done = MIN(gaussian_schedule_at(settings, step).fraction, 1);
+    double sparseness = MIN(FEW_PHOTOS / (double)step->training_views, 1);
+    /* The whole model must be what is trained last. */
+    return (dropout_rule){(float)(settings->dropout * sparseness * (1 - done * done * done * done)),
+                          (uint32_t)random_key(step->seed, step->views_seen, "dropout")};
 }
 
 void gaussian_blend_backward(method_host *host, raster *rast, const gaussian_settings *settings,
@@ -65,10 +88,32 @@ void gaussian_report_cap(const method_host *host, const training_step *step, uin
            cap_setting ? " asks" : "");
 }
 
-bool gaussian_find_points(const method_host *host, const dataset *data, photo_cache *photos,
-                          uint64_t seed, dataset_point *points, size_t count, mote_error *err)
+static size_t extra_point_count(const gaussian_settings *settings, const dataset *data)
 {
-    notice(host->log, "the dataset has no points; starting from %zu found by matching its photos",
-           count);
-    return stereo_points(data, photos, random_key(seed, 0, "starting points"), points, count, err);
+    uint64_t pixels = 0;
+    for (size_t i = 0; i < data->view_count; i++)
+        if (!data->views[i].held_out)
+            pixels += (uint64_t)data->views[i].camera.width * data->views[i].camera.height;
+    return (size_t)MIN((uint64_t)settings->extra_points, pixels / PIXELS_PER_POINT);
+}
+
+dataset_point *gaussian_starting_points(const method_host *host, const gaussian_settings *settings,
+                                        const dataset *data, photo_cache *photos, uint64_t seed,
+                                        size_t *count, mote_error *err)
+{
+    size_t given = data->point_count;
+    size_t found = given ? extra_point_count(settings, data) : (size_t)settings->num_random;
+    dataset_point *points = allocate(given + found, sizeof *points, err);
+    if (!points || !stereo_points(data, photos, random_key(seed, 0, "starting points"),
+                                  points + given, &found, err)) {
+        free(points);
+        return NULL;
+    }
+    if (given)
+        memcpy(points, data->points, given * sizeof *points);
+    else
+        notice(host->log,
+               "the dataset has no points; starting from %zu found by matching its photos", found);
+    *count = given + found;
+    return points;
 }

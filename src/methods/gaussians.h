@@ -7,14 +7,15 @@
 
 /* The first member of a method's settings, so that the rows below serve each method's table. */
 typedef struct gaussian_settings {
-    double near_plane;
+    double near_plane, max_screen_size;
+    int64_t num_random, extra_points;
     bool scale_schedule;
     int64_t schedule_steps, num_downscales, resolution_schedule;
 
     int background_color, ssim_padding;
-    double ssim_lambda, l2_lambda, gradient_cutoff;
+    double ssim_lambda, l2_lambda, gradient_cutoff, dropout;
 
-    int64_t refine_every;
+    int64_t refine_every, few_photos;
     bool use_absgrad;
     double max_growth;
 
@@ -34,6 +35,16 @@ typedef struct gaussian_settings {
 #define NEAR_PLANE_SETTING \
     {GAUSSIAN(near_plane, REAL, "0.01"), RANGE(1e-6, 10), .flags = SETTING_FIXED, \
      .help = "Splats nearer to a camera than this many scene radii are not drawn."}
+
+#define MAX_SCREEN_SIZE_SETTING \
+    {GAUSSIAN(max_screen_size, REAL, "0"), RANGE(0, 100), .flags = SETTING_FIXED, \
+     .help = "No splat's standard deviation exceeds this share of the longer side of the photo " \
+             "that is nearest to it. With 0, there is no such bound."}
+
+#define EXTRA_POINTS_SETTING \
+    {GAUSSIAN(extra_points, INTEGER, "0"), RANGE(0, 1e8), .flags = SETTING_FIXED, \
+     .help = "The most points to find by matching photos, and add to those that the dataset has. " \
+             "Small photos give fewer: one for each hundred pixels."}
 
 #define SCHEDULE_SETTINGS(steps, downscales, doubling_interval) \
     {GAUSSIAN(scale_schedule, FLAG, "true"), \
@@ -61,9 +72,20 @@ typedef struct gaussian_settings {
      .help = "A pixel passes no gradient to the splats that it reaches with this transmittance " \
              "or less. The picture stays exact."}
 
+#define DROPOUT_SETTING \
+    {GAUSSIAN(dropout, REAL, "0"), RANGE(0, 0.9), \
+     .help = "The share of splats that each step hides, which keeps them from fitting the photos " \
+             "in ways that fail elsewhere. It is less in captures of over 20 photos, and falls " \
+             "to nothing at the end."}
+
 #define REFINE_EVERY_SETTING \
     {GAUSSIAN(refine_every, INTEGER, "100"), STEPS_FROM(1), \
      .help = "Steps between refinements, which grow and prune the model."}
+
+#define FEW_PHOTOS_SETTING(condition) \
+    {GAUSSIAN(few_photos, INTEGER, "0"), RANGE(0, 1000), .needs = (condition), \
+     .help = "What only this many photos see needs twice the gradient to grow, and what half as " \
+             "many see, five times: its detail could not be placed in depth."}
 
 #define ABSGRAD_SETTING(default_text, condition) \
     {GAUSSIAN(use_absgrad, FLAG, default_text), .needs = (condition), \
@@ -98,6 +120,18 @@ typedef struct gaussian_schedule {
 gaussian_schedule gaussian_schedule_at(const gaussian_settings *settings,
                                        const training_step *step);
 
+/* The bound on a splat's size in a camera's pixels, or zero. */
+static inline double gaussian_max_pixels(const gaussian_settings *settings, const camera *cam)
+{
+    return settings->max_screen_size * (cam->width > cam->height ? cam->width : cam->height);
+}
+
+/* How many of the views between two refinements show what only few_photos photos see. */
+double gaussian_few_views(const gaussian_settings *settings, const training_step *step);
+
+/* No step, as when a model is only drawn, hides nothing. */
+dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_step *step);
+
 /* Fills the screen sums from the host's loss. */
 void gaussian_blend_backward(method_host *host, raster *rast, const gaussian_settings *settings,
                              bool gathers_stats);
@@ -111,8 +145,9 @@ uint64_t gaussian_growth_limit(const gaussian_settings *settings, const training
 /* `cap_setting` is the one that set the cap, or NULL if the memory budget did. */
 void gaussian_report_cap(const method_host *host, const training_step *step, uint32_t cap,
                          const char *cap_setting);
-/* For a dataset without points: finds `count` by matching its photos, and says so. */
-bool gaussian_find_points(const method_host *host, const dataset *data, photo_cache *photos,
-                          uint64_t seed, dataset_point *points, size_t count, mote_error *err);
+/* The dataset's points, and then those found by matching its photos. Free them. */
+dataset_point *gaussian_starting_points(const method_host *host, const gaussian_settings *settings,
+                                        const dataset *data, photo_cache *photos, uint64_t seed,
+                                        size_t *count, mote_error *err);
 
 #endif

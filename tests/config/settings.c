@@ -106,7 +106,7 @@ static void splatfacto_has_nerfstudios_values(void **unused)
                 s.reset_alpha_every == 30);
     assert_true(s.split_screen_size == 0.05 && s.cull_screen_size == 0.15 &&
                 s.stop_screen_size_at == 4000);
-    assert_true(!s.random_init && s.num_random == 50000 && s.random_scale == 10 &&
+    assert_true(!s.random_init && s.common.num_random == 50000 && s.random_scale == 10 &&
                 s.init_opacity == 0.1);
     assert_true(s.means_lr == 1.6e-4 && s.means_lr_final == 1.6e-6 && s.features_dc_lr == 2.5e-3);
     assert_true(s.features_rest_lr == 1.25e-4 && s.opacities_lr == 0.05 && s.scales_lr == 5e-3);

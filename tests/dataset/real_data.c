@@ -90,7 +90,9 @@ static void fox_colmap_and_its_stereo_points(void **state)
 
     dataset_point points[500];
     photo_cache *cache = photo_cache_create(data, 0, &test_error);
-    assert_ok(cache && stereo_points(data, cache, 1, points, COUNT_OF(points), &test_error));
+    size_t count = COUNT_OF(points);
+    assert_ok(cache && stereo_points(data, cache, 1, points, &count, &test_error));
+    assert_int_equal(count, COUNT_OF(points));
     size_t near = 0;
     for (size_t i = 0; i < COUNT_OF(points); i++)
         near += distance_to_cloud(points[i].position, data) < 0.05 * data->frame.radius;

@@ -61,7 +61,9 @@ static void find_points(uint64_t key, dataset_point points[POINTS])
         if (data->views[i].held_out)
             remove_file(data->views[i].name);
     photo_cache *cache = photo_cache_create(data, 0, &test_error);
-    assert_ok(cache && stereo_points(data, cache, key, points, POINTS, &test_error));
+    size_t count = POINTS;
+    assert_ok(cache && stereo_points(data, cache, key, points, &count, &test_error));
+    assert_int_equal(count, POINTS);
     photo_cache_destroy(&cache);
     dataset_close(&data);
 }
@@ -79,6 +81,51 @@ static void points_land_on_the_surface_with_its_colour(void **state)
     assert_in_range(good, POINTS * 8 / 10, POINTS);
 }
 
+enum {
+    PLAIN_GROUND = 70,
+    PLAIN_SKY = 250
+};
+
+/* A patterned wall along y = 0, two high, between plain ground and plain sky. */
+static void put_wall(void)
+{
+    start_dataset();
+    camera cameras[12];
+    for (size_t i = 0; i < COUNT_OF(cameras); i++) {
+        double x = 0.4 * (double)i;
+        camera cam = cameras[i] = camera_looking_at((vec3){x, -5, 1}, (vec3){1 + x / 2, 0, 1},
+                                                    (vec3){0, 0, 1}, 0.9, SIDE, SIDE);
+        image picture;
+        assert_ok(image_create(&picture, SIDE, SIDE, &test_error));
+        for (size_t k = 0; k < (size_t)SIDE * SIDE; k++) {
+            size_t row = k / SIDE;
+            vec3 ray = camera_ray(&cam, (double)(k % SIDE) + 0.5, (double)row + 0.5);
+            vec3 at = vec3_add_scaled(cam.position, ray, -cam.position.y / ray.y);
+            for (size_t c = 0; c < 3; c++)
+                picture.pixels[4 * k + c] = at.z < 0   ? PLAIN_GROUND
+                                            : at.z > 2 ? PLAIN_SKY
+                                                       : ground((vec3){at.x, at.z, 0}, c);
+        }
+        put_image(photo_name(i).text, &picture);
+    }
+    put_cameras(cameras, COUNT_OF(cameras));
+}
+
+static void plain_ground_gets_points_and_plain_sky_none(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_wall();
+    find_points(1, points);
+    size_t on_ground = 0, in_sky = 0;
+    for (size_t i = 0; i < POINTS; i++) {
+        on_ground += points[i].position.y < -1 && fabs(points[i].position.z) < 0.3;
+        in_sky += points[i].position.z > 2.7;
+    }
+    assert_in_range(on_ground, POINTS / 25, POINTS);
+    assert_in_range(in_sky, 0, POINTS / 100);
+}
+
 static void the_key_decides_the_points(void **state)
 {
     (void)state;
@@ -87,10 +134,9 @@ static void the_key_decides_the_points(void **state)
         put_scene(9, false);
         find_points(run / 2, points[run]);
     }
-    for (size_t i = 0; i < POINTS; i++) {
+    for (size_t i = 0; i < POINTS; i++)
         assert_memory_equal(&points[0][i].position, &points[1][i].position, sizeof(vec3));
-        assert_memory_not_equal(&points[0][i].position, &points[2][i].position, sizeof(vec3));
-    }
+    assert_memory_not_equal(&points[0][0].position, &points[2][0].position, sizeof(vec3));
 }
 
 static void transparent_pixels_carve_space_away(void **state)
@@ -221,6 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_land_on_the_surface_with_its_colour),
+        cmocka_unit_test(plain_ground_gets_points_and_plain_sky_none),
         cmocka_unit_test(the_key_decides_the_points),
         cmocka_unit_test(transparent_pixels_carve_space_away),
         cmocka_unit_test(points_come_only_from_pixels_that_count),

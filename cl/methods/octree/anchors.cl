@@ -74,3 +74,19 @@ KERNEL octree_update(global float *restrict anchors, global float *restrict firs
     for (size_t stat = part; stat < width; stat += update.parts)
         stats[anchor * width + stat] += column[(rows.stats + stat) * MLP_BLOCK];
 }
+
+KERNEL octree_bound_sizes(global const float *restrict places, uint count, anchor_rows rows,
+                          size_bound bound, global float *restrict anchors)
+{
+    lane_rows at = rows_of_item(count);
+    if (!has_rows(at))
+        return;
+    vec3 ray = make_vec3(load_column(places, at, PLACE_WIDTH, 0) - bound.eye_x,
+                         load_column(places, at, PLACE_WIDTH, 1) - bound.eye_y,
+                         load_column(places, at, PLACE_WIDTH, 2) - bound.eye_z);
+    vfloat distance = at_least(sqrt(vec3_dot(ray, ray)), bound.least_distance);
+    vfloat most = LN_2 * logarithm2(bound.angle * distance);
+    for (uint column = rows.scales + 3; column < rows.scales + ANCHOR_SCALES; column++)
+        store_column(at_most(load_column(anchors, at, rows.trained, column), most), anchors, at,
+                     rows.trained, column);
+}

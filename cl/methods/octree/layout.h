@@ -68,6 +68,12 @@ typedef struct anchor_update {
     unsigned int parts; /* work-items that share an anchor */
 } anchor_update;
 
+/* A splat is at most `angle` times as large as its distance, or as least_distance. */
+typedef struct size_bound {
+    float eye_x, eye_y, eye_z;
+    float angle, least_distance;
+} size_bound;
+
 /* The appearance code adds to the biases of the colour network's first layer. */
 typedef struct appearance_layout {
     unsigned int size, width;

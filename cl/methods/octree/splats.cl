@@ -2,6 +2,7 @@
  * From the networks' outputs straight to footprints, and back. An item takes every splat of its
  * anchors. Splats are numbered as the rows of a table are laid out, so lanes store side by side.
  */
+#include "methods/dropout.h"
 #include "methods/octree/table.h"
 #include "raster/projection.h"
 
@@ -106,7 +107,7 @@ INLINE void store_colours(const anchor *from, const anchor_rows *rows, uint k, b
 }
 
 KERNEL octree_project(global float *restrict table, uint padded_count, anchor_rows rows,
-                      raster_camera cam, crop_slabs crop, uint tints,
+                      raster_camera cam, crop_slabs crop, dropout_rule dropout, uint tints,
                       global float *restrict footprints, global float *restrict radii,
                       global float *restrict depths, global float *restrict colours,
                       volatile global uint *counts)
@@ -125,6 +126,8 @@ KERNEL octree_project(global float *restrict table, uint padded_count, anchor_ro
         }
         splat_shape shape = decode_shape(&from, &rows, k, opacity).shape;
         shape.opacity = is_in_crop(shape.mean, &crop) ? opacity : (vfloat)0.0f;
+        if (dropout.share > 0)
+            shape.opacity = is_dropped(dropout, at) ? (vfloat)0.0f : shape.opacity;
         store_projection(&shape, &cam, at, footprints, radii, depths);
         vint shows = load_column(radii, at, 1, 0) > 0.0f;
         store_colours(&from, &rows, k, tints, colours, at);

@@ -4,8 +4,8 @@
 
 /* A view lists each splat at most once. The first to reach it resets its harmonics' sums. */
 KERNEL batch_add(global const uint *restrict packed, uint rows, uint width, float share,
-                 global const float *restrict means, uint count, sh_params params,
-                 global float *restrict summed, global float *restrict summed_sh)
+                 float focal_length, global const float *restrict means, uint count,
+                 sh_params params, global float *restrict summed, global float *restrict summed_sh)
 {
     if (get_global_id(0) >= rows)
         return;
@@ -27,7 +27,9 @@ KERNEL batch_add(global const uint *restrict packed, uint rows, uint width, floa
     for (int i = 0; i < SHAPE_GRADIENTS; i++)
         sums[i] = fma(as_float(row[i]), share, sums[i]);
     sums[SUMMED_VIEWS] += 1;
-    float16 basis = harmonics(view_direction(means, splat, params), params.coefficients) * share;
+    float4 direction = view_direction(means, splat, params);
+    sums[SUMMED_SAMPLING_RATE] = at_least(sums[SUMMED_SAMPLING_RATE], focal_length * direction.w);
+    float16 basis = harmonics(direction, params.coefficients) * share;
     UNROLL
     for (uint channel = 0; channel < 3; channel++) {
         float16 before = is_first ? (float16)0.0f : load_channel(summed_sh, splat, channel);
@@ -76,5 +78,8 @@ KERNEL batch_update_colours(global float *restrict sh, global float *restrict fi
     }
     float16 rate = update.higher_rate;
     rate.s0 = update.constant_rate;
-    store_channel(fma(steps, rate, load_channel(sh, splat, channel)), sh, splat, channel);
+    float16 values = load_channel(sh, splat, channel);
+    store_channel(update.shares_moments ? stepped_channel(values, steps * rate, update)
+                                        : fma(steps, rate, values),
+                  sh, splat, channel);
 }

@@ -59,6 +59,16 @@ INLINE void shared_steps(global float *first_moments, global float *second_momen
     *higher_step = d_colour * scale * update.higher_rate;
 }
 
+/* A channel after its steps under shared moments. */
+INLINE float16 stepped_channel(float16 values, float16 steps, colour_update update)
+{
+    float16 keep = update.higher_keep, limit = update.max_higher;
+    keep.s0 = 1;
+    limit.s0 = update.max_constant;
+    values = fma(values, keep, steps);
+    return values > limit ? limit : values < -limit ? -limit : values;
+}
+
 /* The gradient by the mean that comes through colour: moving a splat changes its view direction. */
 INLINE float4 direction_gradient(global const float *sh, size_t splat, float4 direction,
                                  sh_params params, float3 d_colour)

@@ -66,7 +66,8 @@ KERNEL colour_step(global float *restrict sh, global float *restrict first_momen
             for (uint channel = 0; channel < 3; channel++) {
                 float16 steps = basis * OF_LANE(higher_steps, channel);
                 steps.s0 = OF_LANE(constant_steps, channel);
-                store_channel(load_channel(sh, splat, channel) + steps, sh, splat, channel);
+                store_channel(stepped_channel(load_channel(sh, splat, channel), steps, update), sh,
+                              splat, channel);
             }
         }
     }

@@ -49,10 +49,14 @@ KERNEL colour_step(global float *sh, global float *restrict first_moments,
             continue;
         float product = bases[i / ROW][harmonic] * factor;
         lane_rows at = {first * ROW + i, (size_t)count * ROW};
-        if (update.shares_moments)
-            sh[at.first] += harmonic == 0 ? constant_steps[i / COEFFICIENTS] : product;
-        else
+        if (!update.shares_moments)
             adam_update(sh, first_moments, second_moments, at, product,
                         harmonic == 0 ? update.constant_rate : update.higher_rate, rates);
+        else if (harmonic == 0)
+            sh[at.first] = within(sh[at.first] + constant_steps[i / COEFFICIENTS],
+                                  -update.max_constant, update.max_constant);
+        else
+            sh[at.first] = within(fma(sh[at.first], update.higher_keep, product),
+                                  -update.max_higher, update.max_higher);
     }
 }

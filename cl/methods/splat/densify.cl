@@ -39,7 +39,8 @@ KERNEL densify_decide(global const float *log_scales, global const float *logits
     float3 log_size = vload3(splat, log_scales);
     float size = exponential(at_least(log_size.x, at_least(log_size.y, log_size.z)));
     global const float *own = stats + splat * STATS_WIDTH;
-    float gradient = quotient(own[STAT_GRADIENT_SUM], at_least(own[STAT_VIEWS], 1.0f));
+    float views = at_least(own[STAT_VIEWS], 1.0f), scarcity = quotient(rules.few_views, views);
+    float gradient = quotient(own[STAT_GRADIENT_SUM], views * fma(scarcity, scarcity, 1.0f));
     float screen_size = own[STAT_SCREEN_SIZE];
 
     bool grows = gradient > rules.grow_gradient;

@@ -35,9 +35,11 @@
 /* A flag in the index, for a splat that is in the view but got no gradient. */
 #define PACKED_IS_HIDDEN 0x80000000U
 
-/* Over a batch's views: the shape's gradients, how many views gave any, and the statistics. */
+/* Over a batch's views: the shape's gradients, how many views gave any, the statistics, and the
+ * greatest sampling rate. */
 #define SUMMED_VIEWS SHAPE_GRADIENTS
 #define SUMMED_STATS 12
+#define SUMMED_SAMPLING_RATE 15
 #define SUMMED_WIDTH 16
 
 #define GRADIENT_KEY_BITS 31
@@ -50,6 +52,8 @@ typedef struct sh_params {
 
 typedef struct colour_update {
     float constant_rate, higher_rate;
+    /* With shared moments: what an update leaves of a higher harmonic, and the bounds on all. */
+    float higher_keep, max_constant, max_higher;
     unsigned int is_sparse;
     unsigned int shares_moments; /* see advance_shared_moments() */
 } colour_update;
@@ -58,6 +62,12 @@ typedef struct shape_update {
     float means_rate, scales_rate, rotations_rate, opacities_rate;
     /* What the loss gains for each unit of opacity, of size, and of size ratio above the limit. */
     float opacity_penalty, size_penalty, ratio_penalty, ratio_limit;
+    /* The bounds on a size, in pixels at the splat's sampling rate, as logarithms. */
+    float log_min_size, log_max_size, log_max_thickness;
+    float focal_length; /* of the whole photo */
+    /* If not zero, the sampling rate at which means_rate holds. It is higher in proportion beyond.
+     */
+    float usual_rate;
     unsigned int is_sparse;
     unsigned int gathers_stats;
 } shape_update;
@@ -66,6 +76,7 @@ typedef struct shape_update {
 typedef struct refine_rules {
     float grow_gradient, split_size, split_screen_size, shrink;
     float cull_opacity, cull_size, cull_screen_size;
+    float few_views; /* at this many, growth needs twice the gradient */
     unsigned int splits_along_axis;
 } refine_rules;
 

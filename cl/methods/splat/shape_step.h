@@ -26,9 +26,9 @@ INLINE splat_shape activate_shape(global const float *means, global const float 
 
 /* An item's rows of a table are `width` runs of LANES floats, which Adam takes in memory order. */
 INLINE void update_rows(TRAINED(table), lane_rows rows, uint width, const vfloat *gradients,
-                        vint applies, float rate, adam_rates rates)
+                        vint applies, vfloat rate, adam_rates rates)
 {
-    float flat[4 * LANES];
+    float flat[4 * LANES], flat_rates[4 * LANES];
     UNROLL
     for (uint column = 0; column < width; column++) {
         float lanes[LANES];
@@ -36,12 +36,17 @@ INLINE void update_rows(TRAINED(table), lane_rows rows, uint width, const vfloat
         UNROLL
         for (uint lane = 0; lane < LANES; lane++)
             flat[lane * width + column] = lanes[lane];
+        PRIVATE_LANES(lanes) = rate;
+        UNROLL
+        for (uint lane = 0; lane < LANES; lane++)
+            flat_rates[lane * width + column] = lanes[lane];
     }
     UNROLL
     for (uint run = 0; run < width; run++) {
         lane_rows at = {width * rows.first + run * LANES, width * rows.count};
         if (has_rows(at))
-            adam_update(WITH_MOMENTS(table), at, PRIVATE_LANES(flat + run * LANES), rate, rates);
+            adam_update(WITH_MOMENTS(table), at, PRIVATE_LANES(flat + run * LANES),
+                        PRIVATE_LANES(flat_rates + run * LANES), rates);
     }
 }
 
@@ -100,17 +105,53 @@ INLINE vfloat ratio_gradient(const vfloat sizes[3], uint axis, float limit)
     return ratio > limit ? slope : (vfloat)0.0f;
 }
 
-/* Adds the penalties, and takes Adam's step. */
+/*
+ * A splat's sampling rate is the most pixels that any photo has given a unit of length there (Yu et
+ * al. 2024, section 4.2). It counts only photos that the splat shows in, and starts at zero.
+ */
+INLINE vfloat raise_sampling_rate(global float *sampling_rates, lane_rows rows, vfloat seen)
+{
+    vfloat rate = at_least(load_column(sampling_rates, rows, 1, 0), seen);
+    store_column(rate, sampling_rates, rows, 1, 0);
+    return rate;
+}
+
+INLINE void bound_sizes(global float *log_scales, lane_rows rows, vfloat sampling_rate,
+                        const shape_update *update)
+{
+    vfloat log_pixel = -LN_2 * logarithm2(sampling_rate);
+    vec3 loaded = load_vec3(log_scales, rows);
+    const vfloat sizes[3] = {loaded.x, loaded.y, loaded.z};
+    vfloat smallest = at_most(sizes[0], at_most(sizes[1], sizes[2]));
+    vint has_thinned = 0;
+    UNROLL
+    for (uint i = 0; i < 3; i++) {
+        vint is_thickness = sizes[i] == smallest && !has_thinned;
+        has_thinned = has_thinned || is_thickness;
+        vfloat most =
+            is_thickness ? (vfloat)update->log_max_thickness : (vfloat)update->log_max_size;
+        vfloat bounded = within(sizes[i], log_pixel + update->log_min_size, log_pixel + most);
+        store_column(sampling_rate > 0.0f ? bounded : sizes[i], log_scales, rows, 3, i);
+    }
+}
+
+/* Adds the penalties, and takes Adam's step. sampling_rates may be null. */
 INLINE void update_shape(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAINED(logits),
                          lane_rows rows, const splat_shape *shape,
                          const vfloat gradients[SHAPE_GRADIENTS], vint applies,
-                         const shape_update *update, adam_rates rates)
+                         global float *sampling_rates, vfloat seen_rate, const shape_update *update,
+                         adam_rates rates)
 {
+    vfloat sampling_rate =
+        sampling_rates ? raise_sampling_rate(sampling_rates, rows, seen_rate) : (vfloat)0.0f;
+    vfloat pace = update->usual_rate * sampling_rate > 0.0f
+                      ? quotient((vfloat)update->usual_rate, sampling_rate)
+                      : (vfloat)1.0f;
     /* Copies, because a loop over part of `by` would keep all of it out of registers. */
     vfloat d_mean[3] = {gradients[D_MEAN], gradients[D_MEAN + 1], gradients[D_MEAN + 2]};
     vfloat d_rotation[4] = {gradients[D_ROTATION], gradients[D_ROTATION + 1],
                             gradients[D_ROTATION + 2], gradients[D_ROTATION + 3]};
-    update_rows(WITH_MOMENTS(means), rows, 3, d_mean, applies, update->means_rate, rates);
+    update_rows(WITH_MOMENTS(means), rows, 3, d_mean, applies, update->means_rate * pace, rates);
 
     vfloat d_log_scale[3];
     UNROLL
@@ -122,6 +163,8 @@ INLINE void update_shape(TRAINED(means), TRAINED(log_scales), TRAINED(rotations)
     }
     update_rows(WITH_MOMENTS(log_scales), rows, 3, d_log_scale, applies, update->scales_rate,
                 rates);
+    if (sampling_rates)
+        bound_sizes(log_scales, rows, sampling_rate, update);
     update_rows(WITH_MOMENTS(rotations), rows, 4, d_rotation, applies, update->rotations_rate,
                 rates);
 

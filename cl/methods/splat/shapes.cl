@@ -1,9 +1,10 @@
 /* The per-splat passes, fused with activation and with Adam, so that no gradient is stored. */
+#include "methods/dropout.h"
 #include "methods/splat/shape_step.h"
 
 KERNEL project_splats(global const float *restrict means, global const float *restrict log_scales,
                       global const float *restrict rotations, global const float *restrict logits,
-                      uint count, raster_camera cam, crop_slabs crop,
+                      uint count, raster_camera cam, crop_slabs crop, dropout_rule dropout,
                       global float *restrict footprints, global float *restrict radii,
                       global float *restrict depths)
 {
@@ -12,6 +13,8 @@ KERNEL project_splats(global const float *restrict means, global const float *re
         return;
     splat_shape shape = activate_shape(means, log_scales, rotations, logits, rows);
     shape.opacity = is_in_crop(shape.mean, &crop) ? shape.opacity : (vfloat)0.0f;
+    if (dropout.share > 0)
+        shape.opacity = is_dropped(dropout, rows) ? (vfloat)0.0f : shape.opacity;
     store_projection(&shape, &cam, rows, footprints, radii, depths);
 }
 
@@ -21,7 +24,7 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
                   global const screen_sum *restrict screen_sums, float sum_unit,
                   global const float *restrict d_means_by_colour, shape_update update,
                   screen_metric metric, adam_rates rates, global float *restrict stats,
-                  global float *restrict d_camera)
+                  global float *restrict sampling_rates, global float *restrict d_camera)
 {
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
@@ -48,6 +51,9 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
         return;
     vfloat gradients[SHAPE_GRADIENTS];
     stored_gradients(gradients, &d, &shape, load_vec3(d_means_by_colour, rows), reached);
+    vec3 ray = offset_from_eye(&cam, shape.mean);
+    vfloat seen_rate = usable(quotient((vfloat)update.focal_length, sqrt(vec3_dot(ray, ray))), reached);
     update_shape(WITH_MOMENTS(means), WITH_MOMENTS(log_scales), WITH_MOMENTS(rotations),
-                 WITH_MOMENTS(logits), rows, &shape, gradients, applies, &update, rates);
+                 WITH_MOMENTS(logits), rows, &shape, gradients, applies, sampling_rates, seen_rate,
+                 &update, rates);
 }

@@ -169,6 +169,7 @@ static void project(octree_model *model, const camera *cam, const render_request
     raster *rast = &visible->raster;
     uint32_t splats = visible->padded_count * model->rows.splats;
     crop_slabs crop = crop_slabs_of(request->crop, model->host->origin);
+    dropout_rule dropout = gaussian_dropout(&model->settings.common, request->step);
     buffer_reserve(dev, &visible->colours, size_mul(splats, 3 * sizeof(float)));
     buffer_reserve(dev, &visible->counts, SPLAT_COUNTS * sizeof(uint32_t));
     buffer_clear(dev, &visible->counts, SPLAT_COUNTS * sizeof(uint32_t));
@@ -180,9 +181,10 @@ static void project(octree_model *model, const camera *cam, const render_request
     LAUNCH(program_get(dev, &splats_program), "octree_project",
            lane_items(dev, visible->padded_count), ARG_BUFFER(&visible->table),
            ARG_UINT(visible->padded_count), ARG_STRUCT(&model->rows), ARG_STRUCT(&rast->camera),
-           ARG_STRUCT(&crop), ARG_UINT(request->levels.tints), ARG_BUFFER(&rast->bins.footprints),
-           ARG_BUFFER(&rast->radii), ARG_BUFFER(&rast->bins.by_depth.keys),
-           ARG_BUFFER(&visible->colours), ARG_BUFFER(&visible->counts));
+           ARG_STRUCT(&crop), ARG_STRUCT(&dropout), ARG_UINT(request->levels.tints),
+           ARG_BUFFER(&rast->bins.footprints), ARG_BUFFER(&rast->radii),
+           ARG_BUFFER(&rast->bins.by_depth.keys), ARG_BUFFER(&visible->colours),
+           ARG_BUFFER(&visible->counts));
 }
 
 const planes *octree_draw(octree_model *model, const render_request *request, int64_t photo,
@@ -258,4 +260,18 @@ void octree_update_anchors(octree_model *model, const octree_schedule *plan)
            ARG_TRAINED(model->anchors), ARG_BUFFER(&model->stats), ARG_BUFFER(&visible->starts),
            ARG_BUFFER(&visible->chosen), ARG_UINT(count), ARG_BUFFER(&visible->gradients),
            ARG_STRUCT(&model->rows), ARG_STRUCT(&update), ARG_STRUCT(&plan->common.adam));
+}
+
+void octree_bound_sizes(octree_model *model, const camera *cam)
+{
+    double pixels = gaussian_max_pixels(&model->settings.common, cam);
+    if (pixels == 0)
+        return;
+    uint32_t count = model->host->registry.rows;
+    vec3 eye = vec3_sub(cam->position, model->host->origin);
+    size_bound bound = {(float)eye.x, (float)eye.y, (float)eye.z, (float)(pixels / cam->fx),
+                        model->near_plane};
+    LAUNCH(program_get(model->host->dev, &anchors_program), "octree_bound_sizes",
+           lane_items(model->host->dev, count), ARG_BUFFER(&model->places), ARG_UINT(count),
+           ARG_STRUCT(&model->rows), ARG_STRUCT(&bound), ARG_BUFFER(&model->anchors.values));
 }

@@ -8,7 +8,7 @@
 typedef struct growth_rules {
     const octree_model *model;
     double thresholds[OCTREE_MAX_LEVELS + 1];
-    double least_visits;
+    double least_visits, few_views;
     growth_plan *plan;
 } growth_rules;
 
@@ -44,7 +44,8 @@ static bool propose_from_splats(const growth_rules *rules, host_anchors *old, si
     for (size_t splat = 0; splat < model->rows.splats; splat++, stat += 2) {
         if (!(stat[1] > rules->least_visits / 2))
             continue;
-        float gradient = stat[0] / stat[1];
+        float scarcity = (float)rules->few_views / stat[1];
+        float gradient = stat[0] / (stat[1] * (1 + scarcity * scarcity));
         TRY(propose(rules, old, anchor, splat, gradient, err));
         sum += gradient;
         tested++;
@@ -142,13 +143,13 @@ static bool keep_best(growth_plan *plan, size_t room, mote_error *err)
     return true;
 }
 
-bool growth_decide(const octree_model *model, host_anchors *old, size_t limit, growth_plan *plan,
-                   mote_error *err)
+bool growth_decide(const octree_model *model, const training_step *step, host_anchors *old,
+                   size_t limit, growth_plan *plan, mote_error *err)
 {
     const octree_settings *settings = &model->settings;
     growth_rules rules = {
         model, .least_visits = settings->least_views * (double)settings->common.refine_every,
-        .plan = plan};
+        .few_views = gaussian_few_views(&settings->common, step), .plan = plan};
     for (int level = 0; level <= OCTREE_MAX_LEVELS; level++)
         rules.thresholds[level] =
             settings->grow_threshold *

@@ -30,8 +30,8 @@ typedef struct growth_plan {
  * Raises biases, bounds sizes and resets the statistics that it has used. It proposes only cells
  * that are free and not weeded out, and as many as leave `limit` anchors. Free the plan either way.
  */
-bool growth_decide(const octree_model *model, host_anchors *old, size_t limit, growth_plan *plan,
-                   mote_error *err);
+bool growth_decide(const octree_model *model, const training_step *step, host_anchors *old,
+                   size_t limit, growth_plan *plan, mote_error *err);
 void growth_plan_free(growth_plan *plan);
 
 /* The end of the run of proposals for one cell. */

@@ -98,6 +98,8 @@ const planes *octree_draw(octree_model *model, const render_request *request, in
                           double extra_levels, mote_error *err);
 void octree_project_back(octree_model *model, const training_step *step);
 anchor_update octree_anchor_update(const octree_model *model, const octree_schedule *plan);
+/* Shrinks the anchors whose splats could look too large from a camera. */
+void octree_bound_sizes(octree_model *model, const camera *cam);
 void octree_update_anchors(octree_model *model, const octree_schedule *plan);
 bool octree_read_drawn(void *self, uint32_t *splats, mote_error *err);
 

@@ -160,7 +160,7 @@ bool octree_refine(void *self, const training_step *step, mote_error *err)
     growth_plan plan = {0};
     bool ok =
         create_copy(model, count, &old, err) && transfer(model, &old, false, err) &&
-        growth_decide(model, &old, MIN(paced, octree_cap(model)), &plan, err) &&
+        growth_decide(model, step, &old, MIN(paced, octree_cap(model)), &plan, err) &&
         rebuild(model, &old, &plan, random_key(step->seed, step->views_seen, "new offsets"), err);
     if (ok)
         report(model, MIN(plan.wanted, paced) > octree_cap(model), step);

@@ -42,6 +42,7 @@ static const setting settings_table[] = {
      .help = "What runs the networks; their results differ in the last bits. With auto, the fused "
              "kernels if no network has over 256 hidden units."},
     NEAR_PLANE_SETTING,
+    MAX_SCREEN_SIZE_SETTING,
 
     {OCTREE(fork, INTEGER, "2"), RANGE(2, 8), FIXED,
      .help = "How many times smaller a level's cells are than the level's before."},
@@ -66,8 +67,9 @@ static const setting settings_table[] = {
     {OCTREE(max_anchors, INTEGER, "0"), RANGE(0, STATE_MAX_ROWS),
      .help = "The most anchors that growth may reach. With 0, only the memory budget limits it."},
 
-    {OCTREE(num_random, INTEGER, "20000"), RANGE(1, 1e8), FIXED,
+    {GAUSSIAN(num_random, INTEGER, "20000"), RANGE(1, 1e8), FIXED,
      .help = "How many points to find by matching photos, when the dataset has none."},
+    EXTRA_POINTS_SETTING,
     {OCTREE(init_opacity, REAL, "0"), RANGE(0, 0.99), FIXED,
      .help = "The opacity that all splats start with; with 0, whatever the random network gives."},
     {OCTREE(init_spread, REAL, "0"), RANGE(0, 10), FIXED,
@@ -91,6 +93,7 @@ static const setting settings_table[] = {
     {OCTREE(opacity_reg, REAL, "0"), RANGE(0, 1e6),
      .help = "The weight in the loss of the mean opacity, so that idle splats fade away."},
     GRADIENT_CUTOFF_SETTING,
+    DROPOUT_SETTING,
 
     {OCTREE(note_from, INTEGER, "500"), STEPS_FROM(0),
      .help = "The schedule step after which gradients and opacities are summed for refinement."},
@@ -106,6 +109,7 @@ static const setting settings_table[] = {
     {OCTREE(grow_threshold, REAL, "0.0002"), RANGE(0, 1e6),
      .help = "A splat of level 0 gives its cell an anchor when the mean gradient of its place on "
              "the screen reaches this. At the next level's threshold, it gives that level one."},
+    FEW_PHOTOS_SETTING(NULL),
     {OCTREE(threshold_exponent, REAL, "0.2"), RANGE(0, 4),
      .help = "Each level's threshold is the one's before, times fork to this power."},
     {OCTREE(grow_reference_size, INTEGER, "0"), RANGE(0, 1e6),
@@ -177,6 +181,8 @@ const setting_section octree_section = {
     "octree.weed_share=0", \
     "octree.init_opacity=0.1", \
     "octree.init_spread=0.5", \
+    "octree.extra_points=20000", \
+    "octree.max_screen_size=0.1", \
     \
     "octree.num_downscales=2", \
     "octree.deeper_share=0.3", \
@@ -187,10 +193,12 @@ const setting_section octree_section = {
     "octree.volume_reg=0", \
     "octree.opacity_reg=0.01", \
     "octree.gradient_cutoff=0.01", \
+    "octree.dropout=0.25", \
     \
     "octree.least_views=0.2", \
     "octree.use_absgrad=true", \
     "octree.grow_threshold=0.0009", \
+    "octree.few_photos=4", \
     "octree.grow_reference_size=400", \
     "octree.max_growth=0.25", \
     "octree.inherit_features=true", \

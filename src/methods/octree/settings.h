@@ -39,7 +39,6 @@ typedef struct octree_settings {
     int level_mode;
     int64_t max_anchors;
 
-    int64_t num_random;
     double init_opacity, init_spread;
 
     int64_t coarse_steps;

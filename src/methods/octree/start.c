@@ -249,13 +249,10 @@ bool octree_start(void *self, const dataset *data, photo_cache *photos, uint64_t
     model->up = data->frame.up;
     model->host->origin = origin_for_training(&data->frame);
     model->near_plane = (float)(model->settings.common.near_plane * model->scene_radius);
-    if (data->point_count)
-        return start_from(model, (point_list){data->points, data->point_count}, seed, err);
-
-    size_t count = (size_t)model->settings.num_random;
-    dataset_point *found = allocate(count, sizeof *found, err);
-    bool ok = found && gaussian_find_points(model->host, data, photos, seed, found, count, err) &&
-              start_from(model, (point_list){found, count}, seed, err);
+    size_t count;
+    dataset_point *found = gaussian_starting_points(model->host, &model->settings.common, data,
+                                                    photos, seed, &count, err);
+    bool ok = found && start_from(model, (point_list){found, count}, seed, err);
     free(found);
     return ok;
 }

@@ -80,10 +80,11 @@ void octree_update(void *self, const training_step *step)
     octree_model *model = self;
     if (step->batch > 1) {
         octree_update_by_batch(model, step);
-        return;
+    } else {
+        octree_schedule plan = octree_schedule_at(&model->settings, (uint32_t)model->levels, step);
+        octree_update_anchors(model, &plan);
+        octree_update_networks(model, &plan, false);
+        octree_update_code(model, &plan, step->view);
     }
-    octree_schedule plan = octree_schedule_at(&model->settings, (uint32_t)model->levels, step);
-    octree_update_anchors(model, &plan);
-    octree_update_networks(model, &plan, false);
-    octree_update_code(model, &plan, step->view);
+    octree_bound_sizes(model, step->cam);
 }

@@ -9,7 +9,8 @@
 static const program_spec densify_program = {"methods/splat/densify", .gpu_group_size = 256,
                                              .cpu_group_size = 64};
 
-static refine_rules rules_for(const splat_model *model, const splat_schedule *plan)
+static refine_rules rules_for(const splat_model *model, const training_step *step,
+                              const splat_schedule *plan)
 {
     const splat_settings *settings = &model->settings;
     bool culls_by_screen = plan->culls_large && plan->uses_screen_size;
@@ -22,6 +23,7 @@ static refine_rules rules_for(const splat_model *model, const splat_schedule *pl
         .cull_size = plan->culls_large ? (float)(settings->cull_scale_thresh * model->scene_radius)
                                        : INFINITY,
         .cull_screen_size = culls_by_screen ? (float)settings->cull_screen_size : INFINITY,
+        .few_views = (float)gaussian_few_views(&settings->common, step),
         .splits_along_axis = settings->split_mode == SPLIT_LONG_AXIS,
     };
 }
@@ -75,7 +77,7 @@ bool splat_densify(splat_model *model, const training_step *step, const splat_sc
                    mote_error *err)
 {
     refinement work = refinement_begin(model);
-    refine_rules rules = rules_for(model, plan);
+    refine_rules rules = rules_for(model, step, plan);
     bool ok = rebuild(&work, step, &rules, err);
     refinement_end(&work);
     return ok;

@@ -22,6 +22,13 @@ static const setting settings_table[] = {
      .flags = SETTING_FIXED,
      .help = "The variance of that filter when antialiased, in square pixels. gsplat's is 0.3, and "
              "Brush's and Mip-Splatting's 0.1."},
+    {SPLAT(filter_3d, REAL, "0"), RANGE(0, 10), .flags = SETTING_FIXED,
+     .help = "The 3D filter: no splat is thinner than this variance, in square pixels of the photo "
+             "that shows it largest, so that zooming in reveals no needles."},
+    {SPLAT(max_thickness, REAL, "0"), RANGE(0, 1e6), .flags = SETTING_FIXED,
+     .help = "A splat's smallest standard deviation is at most this many of those pixels, so that "
+             "splats form surfaces and not fog. With 0, there is no such bound."},
+    MAX_SCREEN_SIZE_SETTING,
     {SPLAT(scene_scale, CHOICE, "nerfstudio"), .choices = "nerfstudio|inria",
      .flags = SETTING_FIXED,
      .help = "The scene radius: the training cameras' largest offset from their mean along any "
@@ -37,13 +44,16 @@ static const setting settings_table[] = {
      .help = "A hash of that file."},
     {SPLAT(random_init, FLAG, "false"), .flags = SETTING_FIXED, .needs = "init_file=",
      .help = "Start from random points in a cube, ignoring the dataset's points."},
-    {SPLAT(num_random, INTEGER, "50000"), RANGE(1, 1e8), .flags = SETTING_FIXED,
+    {GAUSSIAN(num_random, INTEGER, "50000"), RANGE(1, 1e8), .flags = SETTING_FIXED,
      .help = "How many splats to start with when the dataset has no points, or with random_init."},
+    EXTRA_POINTS_SETTING,
     {SPLAT(random_scale, REAL, "10"), RANGE(1e-6, 1e6), .flags = SETTING_FIXED,
      .needs = "random_init=true init_file=",
      .help = "The side of random_init's cube, in scene radii."},
     {SPLAT(init_opacity, REAL, "0.1"), RANGE(0.004, 0.999), .flags = SETTING_FIXED,
      .help = "The opacity that splats start with."},
+    {SPLAT(init_flat, FLAG, "false"), .flags = SETTING_FIXED,
+     .help = "Splats start flat along the surface that their neighbouring points suggest."},
 
     SCHEDULE_SETTINGS("30000", "2", "3000"),
     {SPLAT(sh_degree_interval, INTEGER, "1000"), STEPS_FROM(0), .needs = "sh_degree!=0",
@@ -58,7 +68,10 @@ static const setting settings_table[] = {
      .help = "The weight of the mean excess over that ratio."},
     {SPLAT(scale_reg_every, INTEGER, "10"), STEPS_FROM(1), .needs = "use_scale_regularization=true",
      .help = "Steps between those that have the penalty."},
+    {SPLAT(opacity_reg, REAL, "0"), RANGE(0, 1e6),
+     .help = "The weight in the loss of the mean opacity, so that idle splats fade away."},
     GRADIENT_CUTOFF_SETTING,
+    DROPOUT_SETTING,
 
     {SPLAT(strategy, CHOICE, "default"), .choices = "default|mcmc", .flags = SETTING_FIXED,
      .help = "How splats are refined: by their gradients, or with mcmc, by moving faint ones onto "
@@ -83,6 +96,7 @@ static const setting settings_table[] = {
     ABSGRAD_SETTING("true", BY_GRADIENTS),
     {SPLAT(densify_grad_thresh, REAL, "0.0008"), RANGE(0, 1e6), .needs = BY_GRADIENTS,
      .help = "A splat grows when the mean gradient of its place on the screen is above this."},
+    FEW_PHOTOS_SETTING(BY_GRADIENTS),
     {SPLAT(densify_reference_size, INTEGER, "0"), RANGE(0, 1e6), .needs = BY_GRADIENTS,
      .help = "That threshold is for photos of this many pixels each way, and falls in proportion "
              "for larger ones, which show finer detail. With 0, it is the same for all."},
@@ -125,6 +139,9 @@ static const setting settings_table[] = {
      .help = "The first learning rate of positions, in scene radii."},
     {SPLAT(means_lr_final, REAL, "1.6e-06"), LEARNING_RATE,
      .help = "Their last learning rate; the fall is exponential."},
+    {SPLAT(means_lr_by_distance, FLAG, "false"), .flags = SETTING_FIXED,
+     .help = "Those rates are in each splat's distance from the nearest photo that shows it, so "
+             "that all splats move at one pace on the screen."},
     {SPLAT(features_dc_lr, REAL, "0.0025"), LEARNING_RATE,
      .help = "The learning rate of base colours."},
     {SPLAT(features_rest_lr, REAL, "0.000125"), LEARNING_RATE, .needs = "sh_degree!=0",
@@ -138,6 +155,11 @@ static const setting settings_table[] = {
     {SPLAT(sh_moments, CHOICE, "full"), .choices = "full|shared", .flags = SETTING_FIXED,
      .help = "With shared, the higher harmonics have no momentum and borrow the base colour's "
              "second moment, which halves the memory of a splat."},
+    {SPLAT(sh_decay, REAL, "0"), RANGE(0, 1), .needs = "sh_moments=shared",
+     .help = "The share of its higher harmonics that a splat loses at each update, so that colour "
+             "varies with the view only as far as the photos insist."},
+    {SPLAT(bound_colours, FLAG, "false"), .needs = "sh_moments=shared",
+     .help = "Keep harmonics within what every file format can hold."},
 
     CORRECTION_SETTINGS(gaussian_settings),
 };
@@ -154,16 +176,26 @@ const setting_section splat_section = {
 #define OWN_RECIPE \
     "splat.init_opacity=0.3", \
     "splat.num_random=20000", \
+    "splat.extra_points=20000", \
+    "splat.init_flat=true", \
+    "splat.filter_3d=0.1", \
+    "splat.max_thickness=0.7", \
+    "splat.max_screen_size=0.1", \
+    \
     "splat.resolution_schedule=6000", \
     "splat.sh_degree_interval=2000", \
     "splat.ssim_lambda=0.35", \
     "splat.l2_lambda=2", \
     "splat.gradient_cutoff=0.01", \
+    "splat.dropout=0.25", \
+    "splat.sh_decay=0.002", \
+    "splat.bound_colours=true", \
     \
     "splat.warmup_length=1000", \
     "splat.stop_split_at=20000", \
     "splat.max_growth=0.25", \
     "splat.densify_grad_thresh=0.001", \
+    "splat.few_photos=4", \
     "splat.densify_reference_size=400", \
     "splat.densify_size_thresh=0", \
     "splat.split_mode=long_axis", \
@@ -173,7 +205,8 @@ const setting_section splat_section = {
     "splat.opacity_decay_photos=100", \
     "splat.cull_alpha_thresh=0.03", \
     \
-    "splat.means_lr=0.0008", \
+    "splat.means_lr=0.0004", \
+    "splat.means_lr_by_distance=true", \
     "splat.means_lr_final=5e-05", \
     "splat.features_dc_lr=0.02", \
     "splat.features_rest_lr=0.002", \

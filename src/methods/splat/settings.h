@@ -34,17 +34,18 @@ typedef struct splat_settings {
 
     int64_t sh_degree;
     int64_t max_gs_num;
-    double filter_size;
+    double filter_size, filter_3d, max_thickness;
     int rasterize_mode, scene_scale;
 
     const char *init_file, *init_file_hash;
-    int64_t num_random;
     double random_scale;
     double init_opacity;
-    bool random_init;
+    bool random_init, init_flat;
     bool has_init_file; /* derived */
 
     int64_t sh_degree_interval;
+    double sh_decay, opacity_reg;
+    bool bound_colours;
 
     double max_gauss_ratio, scale_reg_weight;
     int64_t scale_reg_every;
@@ -65,6 +66,7 @@ typedef struct splat_settings {
     double mcmc_growth, noise_lr, mcmc_opacity_reg, mcmc_scale_reg;
 
     double means_lr, means_lr_final;
+    bool means_lr_by_distance;
     double features_dc_lr, features_rest_lr;
     double opacities_lr, scales_lr, quats_lr;
     int sh_moments;

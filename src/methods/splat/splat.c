@@ -23,8 +23,10 @@ static bool register_state(splat_model *model, mote_error *err)
                 model->settings.sh_moments == SH_MOMENTS_SHARED ? 3 : sh_floats),
         {"growth", TENSOR_F32, STATE_MODEL_ROWS, STATS_WIDTH, .training_only = true,
          .on_device = &model->stats},
+        {"sampling_rates", TENSOR_F32, STATE_MODEL_ROWS, 1, .on_device = &model->sampling_rates},
     };
-    return state_add(&model->host->registry, arrays, COUNT_OF(arrays), err);
+    return state_add(&model->host->registry, arrays,
+                     COUNT_OF(arrays) - !splat_has_sampling_rates(&model->settings), err);
 }
 
 static void configure(void *self, const config *cfg, int64_t step)

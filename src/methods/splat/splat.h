@@ -17,7 +17,8 @@ typedef struct splat_model {
 
     /* In the register. The arrays are laid out as in a splat_cloud. */
     trained_array means, scales, rotations, opacities, sh;
-    buffer stats; /* see cl/methods/splat/layout.h */
+    buffer sampling_rates; /* if any setting needs them; see shape_step.h */
+    buffer stats;          /* see cl/methods/splat/layout.h */
     int64_t sh_degree_in_use;
     double scene_radius;
     vec3 up;
@@ -47,6 +48,12 @@ static inline float splat_antialiasing_filter(const splat_model *model)
 {
     const splat_settings *settings = &model->settings;
     return settings->rasterize_mode == RASTERIZE_ANTIALIASED ? (float)settings->filter_size : 0;
+}
+
+static inline bool splat_has_sampling_rates(const splat_settings *settings)
+{
+    return settings->means_lr_by_distance || settings->filter_3d > 0 ||
+           settings->max_thickness > 0 || settings->common.max_screen_size > 0;
 }
 
 /* The lower of the user's cap and the budget's. */

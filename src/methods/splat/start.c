@@ -8,6 +8,8 @@
 #include "formats/ply.h"
 #include "formats/splats/read.h"
 #include "geometry/kd_tree.h"
+#include "geometry/matrix.h"
+#include "geometry/quaternion.h"
 #include "methods/origin.h"
 #include "methods/splat/splat.h"
 
@@ -19,6 +21,12 @@
 #define SMALLEST_SIZE 1e-5
 /* Just beyond the greatest alpha that is drawn. */
 #define SOLID_LOGIT 7.0F
+/* A flat splat's least thickness, as a share of its width. */
+#define FLATTEST 0.1
+
+enum {
+    PATCH_POINTS = 16
+};
 
 static void scatter_in_cube(const splat_model *model, const dataset *data, uint64_t key,
                             dataset_point *points, size_t count)
@@ -39,21 +47,33 @@ static bool scatters(const splat_settings *settings)
     return settings->random_init && !settings->has_init_file;
 }
 
-static bool choose_points(const splat_model *model, const dataset *data, photo_cache *photos,
-                          uint64_t seed, dataset_point *points, size_t count, mote_error *err)
+static dataset_point *choose_points(const splat_model *model, const dataset *data,
+                                    photo_cache *photos, uint64_t seed, size_t *count,
+                                    mote_error *err)
 {
+    const gaussian_settings *common = &model->settings.common;
+    size_t cap = splat_cap(model);
     if (scatters(&model->settings)) {
-        scatter_in_cube(model, data, random_key(seed, 0, "starting points"), points, count);
-        return true;
+        *count = MIN((size_t)common->num_random, cap);
+        dataset_point *points = allocate(*count, sizeof *points, err);
+        if (points)
+            scatter_in_cube(model, data, random_key(seed, 0, "starting points"), points, *count);
+        return points;
     }
-    if (data->point_count == 0)
-        return gaussian_find_points(model->host, data, photos, seed, points, count, err);
-    if (count < data->point_count)
-        notice(model->host->log, "only %zu of the dataset's %zu points fit under the cap on splats",
-               count, data->point_count);
-    for (size_t i = 0; i < count; i++)
-        points[i] = data->points[(uint64_t)((double)data->point_count / (double)count * (double)i)];
-    return true;
+    /* The dataset's own points come first under the cap. */
+    gaussian_settings capped = *common;
+    capped.num_random = MIN(common->num_random, (int64_t)cap);
+    capped.extra_points = MIN(common->extra_points, (int64_t)(cap - MIN(cap, data->point_count)));
+    dataset_point *points =
+        gaussian_starting_points(model->host, &capped, data, photos, seed, count, err);
+    if (!points || *count <= cap)
+        return points;
+    notice(model->host->log, "only %zu of the dataset's %zu points fit under the cap on splats",
+           cap, *count);
+    for (size_t i = 0; i < cap; i++)
+        points[i] = points[(uint64_t)((double)*count / (double)cap * (double)i)];
+    *count = cap;
+    return points;
 }
 
 static void store_mean(splat_cloud *cloud, size_t row, vec3 mean)
@@ -61,6 +81,40 @@ static void store_mean(splat_cloud *cloud, size_t row, vec3 mean)
     cloud->means[3 * row] = (float)mean.x;
     cloud->means[3 * row + 1] = (float)mean.y;
     cloud->means[3 * row + 2] = (float)mean.z;
+}
+
+/* Each run of the sorted points is a patch of surface, as flat as they are. */
+static bool flatten_cloud(splat_cloud *cloud, mote_error *err)
+{
+    size_t count = cloud->header.count;
+    kd_point *sorted = allocate(count, sizeof *sorted, err);
+    TRY(sorted);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(sorted[i].position, cloud->means + 3 * i, sizeof sorted[i].position);
+        sorted[i].index = (uint32_t)i;
+    }
+    bool ok = kd_sort(sorted, count, PATCH_POINTS, err);
+    for (size_t first = 0; ok && first + PATCH_POINTS <= count; first += PATCH_POINTS) {
+        const kd_point *patch = sorted + first;
+        vec3 middle = {0};
+        symmetric scatter = {0};
+        for (size_t i = 0; i < PATCH_POINTS; i++)
+            middle = vec3_add_scaled(middle, vec3_load(patch[i].position), 1.0 / PATCH_POINTS);
+        for (size_t i = 0; i < PATCH_POINTS; i++)
+            symmetric_add_outer(&scatter, vec3_sub(vec3_load(patch[i].position), middle), 1);
+        principal_axes found = symmetric_decompose(&scatter);
+        if (!(found.values[1] > 0))
+            continue;
+        quaternion rotation = quaternion_of_axes(found.axes[0], found.axes[1],
+                                                 vec3_cross(found.axes[0], found.axes[1]));
+        double thinning = portable_log(fmax(found.values[0] / found.values[1], FLATTEST * FLATTEST)) / 2;
+        for (size_t i = 0; i < PATCH_POINTS; i++) {
+            quaternion_store(rotation, cloud->rotations + (size_t)4 * patch[i].index);
+            cloud->scales[(size_t)3 * patch[i].index] += (float)thinning;
+        }
+    }
+    free(sorted);
+    return ok;
 }
 
 static bool fill_cloud(const splat_model *model, const dataset_point *points, uint64_t seed,
@@ -93,7 +147,7 @@ static bool fill_cloud(const splat_model *model, const dataset_point *points, ui
         for (size_t k = 0; k < 4; k++)
             rotation[k] = (float)(rotation[k] / sqrt(squared));
     }
-    return true;
+    return !model->settings.init_flat || flatten_cloud(cloud, err);
 }
 
 /* Keeps the file's harmonics as far as the model has room for them. */
@@ -217,15 +271,13 @@ static double inria_extent(const dataset *data)
 static bool start_from_points(splat_model *model, const dataset *data, photo_cache *photos,
                               uint64_t seed, mote_error *err)
 {
-    const splat_settings *settings = &model->settings;
-    bool uses_points = data->point_count && !scatters(settings);
-    size_t wanted = uses_points ? data->point_count : (size_t)settings->num_random;
-    splat_header header = {.count = (uint32_t)MIN(wanted, splat_cap(model)),
-                           .sh_degree = (uint32_t)settings->sh_degree};
+    size_t count;
+    dataset_point *points = choose_points(model, data, photos, seed, &count, err);
+    TRY(points);
+    splat_header header = {.count = (uint32_t)count,
+                           .sh_degree = (uint32_t)model->settings.sh_degree};
     splat_cloud cloud = {0};
-    dataset_point *points = allocate(header.count, sizeof *points, err);
-    bool ok = points && choose_points(model, data, photos, seed, points, header.count, err) &&
-              splat_cloud_create(&cloud, &header, err) &&
+    bool ok = splat_cloud_create(&cloud, &header, err) &&
               fill_cloud(model, points, seed, &cloud, err) && splat_upload(model, &cloud, err);
     splat_cloud_free(&cloud);
     free(points);

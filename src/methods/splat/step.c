@@ -3,6 +3,13 @@
 #include "device/program.h"
 #include "methods/splat/refine.h"
 
+#include "base/portable_math.h"
+#include <math.h>
+
+/* What every file format can hold: base colours from -0.1 to 1.1, and the higher harmonics. */
+#define MAX_CONSTANT_HARMONIC (0.6F / SH_CONSTANT)
+#define MAX_HIGHER_HARMONIC 0.99F
+
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,
                                            .cpu_group_size = 32};
 static const program_spec colour_program = {"methods/splat/colour_step", .gpu_group_size = 64,
@@ -57,6 +64,7 @@ static void project(splat_model *model, const render_request *request)
     camera cam = *request->cam;
     cam.position = vec3_sub(cam.position, host->origin);
     crop_slabs crop = crop_slabs_of(request->crop, host->origin);
+    dropout_rule dropout = gaussian_dropout(&model->settings.common, request->step);
     buffer_reserve(dev, &model->colours, size_mul(count, 3 * sizeof(float)));
     raster_begin(dev, rast,
                  &(raster_splats){.count = count,
@@ -66,7 +74,7 @@ static void project(splat_model *model, const render_request *request)
     LAUNCH(program_get(dev, &shapes_program), "project_splats", lane_items(dev, count),
            ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
            ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),
-           ARG_UINT(count), ARG_STRUCT(&rast->camera), ARG_STRUCT(&crop),
+           ARG_UINT(count), ARG_STRUCT(&rast->camera), ARG_STRUCT(&crop), ARG_STRUCT(&dropout),
            ARG_BUFFER(&rast->bins.footprints), ARG_BUFFER(&rast->radii),
            ARG_BUFFER(&rast->bins.by_depth.keys));
 }
@@ -113,6 +121,9 @@ colour_update splat_colour_update(const splat_model *model, const splat_schedule
     return (colour_update){
         .constant_rate = (float)(settings->features_dc_lr * plan->common.rate_scale),
         .higher_rate = (float)(settings->features_rest_lr * plan->common.rate_scale),
+        .higher_keep = (float)fmax(1 - settings->sh_decay * plan->common.rate_scale, 0),
+        .max_constant = settings->bound_colours ? MAX_CONSTANT_HARMONIC : INFINITY,
+        .max_higher = settings->bound_colours ? MAX_HIGHER_HARMONIC : INFINITY,
         .is_sparse = settings->common.sparse_adam,
         .shares_moments = settings->sh_moments == SH_MOMENTS_SHARED,
     };
@@ -130,25 +141,38 @@ static void update_colours(splat_model *model, const splat_schedule *plan)
                   ARG_STRUCT(&update), ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->colours));
 }
 
+/* Zero sets no limit. */
+static float log_of_limit(double limit)
+{
+    return limit > 0 ? (float)portable_log(limit) : INFINITY;
+}
+
 shape_update splat_shape_update(const splat_model *model, const training_step *step,
                                 const splat_schedule *plan)
 {
     const splat_settings *settings = &model->settings;
     /* The penalties are means over the splats. */
     double share = 1 / (double)MAX(model->host->registry.rows, 1);
-    double mcmc_relocate = settings->strategy == STRATEGY_MCMC ? share : 0;
+    double mcmc_share = settings->strategy == STRATEGY_MCMC ? share : 0;
     double penalised =
         (double)multiples_in_step(step, settings->scale_reg_every) / step_views(step);
+    float log_max_size = log_of_limit(gaussian_max_pixels(&settings->common, step->cam));
     return (shape_update){
         .means_rate = (float)(plan->means_lr * model->scene_radius * plan->common.rate_scale),
         .scales_rate = (float)(settings->scales_lr * plan->common.rate_scale),
         .rotations_rate = (float)(settings->quats_lr * plan->common.rate_scale),
         .opacities_rate = (float)(settings->opacities_lr * plan->common.rate_scale),
-        .opacity_penalty = (float)(settings->mcmc_opacity_reg * mcmc_relocate),
-        .size_penalty =
-            (float)(settings->mcmc_scale_reg * mcmc_relocate / (3 * model->scene_radius)),
+        .opacity_penalty =
+            (float)(settings->mcmc_opacity_reg * mcmc_share + settings->opacity_reg * share),
+        .size_penalty = (float)(settings->mcmc_scale_reg * mcmc_share / (3 * model->scene_radius)),
         .ratio_penalty =
             plan->penalises_ratio ? (float)(settings->scale_reg_weight * share * penalised) : 0,
+        .log_min_size = (float)(portable_log(settings->filter_3d) / 2),
+        .log_max_size = log_max_size,
+        .log_max_thickness = fminf(log_of_limit(settings->max_thickness), log_max_size),
+        .focal_length = (float)step->cam->fx,
+        .usual_rate =
+            settings->means_lr_by_distance ? (float)(step->cam->fx / model->scene_radius) : 0,
         .ratio_limit = (float)settings->max_gauss_ratio,
         .is_sparse = settings->common.sparse_adam,
         .gathers_stats = plan->gathers_stats,
@@ -177,7 +201,7 @@ static void update_shapes(splat_model *model, const training_step *step, const s
            ARG_BUFFER(&rast->radii), ARG_BUFFER(&rast->screen_sums), ARG_FLOAT(rast->sum_unit),
            ARG_BUFFER(&model->colours), ARG_STRUCT(&update), ARG_STRUCT(&metric),
            ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->stats),
-           ARG_BUFFER(&rast->gradients.camera));
+           ARG_BUFFER(&model->sampling_rates), ARG_BUFFER(&rast->gradients.camera));
     if (with_camera)
         raster_total_camera(dev, rast, count);
 }

@@ -235,9 +235,38 @@ static void check_octree_step(trial *test)
     expect_octree_step(test, test->variant ? with_extras : plain);
 }
 
+static void check_octree_bounds(trial *test)
+{
+    const double share = 0.03;
+    workspace *space = test->space;
+    octree_model *model =
+        lend_octree(space, (const char *const[]){"octree.max_screen_size", "0.03", NULL});
+    worked_step work = {.model = model};
+    sample_unambiguous_scene(space, &work);
+    const camera *cam = &work.scene.cam;
+    upload_octree(space, &work.tree, cam, model);
+    size_t width = model->rows.trained, first_bound = model->rows.scales + 3;
+    const float *places = fetch_floats(space, &model->places, (size_t)ANCHORS * PLACE_WIDTH);
+    const float *before = fetch_floats(space, &model->anchors.values, ANCHORS * width);
+    octree_bound_sizes(model, cam);
+    const float *after = fetch_floats(space, &model->anchors.values, ANCHORS * width);
+    size_t changed = 0;
+    for (size_t i = 0; i < ANCHORS * width; i++) {
+        vec3 place = vec3_add(vec3_load(places + i / width * PLACE_WIDTH), model->host->origin);
+        double distance = fmax(vec3_distance(place, cam->position), model->near_plane);
+        double most = log(share * fmax(cam->width, cam->height) * distance / cam->fx);
+        bool is_bound = i % width >= first_bound && i % width < first_bound + 3;
+        expect_near(test, "bounded size", i, after[i], is_bound ? fmin(before[i], most) : before[i],
+                    1e-5);
+        changed += after[i] != before[i];
+    }
+    expect_between(test, "sizes that were too large", 0, (double)changed, 1, 3 * ANCHORS);
+}
+
 static const known_answer_check checks[] = {
     {"octree-step", check_octree_step, 0},
     {"octree-extras", check_octree_step, 1},
+    {"octree-bounds", .run = check_octree_bounds},
     {"octree-batch", .run = check_octree_batch},
     {0},
 };
@@ -256,6 +285,7 @@ static const check_need needs[] = {
     {.run = check_octree_step},
     {check_octree_step, 1, WHEN("octree.feature_bank", "true")},
     {check_octree_step, 1, UNLESS("octree.appearance_size", "0")},
+    {check_octree_bounds, UNLESS("octree.max_screen_size", "0")},
     {check_octree_batch, UNLESS("train.batch", "1")},
     {0},
 };

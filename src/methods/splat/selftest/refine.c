@@ -245,6 +245,18 @@ static void check_long_axis_split(trial *test)
     }
 }
 
+/* Each splat was in four views, so this halves every gradient. */
+static void check_growth_with_few_photos(trial *test)
+{
+    population all = {.test = test};
+    populate(&all, (const char *const[]){"splat.few_photos", "4", "splat.densify_grad_thresh",
+                                         "0.046", NULL});
+    all.step.training_views = (size_t)all.model->settings.common.refine_every;
+    size_t rows[SPLATS];
+    plan_growth(SPLATS / 4, rows);
+    refine(&all, 2 * REFINING_STEP, rows);
+}
+
 static void check_opacity_reset(trial *test)
 {
     population all = {.test = test};
@@ -259,6 +271,7 @@ void check_splat_growth(trial *test)
 {
     check_growth_under_a_cap(test);
     check_long_axis_split(test);
+    check_growth_with_few_photos(test);
     check_opacity_reset(test);
 }
 

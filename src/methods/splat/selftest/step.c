@@ -1,4 +1,5 @@
 /* A whole training step of the splat method: picture, loss, every gradient, and the update. */
+#include "base/random.h"
 #include "methods/splat/selftest/reference.h"
 #include "selftest/reference_ops.h"
 
@@ -16,11 +17,12 @@ static const loss_terms step_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
 #define STEP_SETTINGS \
     "splat.sh_degree_interval", "0", "splat.ssim_lambda", "0.25", "splat.background_color", "white"
 
+#define LEAN_SETTINGS STEP_SETTINGS, "splat.sparse_adam", "true", "splat.sh_moments", "shared"
+
 /* Between them, these take both sides of the update's branches. */
 static const char *const dense_settings[] = {STEP_SETTINGS, NULL};
-static const char *const lean_settings[] = {
-    STEP_SETTINGS, "splat.sparse_adam",      "true",   "splat.sh_moments",
-    "shared",      "splat.camera_optimizer", "SO3xR3", NULL};
+static const char *const lean_settings[] = {LEAN_SETTINGS, "splat.camera_optimizer", "SO3xR3",
+                                            NULL};
 
 /* A view of some splats, and the reference's account of it. */
 typedef struct worked_step {
@@ -233,6 +235,117 @@ static void check_splat_batch(trial *test)
     check_steps(test, 2);
 }
 
+#define MIN_PIXELS 0.4
+#define MAX_THICKNESS 0.5
+#define MAX_PIXELS (0.04 * WIDTH)
+#define SH_DECAY 0.125
+
+/* Takes a step from these sampling rates and from moments of zero, and fetches the result. */
+static splat_model *step_from_rest(workspace *space, const worked_step *work,
+                                   const char *const *settings, const float *sampling_rates,
+                                   array_copy after[STORED_ARRAYS])
+{
+    splat_model *model = lend_model(space, &work->stored, settings);
+    model->sh_degree_in_use = work->degree;
+    if (sampling_rates)
+        buffer_send(space->dev, &model->sampling_rates, 0, sampling_rates, SPLATS * sizeof(float));
+    train_on_views(space, model->host, (training_step[]){work->step, work->step}, work->views);
+    for (size_t array = 0; array < STORED_ARRAYS; array++)
+        after[array] = fetch_array(space, model, &work->stored, array);
+    return model;
+}
+
+static void expect_bounded_sizes(trial *test, size_t splat, const float *unbounded,
+                                 const float *bounded, double sampling_rate)
+{
+    size_t thinnest = 0;
+    for (size_t k = 1; k < 3; k++)
+        thinnest = unbounded[k] < unbounded[thinnest] ? k : thinnest;
+    for (size_t k = 0; k < 3; k++) {
+        double pixels = exp((double)unbounded[k]) * sampling_rate;
+        pixels = fmin(fmax(pixels, MIN_PIXELS), k == thinnest ? MAX_THICKNESS : MAX_PIXELS);
+        expect_near(test, "bounded size", splat, bounded[k], log(pixels / sampling_rate), 1e-5);
+    }
+}
+
+static void expect_bounded_harmonics(trial *test, size_t width, const double *before,
+                                     const float *unbounded, const float *bounded, double decay)
+{
+    for (size_t k = 0; k < width; k++) {
+        bool is_higher = k % (width / 3);
+        double limit = is_higher ? 0.99 : 0.6 / SH_CONSTANT;
+        double value = unbounded[k] - (is_higher ? decay * before[k] : 0);
+        expect_near(test, "bounded harmonic", k, bounded[k], fmin(fmax(value, -limit), limit),
+                    1e-6);
+    }
+}
+
+/* A step with the bounds must differ from one without by just those. The variant is the batch. */
+static void check_splat_bounds(trial *test)
+{
+    static const char *const unbounded_settings[] = {LEAN_SETTINGS, NULL};
+    static const char *const bounded_settings[] = {LEAN_SETTINGS, "splat.filter_3d",
+                                                   "0.16",        "splat.max_thickness",
+                                                   "0.5",         "splat.max_screen_size",
+                                                   "0.04",        "splat.means_lr_by_distance",
+                                                   "true",        "splat.sh_decay",
+                                                   "0.125",       "splat.bound_colours",
+                                                   "true",        NULL};
+    workspace *space = test->space;
+    worked_step work = {.degree = 3, .views = test->variant};
+    work_out(space, &work);
+    const camera *cam = &work.scene.cam;
+    float old_rates[SPLATS];
+    for (size_t i = 0; i < SPLATS; i++)
+        old_rates[i] = i % 3 ? 0 : (float)(cam->fx / 2);
+    array_copy unbounded[STORED_ARRAYS], bounded[STORED_ARRAYS];
+    step_from_rest(space, &work, unbounded_settings, NULL, unbounded);
+    splat_model *model = step_from_rest(space, &work, bounded_settings, old_rates, bounded);
+    const float *rates = fetch_floats(space, &model->sampling_rates, SPLATS);
+
+    for (size_t i = 0; i < SPLATS; i++) {
+        if (!(work.gradients[i].tolerances[INPUT_OPACITY] > 0)) {
+            expect_equal(test, "sampling rate of an unseen splat", i, rates[i], old_rates[i]);
+            continue;
+        }
+        const double *mean = stored_row(&work.stored, STORED_MEANS, i);
+        double rate = fmax(old_rates[i], cam->fx / vec3_distance(vec3_of(mean), cam->position));
+        expect_near(test, "sampling rate", i, rates[i], rate, 1e-5 * rate);
+        for (size_t k = 3 * i; k < 3 * i + 3; k++)
+            expect_near(test, "step of a mean", k, bounded[STORED_MEANS].values[k] - mean[k % 3],
+                        (unbounded[STORED_MEANS].values[k] - mean[k % 3]) * cam->fx /
+                            (rate * SCENE_RADIUS),
+                        4e-6);
+        expect_bounded_sizes(test, i, unbounded[STORED_SCALES].values + 3 * i,
+                             bounded[STORED_SCALES].values + 3 * i, rate);
+        size_t width = work.stored.widths[STORED_SH];
+        expect_bounded_harmonics(test, width, stored_row(&work.stored, STORED_SH, i),
+                                 unbounded[STORED_SH].values + i * width,
+                                 bounded[STORED_SH].values + i * width,
+                                 SH_DECAY * sqrt(work.views));
+    }
+}
+
+static void check_splat_dropout(trial *test)
+{
+    workspace *space = test->space;
+    plain_scene scene = sample_scene(space, (scene_params){19, 13, 27, .depth = {0.8, 5}});
+    stored_splats stored = store_scene(&scene, 0);
+    splat_model *model =
+        lend_model(space, &stored, (const char *const[]){"splat.dropout", "0.5", NULL});
+    reference_activate(&stored, 0, &scene);
+    training_step step = {.seed = 5, .training_views = 1};
+    uint32_t key = gaussian_dropout(&model->settings.common, &step).key;
+    for (size_t i = 0; i < scene.count; i++)
+        if (random_uniform(key, i) < 0.5)
+            scene.splats[i].inputs[INPUT_OPACITY] = 0;
+    const planes *picture = splat_method.render(
+        model, &(render_request){&scene.cam, scene.background, .step = &step}, &space->failure);
+    workspace_require(space, picture);
+    traced_picture traced = reference_trace(&scene);
+    expect_picture(test, fetch_pixels(space, picture, 4), &traced);
+}
+
 /* So that the reference's tolerance for colours suits depths too. */
 #define FARTHEST 2
 
@@ -281,6 +394,9 @@ static const known_answer_check checks[] = {
     {"splat-step-degree-2", check_splat_step, 2},
     {"splat-step-degree-3", check_splat_step, 3},
     {"splat-batch", check_splat_batch, 3},
+    {"splat-bounds", check_splat_bounds, 1},
+    {"splat-bounds-of-a-batch", check_splat_bounds, 2},
+    {"splat-dropout", .run = check_splat_dropout},
     {"splat-depth", .run = check_splat_depth},
     {"splat-growth", .run = check_splat_growth},
     {"splat-mcmc", .run = check_splat_mcmc},
@@ -299,6 +415,7 @@ static const check_need needs[] = {
     {check_splat_step, 1, WHEN("splat.sh_degree", "1")},
     {check_splat_step, 2, WHEN("splat.sh_degree", "2")},
     {check_splat_step, 3, WHEN("splat.sh_degree", "3")},
+    {check_splat_bounds, 1, UNLESS("splat.max_screen_size", "0")},
     {check_raster_narrow_filter, UNLESS("splat.filter_size", "0.3")},
     {check_splat_growth, WHEN("splat.strategy", "default")},
     {check_splat_mcmc, WHEN("splat.strategy", "mcmc")},
