@@ -1,4 +1,5 @@
 nobase_dist_pkgdata_DATA = \
+	%D%/base/arithmetic.cl \
 	%D%/base/arithmetic.h \
 	%D%/base/fixed_point.h \
 	%D%/base/harmonics.h \
@@ -9,6 +10,8 @@ nobase_dist_pkgdata_DATA = \
 	%D%/base/random.h \
 	%D%/base/shuffle.h \
 	%D%/base/vec3.h \
+	%D%/device/gemm.cl \
+	%D%/device/layout.h \
 	%D%/imaging/bilateral.h \
 	%D%/imaging/bilateral_cpu.cl \
 	%D%/imaging/bilateral_gpu.cl \
@@ -93,6 +96,24 @@ nobase_dist_pkgdata_DATA = \
 	%D%/rays/composite.cl \
 	%D%/rays/layout.h \
 	%D%/rays/table.h
+
+nobase_dist_pkgdata_DATA += \
+	%D%/recorded/clblast.ini \
+	%D%/recorded/hashes \
+	%D%/recorded/mcmc.ini \
+	%D%/recorded/ngp.ini \
+	%D%/recorded/octree.ini \
+	%D%/recorded/scene/images/view-00000.jpg \
+	%D%/recorded/scene/images/view-00001.jpg \
+	%D%/recorded/scene/images/view-00002.jpg \
+	%D%/recorded/scene/images/view-00003.jpg \
+	%D%/recorded/scene/images/view-00004.jpg \
+	%D%/recorded/scene/images/view-00005.jpg \
+	%D%/recorded/scene/sparse/0/cameras.txt \
+	%D%/recorded/scene/sparse/0/images.txt \
+	%D%/recorded/scene/sparse/0/points3D.txt \
+	%D%/recorded/splat.ini \
+	%D%/recorded/voxel.ini
 
 # An uninstalled program finds its kernels through this link beside it.
 all-local:

@@ -1,5 +1,10 @@
 dist_bin_SCRIPTS = %D%/mote-device-report
-EXTRA_DIST += %D%/bundle
+EXTRA_DIST += %D%/bundle %D%/record-hashes
+
+# After a change that is meant to alter models. See docs/portability.md.
+record-hashes: all
+	@$(test_environment) $(srcdir)/%D%/record-hashes ./mote $(srcdir)/cl/recorded
+.PHONY: record-hashes
 
 # make bundle [BUNDLE=FILE]. It leaves out the C library and MPI.
 bundle_name = $(PACKAGE)-$(VERSION)-linux-$(host_cpu)

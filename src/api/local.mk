@@ -4,4 +4,5 @@ libinternal_la_SOURCES += \
 	%D%/launch.c %D%/launch.h \
 	%D%/model.c %D%/model.h \
 	%D%/model_data.c \
-	%D%/mote.c
+	%D%/mote.c \
+	%D%/recorded.c %D%/recorded.h

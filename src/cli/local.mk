@@ -5,6 +5,7 @@ mote_SOURCES += \
 	%D%/config.c \
 	%D%/convert.c \
 	%D%/devices.c \
+	%D%/equal_bytes.c %D%/equal_bytes.h \
 	%D%/eval.c \
 	%D%/export.c \
 	%D%/info.c \

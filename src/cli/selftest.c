@@ -3,10 +3,14 @@
 
 #include "base/number.h"
 #include "cli/cli.h"
+#include "cli/equal_bytes.h"
 #include "cli/output.h"
 
 #include <math.h>
 #include <string.h>
+
+static const option checks_only_option = {0, "checks-only", NULL,
+                                          "leave out the recorded trainings", NULL};
 
 static json_t *describe_finding(const finding *worst)
 {
@@ -69,12 +73,13 @@ static json_t *describe_device(const device_info *info)
         "compute_units", (json_int_t)info->compute_units);
 }
 
-static json_t *describe(const selftest_report *report)
+static json_t *describe(const selftest_report *report, const recorded_outcome *recorded)
 {
-    return json_pack("{s:s, s:b, s:o, s:[o]}", "version", mote_version(), "passed",
+    return json_pack("{s:s, s:b, s:o, s:[o], s:s, s:o}", "version", mote_version(), "passed",
                      selftest_failure_count(report) == 0, "device",
-                     describe_device(&report->device), "families",
-                     describe_family(&report->family));
+                     describe_device(&report->device), "families", describe_family(&report->family),
+                     "arithmetic", arithmetic_name(report->arithmetic), "equal_bytes",
+                     equal_bytes_describe(report, recorded));
 }
 
 /* Prints the quantities that failed, or else the one closest to its tolerance. */
@@ -132,7 +137,7 @@ static void print_family(const family_outcome *family)
             printf("  FAIL  no check launches %s of %s\n", item->name, item->program);
 }
 
-static void print(const selftest_report *report)
+static void print(const selftest_report *report, const recorded_outcome *recorded)
 {
     const device_info *info = &report->device;
     printf("mote      %s\n", mote_version());
@@ -142,28 +147,58 @@ static void print(const selftest_report *report)
     printf("limits    %s, %s in one buffer; work-groups of %u with %s\n",
            format_size_roughly(info->memory).text, format_size_roughly(info->max_buffer).text,
            info->max_group_size, format_size_roughly(info->local_memory).text);
+    printf("floats    %s arithmetic; the driver %s correctly rounded division, and %s denormals\n",
+           arithmetic_name(report->arithmetic), info->rounds_division ? "offers" : "lacks",
+           info->keeps_denormals ? "keeps" : "flushes");
     print_family(&report->family);
+    equal_bytes_print(report, recorded);
     printf("\nChecks: %zu. Kernels: %zu. Failures: %zu.\n", report->family.check_count,
            report->family.kernels.count, selftest_failure_count(report));
+}
+
+/* Unless they were asked for, a lack of their files or of a folder to work in is no failure. */
+static bool train_recorded(recorded_outcome *outcome, const selftest_params *params,
+                           const char *only, mote_error *err)
+{
+    if (recorded_train(
+            outcome, &(recorded_params){params->device, params->settings, only, params->log}, err))
+        return true;
+    *outcome = (recorded_outcome){0};
+    TRY(!only && err->status == MOTE_ERROR_DATA);
+    notice(params->log, "the recorded trainings cannot be run: %s", err->message);
+    return true;
 }
 
 static bool run(const arguments *args, mote_error *err)
 {
     mote_log log = output_log(arguments_value(args, &quiet_option));
+    const char *only = args->operand;
+    bool names_trainings = only && strncmp(only, RECORDED_PREFIX, strlen(RECORDED_PREFIX)) == 0;
     selftest_params params = {arguments_value(args, &device_option),
-                              (const char *const *)args->settings, args->operand, &log};
+                              (const char *const *)args->settings,
+                              names_trainings ? "arithmetic" : only, &log};
+    recorded_outcome recorded = {0};
+    mote_error stoppage;
     selftest_report report = {0};
     bool ok = selftest_run(&report, &params, err);
+    bool is_promised = report.family.family == FAMILY_GPU && report.arithmetic == ARITHMETIC_EXACT;
+    bool trains = ok && (only ? names_trainings : is_promised) &&
+                  !selftest_failure_count(&report) && !arguments_value(args, &checks_only_option);
+    bool is_stopped = trains && !train_recorded(&recorded, &params, only, &stoppage);
+    if (is_stopped && stoppage.status == MOTE_ERROR_USAGE)
+        ok = FAIL_USAGE(err, "%s", stoppage.message);
     if (ok && arguments_value(args, &json_option))
-        ok = output_json(describe(&report), err);
+        ok = output_json(describe(&report, &recorded), err);
     else if (ok)
-        print(&report);
+        print(&report, &recorded);
     ok = ok && output_flush(err);
     if (ok && selftest_failure_count(&report))
         ok = FAIL(err, MOTE_ERROR_DEVICE,
                   "the self-test failed on %s; update the driver or choose another device with -d, "
                   "and send this output with a bug report",
                   report.device.name);
+    if (ok && is_stopped)
+        ok = FAIL(err, stoppage.status, "a recorded training failed: %s", stoppage.message);
     selftest_free(&report);
     return ok;
 }
@@ -173,7 +208,7 @@ const command selftest_command = {
     .synopsis = "[CHECK] [OPTION]...",
     .summary = "Check every kernel on a device against known answers.",
     .operand = OPERAND_OPTIONAL,
-    .options = (const option *const[]){&set_option, &json_option, &device_option, &quiet_option,
-                                       &help_option, NULL},
+    .options = (const option *const[]){&set_option, &checks_only_option, &json_option,
+                                       &device_option, &quiet_option, &help_option, NULL},
     .run = run,
 };

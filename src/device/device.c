@@ -15,10 +15,10 @@ static const setting settings_table[] = {
      .flags = SETTING_AUTO | SETTING_LOCAL,
      .help = "With exact, the gpu kernels give the same bytes on any device. With auto, only a "
              "device whose fused multiply-add is a slow routine takes fast."},
-    {SETTING(device_settings, own_division, FLAG, "false"), .flags = SETTING_LOCAL,
-     .help = "Whether exact arithmetic in the gpu kernels uses mote's division and square root "
-             "even if the driver offers correctly rounded ones. It changes a result only if the "
-             "driver's are wrong."},
+    {SETTING(device_settings, own_routines, FLAG, "false"), .flags = SETTING_LOCAL,
+     .help = "Whether exact arithmetic in the gpu kernels always uses mote's division, square root "
+             "and matrix product. Otherwise the driver's and CLBlast's serve where they give the "
+             "same bits."},
     {SETTING(device_settings, max_group_size, INTEGER, "256"), RANGE(1, 256),
      .flags = SETTING_LOCAL,
      .help = "The most work-items in a work-group. It never changes a result."},
@@ -187,11 +187,11 @@ uint64_t launch_default_limit(const device_info *info)
 }
 
 /* See cl/base/arithmetic.h. The cpu family promises nothing across devices, so it is not slowed. */
-static const char *arithmetic_option(const device *dev, bool wants_own_division)
+static const char *arithmetic_option(const device *dev)
 {
     if (dev->arithmetic == ARITHMETIC_FAST)
         return "-DFAST_ARITHMETIC";
-    if (dev->family == FAMILY_GPU && (wants_own_division || !dev->info.rounds_division))
+    if (dev->family == FAMILY_GPU && (dev->wants_own_routines || !dev->info.rounds_division))
         return "-DOWN_DIVISION";
     return dev->info.rounds_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
@@ -203,7 +203,8 @@ void device_configure(device *dev, const device_settings *settings)
     dev->arithmetic = settings->arithmetic == ARITHMETIC_OF_DEVICE
                           ? dev->info.arithmetic
                           : (arithmetic_form)settings->arithmetic;
-    dev->arithmetic_option = arithmetic_option(dev, settings->own_division);
+    dev->wants_own_routines = settings->own_routines;
+    dev->arithmetic_option = arithmetic_option(dev);
     dev->max_group_size = (uint32_t)MIN(settings->max_group_size, dev->info.max_group_size);
     dev->max_launch_groups = settings->max_launch_groups ? (uint64_t)settings->max_launch_groups
                                                          : launch_default_limit(&dev->info);

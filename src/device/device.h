@@ -23,7 +23,7 @@ typedef struct program_spec {
 typedef struct device_settings {
     int kernels;    /* a kernel_family, or FAMILY_OF_DEVICE */
     int arithmetic; /* an arithmetic_form, or ARITHMETIC_OF_DEVICE */
-    bool own_division;
+    bool own_routines;
     int64_t max_group_size;
     int64_t retries;
     int64_t max_launch_groups; /* or 0, for the device to decide */

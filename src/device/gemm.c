@@ -7,12 +7,17 @@
 #include "base/alloc.h"
 #include "base/system.h"
 #include "device/internal.h"
+#include "device/program.h"
 
 #include <clblast_c.h>
+#include <math.h>
 
 #define LIBRARY "libclblast.so.1"
 #define FIND(dev, function) \
     ((__typeof__(function) *)library_find(LIBRARY, #function, &(dev)->failure))
+
+static const program_spec gemm_program = {"device/gemm", .gpu_group_size = 128,
+                                          .cpu_group_size = 64};
 
 /* CLBlast's indirect kernel allocates outside the budget, and had wrong results before 1.6.3. */
 static CLBlastStatusCode keep_to_direct_kernel(device *dev)
@@ -62,9 +67,37 @@ static CLBlastTranspose transposition(matrices factor)
     return factor.is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
 }
 
+static matrix_strides strides_of(matrices all)
+{
+    uint32_t pitch = (uint32_t)all.pitch;
+    return (matrix_strides){(uint32_t)all.first, (uint32_t)all.step, all.is_transposed ? 1 : pitch,
+                            all.is_transposed ? pitch : 1};
+}
+
+void gemm_own(device *dev, gemm_size size, matrices left, matrices right, matrices product,
+              bool adds)
+{
+    const matrix_strides strides[] = {strides_of(left), strides_of(right), strides_of(product)};
+    LAUNCH(program_get(dev, &gemm_program), "gemm",
+           size_mul(size_mul(size.rows, size.columns), size.count), ARG_STRUCT(&size),
+           ARG_BUFFER(left.data), ARG_STRUCT(&strides[0]), ARG_BUFFER(right.data),
+           ARG_STRUCT(&strides[1]), ARG_BUFFER(product.data), ARG_STRUCT(&strides[2]),
+           ARG_UINT(adds));
+}
+
+static bool promises_equal_bytes(const device *dev)
+{
+    return dev->family == FAMILY_GPU && dev->arithmetic == ARITHMETIC_EXACT;
+}
+
+static bool multiplies_itself(const device *dev)
+{
+    return promises_equal_bytes(dev) && (dev->wants_own_routines || dev->gemm_rounds_otherwise);
+}
+
 void gemm(device *dev, gemm_size size, matrices left, matrices right, matrices product, bool adds)
 {
-    if (device_has_failed(dev) || size.count == 0 || !load(dev))
+    if (device_has_failed(dev) || size.count == 0)
         return;
     if (MAX(MAX(left.data->size, right.data->size), product.data->size) / sizeof(float) >
         INT32_MAX) {
@@ -72,6 +105,12 @@ void gemm(device *dev, gemm_size size, matrices left, matrices right, matrices p
                   "CLBlast cannot reach all of a buffer of over 8 GiB; use a smaller model");
         return;
     }
+    if (multiplies_itself(dev)) {
+        gemm_own(dev, size, left, right, product, adds);
+        return;
+    }
+    if (!load(dev))
+        return;
     dev->idle = false;
     dev->usage.launches++;
     __typeof__(CLBlastSgemmStridedBatched) *multiply = (__typeof__(multiply))dev->gemm;
@@ -83,10 +122,10 @@ void gemm(device *dev, gemm_size size, matrices left, matrices right, matrices p
                     size.count, &dev->queue, profile_next_event(dev, "(CLBlast)", NULL)));
 }
 
-/* Small whole numbers, whose products floats hold exactly. */
+/* Their products need rounding. */
 static float sample_entry(uint64_t index)
 {
-    return (float)(index * index % 7) - 2;
+    return ((float)(index * index % 101) - 40) / 61;
 }
 
 static float entry_of(matrices factor, uint64_t which, uint64_t row, uint64_t column)
@@ -96,18 +135,21 @@ static float entry_of(matrices factor, uint64_t which, uint64_t row, uint64_t co
         (factor.is_transposed ? column * factor.pitch + row : row * factor.pitch + column));
 }
 
-static bool is_twice_product(gemm_size size, matrices left, matrices right, const float *found)
+/* How far what was found is from twice the product. NaN counts as infinite. */
+static double largest_error(gemm_size size, matrices left, matrices right, const float *found)
 {
+    double largest = 0;
     for (uint64_t which = 0; which < size.count; which++) {
         for (uint64_t i = 0; i < (uint64_t)size.rows * size.columns; i++) {
             float sum = 0;
             for (uint64_t term = 0; term < size.terms; term++)
-                sum += entry_of(left, which, i / size.columns, term) *
-                       entry_of(right, which, term, i % size.columns);
-            TRY(*found++ == 2 * sum);
+                sum = fmaf(entry_of(left, which, i / size.columns, term),
+                           entry_of(right, which, term, i % size.columns), sum);
+            double error = fabs(*found++ - 2.0 * sum);
+            largest = isnan(error) ? INFINITY : MAX(largest, error);
         }
     }
-    return true;
+    return largest;
 }
 
 static bool check_forms(device *dev, gemm_size size, const buffer *factors, buffer *result,
@@ -122,7 +164,9 @@ static bool check_forms(device *dev, gemm_size size, const buffer *factors, buff
         gemm(dev, size, left, right, product, false);
         gemm(dev, size, left, right, product, true);
         TRY(buffer_read(dev, result, 0, found, result->size, err));
-        if (!is_twice_product(size, left, right, found))
+        double error = largest_error(size, left, right, found);
+        dev->gemm_rounds_otherwise |= error > 0;
+        if (error > 1e-5 * size.terms)
             return FAIL(err, MOTE_ERROR_DEVICE,
                         "CLBlast multiplies wrongly on %s; update it or the driver, or use a "
                         "narrower network with the fused kernels",
@@ -131,7 +175,7 @@ static bool check_forms(device *dev, gemm_size size, const buffer *factors, buff
     return true;
 }
 
-bool gemm_check(device *dev, gemm_size size, mote_error *err)
+static bool check_size(device *dev, gemm_size size, mote_error *err)
 {
     uint64_t entries = size_mul(size.terms, (uint64_t)size.rows + size.columns) + size.count;
     uint64_t results = size_mul(size_mul(size.rows, size.columns), size.count);
@@ -148,4 +192,12 @@ bool gemm_check(device *dev, gemm_size size, mote_error *err)
     buffer_free(dev, &result);
     free(values);
     return ok;
+}
+
+bool gemm_check(device *dev, gemm_size size, mote_error *err)
+{
+    /* CLBlast has one piece of code for whole tiles of up to 64, and another for the rest. */
+    const gemm_size with_both = {65, 65, 65, 1};
+    return check_size(dev, size, err) && (!promises_equal_bytes(dev) || multiplies_itself(dev) ||
+                                          check_size(dev, with_both, err));
 }

@@ -60,6 +60,7 @@ struct device {
     cl_command_queue queue;
     kernel_family family;
     arithmetic_form arithmetic;
+    bool wants_own_routines;
     const char *arithmetic_option; /* for the compiler */
     uint32_t max_group_size;
     path_set paths;
@@ -81,6 +82,7 @@ struct device {
     struct program *programs;
     void (*gemm)(void); /* CLBlast's, once it is loaded */
     void (*release_gemm)(device *dev);
+    bool gemm_rounds_otherwise;
 
     bool profiling;
     timed_launch *pending;

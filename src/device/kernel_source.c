@@ -13,7 +13,7 @@ enum {
     MAX_INCLUDE_DEPTH = 16,
 };
 
-static bool find_folder(file_path *folder, mote_error *err)
+bool kernel_sources_find(file_path *folder, mote_error *err)
 {
     /* The link that make leaves beside an uninstalled program, then a relocated installation. */
     static const char *const beside_program[] = {".mote-kernels", "../share/mote/cl"};
@@ -71,7 +71,8 @@ bool kernel_sources_read(kernel_sources *all, mote_error *err)
 {
     static const char landmark[] = "base/prelude.h";
     file_path file;
-    TRY(find_folder(&all->folder, err) && path_join(&file, all->folder.text, landmark, err));
+    TRY(kernel_sources_find(&all->folder, err) &&
+        path_join(&file, all->folder.text, landmark, err));
     return path_is_file(file.text) ? add_tree(all, "", 0, err) : refuse_missing(all, landmark, err);
 }
 

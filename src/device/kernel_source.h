@@ -22,6 +22,8 @@ typedef struct kernel_sources {
     size_t count, capacity;
 } kernel_sources;
 
+/* Where they should be. The folder need not exist. */
+bool kernel_sources_find(file_path *folder, mote_error *err);
 /* Takes a zeroed one. Free it either way. */
 bool kernel_sources_read(kernel_sources *all, mote_error *err);
 void kernel_sources_free(kernel_sources *all);

@@ -51,6 +51,8 @@ bool resolve_for_device(device_scene *scene, mote_error *err)
                        err) &&
            resolve_all(&scene->cfg, SETTING_NAME(device, arithmetic),
                        arithmetic_name(info->arithmetic), err) &&
+           resolve_all(&scene->cfg, SETTING_NAME(memory, max_buffer),
+                       format_size(info->max_buffer).text, err) &&
            resolve_all(&scene->cfg, SETTING_NAME(memory, budget),
                        format_size(budget_for_device(info)).text, err);
 }
@@ -102,7 +104,15 @@ static bool resolve_cap_at(device_scene *scene, const run_data *data, int64_t st
     scene_read_settings(scene, step);
     memory_costs costs = scene_costs(scene, (kernel_family)kernels.kernels, width, height);
     uint64_t budget = memory->budget;
-    uint32_t cap = budget_row_cap(&costs, budget, info);
+    device_info recorded = *info;
+    recorded.max_buffer = memory->max_buffer;
+    uint32_t cap = budget_row_cap(&costs, budget, &recorded);
+    if (config_next_change(&scene->cfg, step) == LAST_STEP &&
+        cap < budget_row_cap(&costs, budget, info))
+        notice(scene->host.log,
+               "memory.max_buffer = %s lowers the model's cap; -s memory.max_buffer=auto suits "
+               "this device",
+               format_size_roughly(memory->max_buffer).text);
     const char *advice = scene->method->memory_advice;
     if (cap == 0)
         return FAIL_USAGE(err,

@@ -50,6 +50,7 @@ void scene_read_settings(device_scene *scene, int64_t step)
     config_read(&scene->cfg, &memory_section, step, &host->memory);
     scene->hides_sky = !SETTINGS(&scene->cfg, step, eval).sky;
     host->memory.budget = budget_within_device(host->memory.budget, device_facts(host->dev));
+    host->memory.max_buffer = MIN(host->memory.max_buffer, device_facts(host->dev)->max_buffer);
     if (host->registry.for_training)
         host->batch = (uint32_t)SETTINGS(&scene->cfg, step, train).batch;
     method_configure(host, &scene->cfg, step);

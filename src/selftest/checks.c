@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const known_answer_check shared_checks[] = {
+    {"arithmetic", .run = check_arithmetic},
     {"scan", .run = check_scan},
     {"sort", .run = check_sort},
     {"rows", .run = check_rows},
@@ -13,6 +14,7 @@ static const known_answer_check shared_checks[] = {
     {"mask", .run = check_mask},
     {"pieces", .run = check_pieces},
     {"loss", .run = check_loss},
+    {"gemm", .run = check_gemm},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
     {"compose", .run = check_compose},

@@ -1,7 +1,7 @@
 /*
  * The checks. Each compares the device with plain C, a closed form or an invariant, at the least
  * size that crosses its kernels' block boundaries. Tolerances are some times wider than the test
- * suite's, because OpenCL lets division and square roots be less exact than a CPU's.
+ * suite's, for devices with fast arithmetic.
  */
 #ifndef MOTE_SELFTEST_CHECKS_H
 #define MOTE_SELFTEST_CHECKS_H
@@ -40,6 +40,21 @@ bool check_is_needed(const known_answer_check *check, const method_host *host, c
                      int64_t step);
 /* Whether MOTE_SELFTEST asks for training without checks. */
 bool checks_are_waived(void);
+
+/* check_arithmetic.c */
+void check_arithmetic(trial *test);
+void check_gemm(trial *test);
+
+typedef struct arithmetic_operands {
+    float a, b, c, unused;
+} arithmetic_operands;
+
+typedef struct arithmetic_results {
+    float quotient, root, fused, separate; /* a / b, that of a, and a * b + c in two ways */
+} arithmetic_results;
+
+const arithmetic_results *try_arithmetic(workspace *space, const arithmetic_operands *operands,
+                                         size_t count);
 
 /* check_ops.c */
 void check_scan(trial *test);

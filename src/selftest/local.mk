@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/check_arithmetic.c \
 	%D%/check_compose.c \
 	%D%/check_grid.c \
 	%D%/check_mlp.c \

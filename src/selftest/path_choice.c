@@ -34,8 +34,9 @@ static bool agrees_with_plain(device **dev, const char *selector, path_set paths
     if (!*dev)
         *dev = device_open(&(device_params){.selector = selector}, err);
     TRY(*dev);
-    device_configure(*dev,
-                     &(device_settings){.kernels = FAMILY_GPU, .max_group_size = MAX_GROUP_SIZE});
+    device_configure(*dev, &(device_settings){.kernels = FAMILY_GPU,
+                                              .arithmetic = ARITHMETIC_OF_DEVICE,
+                                              .max_group_size = MAX_GROUP_SIZE});
     findings found;
     if (!trial_run(*dev, &(known_answer_check){"paths", compare_with_plain, paths}, &found, err)) {
         device_close(dev);

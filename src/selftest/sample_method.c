@@ -35,6 +35,7 @@ void *lend_method(workspace *space, const method_type *method, uint32_t photos,
     *host = (method_host){.dev = space->dev,
                           .registry = {.dev = space->dev, .for_training = true},
                           .memory = {.budget = device_facts(space->dev)->memory,
+                                     .max_buffer = device_facts(space->dev)->max_buffer,
                                      .model_cap = STATE_MAX_ROWS,
                                      .max_pairs = 1 << 28}};
     uint64_t *keys = lend_memory(space, photos, sizeof *keys);

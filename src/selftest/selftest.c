@@ -118,6 +118,7 @@ bool selftest_run(selftest_report *report, const selftest_params *params, mote_e
     TRY(dev);
     report->device = *device_facts(dev);
     device_configure(dev, &settings);
+    report->arithmetic = device_arithmetic(dev);
     outcome->family = device_family(dev);
     /* A part of the self-test takes no time over the paths, and goes by what is known of them. */
     if (params->only)

@@ -37,6 +37,7 @@ typedef struct family_outcome {
 
 typedef struct selftest_report {
     device_info device;
+    arithmetic_form arithmetic;
     family_outcome family;
 } selftest_report;
 

@@ -22,10 +22,14 @@ static const setting settings_table[] = {
      .help = "The most device memory that buffers may take (--max-memory). With auto, a GPU's own "
              "memory less a tenth or 600 MiB, whichever is more; or half of memory that is shared "
              "with the host. It is less if other programs leave less free."},
+    {SETTING(memory_settings, max_buffer, SIZE, "auto"), RANGE(1, 0x1p50),
+     .flags = SETTING_AUTO | SETTING_LOCAL,
+     .help = "The size to which any one of the model's arrays may grow. With auto, the device's "
+             "limit."},
     {SETTING(memory_settings, model_cap, INTEGER, "0"), RANGE(0, STATE_MAX_ROWS),
      .flags = SETTING_RECORD | SETTING_LOCAL,
      .help = "The model size at which growth stops, so that the budget holds. It follows from the "
-             "budget, the size of the photos and the kernel family."},
+             "budget, memory.max_buffer, the size of the photos and the kernel family."},
     {SETTING(memory_settings, max_pairs, INTEGER, "268435456"), RANGE(1, 1 << 30),
      .flags = SETTING_LOCAL,
      .help = "The most splat-tile pairs held at once, if the budget allows as many. A view with "

@@ -5,7 +5,7 @@
 #include "device/device.h"
 
 typedef struct memory_settings {
-    uint64_t budget;
+    uint64_t budget, max_buffer;
     int64_t model_cap;
     int64_t max_pairs;
 } memory_settings;

@@ -164,8 +164,9 @@ static void describe_ranks(const rank_group *ranks, const trainer *run)
     const device_info *info = device_facts(host->dev);
     announce(host->log, "ranks: %u, sharing %u views a step", ranks->comm->size, host->batch);
     if (ranks->is_mixed)
-        notice(host->log, "the ranks' devices or drivers differ, so the result depends in its last "
-                          "bits on which rank has which");
+        notice(host->log,
+               "the ranks' devices or drivers differ, so the result may depend in its last "
+               "bits on which rank has which");
     if (info->host_sharers > 1 && host->memory.budget > budget_for_device(info))
         notice(
             host->log,

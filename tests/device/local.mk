@@ -1,6 +1,7 @@
-unit_tests += %D%/group_sizes.test %D%/launches.test %D%/programs.test
+unit_tests += %D%/arithmetic.test %D%/group_sizes.test %D%/launches.test %D%/programs.test
 script_tests += %D%/cache.sh %D%/choice.sh %D%/driver-errors.sh %D%/free-memory.sh %D%/missing-drivers.sh %D%/report.sh %D%/tune.sh
 device_fixture = %D%/fixture.c %D%/fixture.h
+%C%_arithmetic_test_SOURCES = %D%/arithmetic.c $(kernel_harness)
 %C%_programs_test_SOURCES = %D%/programs.c $(device_fixture)
 %C%_launches_test_SOURCES = %D%/launches.c $(device_fixture)
 %C%_group_sizes_test_SOURCES = %D%/group_sizes.c $(device_fixture)

@@ -2,7 +2,7 @@
 # mote-device-report, over a stand-in for mote.
 # shellcheck source=tests/cli/lib.sh
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
-unset MOTE_DEVICE
+unset MOTE_DEVICE MOTE_KERNEL_DIR
 real=$program
 program="$work/a prefix/bin/mote-device-report"
 mkdir -p "$work/a prefix/bin" "$work/a prefix/libexec/mote"
@@ -10,12 +10,16 @@ cp "$MOTE_SOURCE_DIR/tools/mote-device-report" "$program"
 for name in bin/mote libexec/mote/demo-scene; do
     cp "$MOTE_SOURCE_DIR/tests/device/report-stand-in" "$work/a prefix/$name"
 done
+recorded="$work/a prefix/share/mote/cl/recorded"
+mkdir -p "$recorded"
+sed -E '/^#/!s/ .*/ 3 early 40 whole/' "$MOTE_SOURCE_DIR/cl/recorded/hashes" >"$recorded/hashes"
 
 passes() {
     mkdir 'my capture'
     XDG_CACHE_HOME=$PWD/own mote 'my capture' -d radeon -o 'my report'
     [ "$(ls)" = "$(printf 'my capture\nmy report')" ]
-    [ "$(grep -c " $(echo whole | sha256sum | cut -c 1-64)\$" "$out")" -eq 4 ]
+    [ "$(grep -c ' recorded whole$' "$out")" -eq "$(grep -vc '^#' "$recorded/hashes")" ]
+    prints '^equal-bytes +ok'
     prints '^hashes +ok'
     prints '^dataset-bench +ok'
     cd 'my report'
@@ -28,9 +32,9 @@ passes() {
 
 # The stand-in would accept anything.
 gives_real_options() {
-    mote -k cpu -o report .
+    mote -q -k cpu -o report .
     sed -n 's/^called with \(.* -s device.kernels=cpu\) on any$/\1/p' report/log.txt >calls
-    [ "$(wc -l <calls)" -eq 17 ]
+    [ "$(wc -l <calls)" -eq 23 ]
     while read -r command arguments; do
         "$real" "$command" --help >usage
         for option in $(echo " $arguments" | grep -oE -e ' --?[a-z-]+'); do
@@ -44,7 +48,7 @@ goes_on_after_a_failure() {
     FAIL_ON='resume*' attempt -o report
     [ "$status" -eq 1 ]
     prints '^train-resumed +FAILED .*exit status 3'
-    prints '^hashes +incomplete +3 of'
+    prints '^hashes +incomplete'
     prints '^voxel +ok'
     not prints '^dataset'
     grep 'the device failed' report/log.txt
@@ -61,6 +65,16 @@ notices_other_bytes() {
     DIFFER_ON='*max_launch_groups*' attempt -o report
     [ "$status" -eq 1 ]
     prints '^hashes +FAILED +the models differ'
+}
+
+notices_other_bytes_than_recorded() {
+    export DIFFER_ON='*recorded-*'
+    attempt -o report
+    [ "$status" -eq 1 ]
+    prints '^hashes +ok'
+    prints '^equal-bytes +FAILED'
+    ARITHMETIC=fast mote -o fast
+    prints 'promised only for'
 }
 
 sums_up_when_stopped() {
@@ -93,5 +107,6 @@ check 'it gives options and settings that mote has' gives_real_options
 check 'it goes on after a stage fails' goes_on_after_a_failure
 check 'and after one runs out of time' goes_on_after_a_hang
 check 'it notices a model that differs' notices_other_bytes
+check 'and models that are not as recorded, where that is promised' notices_other_bytes_than_recorded
 check 'it logs as it goes, and sums up when it is stopped' sums_up_when_stopped
 check "it refuses bad usage and a user's files" refuses_bad_usage

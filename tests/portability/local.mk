@@ -1,5 +1,5 @@
-EXTRA_DIST += %D%/brief.ini %D%/brief-ngp.ini %D%/brief-octree.ini %D%/brief-voxel.ini \
-	%D%/compile %D%/plain-bitcode %D%/run %D%/runtimes.sh %D%/spills.cl %D%/under-oclgrind
+EXTRA_DIST += %D%/compile %D%/inexact.cl %D%/plain-bitcode %D%/run %D%/runtimes.sh \
+	%D%/spills.cl %D%/under-oclgrind
 check_LTLIBRARIES += %D%/oclgrind_shim.la
 %C%_oclgrind_shim_la_SOURCES = %D%/oclgrind_shim.c
 %C%_oclgrind_shim_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The self-test and short trainings on each OpenCL runtime that is installed. Speaks TAP.
-# usage: tests/portability/runtimes.sh pocl | small-pocl | rusticl | intel | oclgrind
+# usage: tests/portability/runtimes.sh pocl | small-pocl | other-pocl | rusticl | intel | oclgrind
 # shellcheck source=tests/cli/lib.sh
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
@@ -9,21 +9,13 @@ unset MOTE_DEVICE
 # The self-test is run whole, so its part before training would only cost time.
 export MOTE_SELFTEST=0
 
-# Between them: both strategies and splits, dense and sparse Adam, and each kind of correction.
-dense='-s splat.strategy=default -s splat.camera_optimizer=SO3xR3 -s splat.densify_grad_thresh=0'
-sparse='-s splat.strategy=mcmc -s splat.mcmc_growth=0.5 -s splat.sparse_adam=true
-    -s splat.sh_moments=shared -s splat.sparse_corrections=true -s splat.camera_optimizer=SE3'
-
-# train_briefly RUN FAMILY RECIPE [SETTINGS]
-train_briefly() {
-    # shellcheck disable=SC2086 # a list of words
-    mote train "$scene" -q -o "$1" -s device.kernels="$2" -c "$here/$3.ini" ${4:-}
-}
+# shellcheck source=tests/selftest/recorded.sh
+. "$MOTE_SOURCE_DIR/tests/selftest/recorded.sh"
 
 passes_selftest() {
     select_runtime
     save_time
-    mote selftest -q --json -s device.kernels="$family" || {
+    mote selftest -q --json --checks-only -s device.kernels="$family" || {
         jq -c '.families[] | .error, .unchecked[], .checks[].quantities[] | select(.wrong? != 0)' \
             "$out" >>"$err"
         false
@@ -31,14 +23,27 @@ passes_selftest() {
     json '.passed'
 }
 
-# The usual device's run is the yardstick. Later steps would magnify the last bits.
-trains_alike() {
-    train_briefly usual auto "$@"
+# The simulator has time for the first steps alone.
+trains_the_same_bytes() {
     select_runtime
     save_time
-    train_briefly run "$family" "$@"
-    metrics_are run 'last.size > 20'
-    metrics_are run "map(.loss) as \$found | $(jq -cs 'map(.loss)' usual/metrics.jsonl) as \$wanted |
+    if [ "$runtime" = oclgrind ]; then
+        mote selftest "recorded-$1" -q -s device.kernels=gpu
+        prints '^Equal bytes: yes'
+    else
+        trains_as_recorded "$1"
+    fi
+}
+
+# Outside the promise, the usual device's run is the yardstick. Later steps would magnify last bits.
+trains_alike() {
+    set -- "$1" --stop-at 3 -s train.log_every=1 -s device.arithmetic=auto
+    train_recipe usual "$@"
+    select_runtime
+    train_recipe run "$@" -s device.kernels="$family"
+    [ "$runtime" != rusticl ] || grep -x 'arithmetic = fast' run/config.ini
+    metrics_are run "map(.loss // empty) as \$found |
+        $(jq -cs 'map(.loss // empty)' usual/metrics.jsonl) as \$wanted |
         (\$found | length) == 3 and all(range(3); \$found[.] / \$wanted[.] - 1 | fabs < 0.002)"
 }
 
@@ -72,12 +77,6 @@ catches_an_unset_value() {
 
 is_left_out() { case " ${MOTE_TEST_SKIP:-} " in *" $1 "*) ;; *) false ;; esac }
 
-# On llvmpipe each fma() is a long routine of integers, and compiling those is most of the time.
-avoid_fma() {
-    own_kernels
-    edit kernels/base/prelude.h 's/^#pragma OPENCL FP_CONTRACT OFF$/&\n#define fma mad/'
-}
-
 # Every picture is sorted, and a simulated group takes as long for a few keys as for a full block.
 # The sort and the scan have their usual groups in a check of their own.
 sort_in_small_groups() {
@@ -98,7 +97,6 @@ sorts_in_usual_groups() {
 
 save_time() {
     [ "$runtime" != oclgrind ] || sort_in_small_groups
-    ! is_left_out "$runtime/fma" || avoid_fma
 }
 
 # Later commands run on $runtime.
@@ -109,6 +107,9 @@ select_runtime() {
         ;;
     small-pocl)
         export MOTE_DEVICE='Portable Computing' POCL_MAX_WORK_GROUP_SIZE=64 POCL_MEMORY_LIMIT=1
+        ;;
+    other-pocl)
+        export MOTE_DEVICE='Portable Computing' OCL_ICD_VENDORS="${MOTE_TEST_POCL_ICD:-/nowhere}"
         ;;
     rusticl)
         export MOTE_DEVICE=llvmpipe OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe
@@ -131,14 +132,14 @@ is_installed() (
     mote devices --json -d "${MOTE_DEVICE:-Oclgrind}"
 )
 
-# also_trains WHAT RECIPE [SETTINGS], unless MOTE_TEST_SKIP holds "RUNTIME/more".
-also_trains() {
-    title="$on train $1"
-    shift
-    if is_left_out "$runtime/more"; then
-        skip "$title" "$runtime/more is in MOTE_TEST_SKIP"
+# check_training RECIPE. "RUNTIME/more" in MOTE_TEST_SKIP leaves only that of splats.
+check_training() {
+    if [ "$1" != splat ] && is_left_out "$runtime/more"; then
+        skip "$on train $1" "$runtime/more is in MOTE_TEST_SKIP"
+    elif [ "$family" = cpu ] || [ "$runtime" = rusticl ]; then
+        check "$on train $1 to nearly the same losses" trains_alike "$1"
     else
-        check "$title" with_empty_log trains_alike "$@"
+        check "$on train $1 to the recorded bytes" with_empty_log trains_the_same_bytes "$1"
     fi
 }
 
@@ -148,7 +149,6 @@ if ! is_installed >/dev/null; then
     exit
 fi
 jq -r '.[] | select(.default) | "# \(.name), \(.platform) \(.driver), groups of \(.max_group_size)"' "$out"
-prepare make_scene "$scene" --size 24x16 --views 4 --points 20
 case $runtime in
 pocl | intel) families='gpu cpu' ;;
 *) families=gpu ;;
@@ -156,14 +156,10 @@ esac
 for family in $families; do
     on="the $family kernels on $runtime"
     check "$on pass the self-test" with_empty_log passes_selftest
-    check "$on train with densification" with_empty_log trains_alike brief "$dense"
-    also_trains 'with mcmc and sparse Adam' brief "$sparse"
-    # A line for each further method, whose recipe beside this file has three steps.
-    also_trains 'an octree' brief-octree
-    also_trains 'a hash grid' brief-ngp
-    also_trains 'a sparse grid' brief-voxel
+    for recipe in $recipes; do
+        check_training "$recipe"
+    done
 done
-! is_left_out "$runtime/fma" || skip "fma() works on $runtime" "$runtime/fma is in MOTE_TEST_SKIP"
 if [ "$runtime" = oclgrind ]; then
     check 'the sort and the scan pass in their usual groups' with_empty_log sorts_in_usual_groups
     check 'Oclgrind catches a removed barrier' catches_a_missing_barrier

@@ -23,7 +23,7 @@ catches() {
 }
 
 for family in gpu cpu; do
-    prepare mote selftest --json -s device.kernels=$family
+    prepare mote selftest --json --checks-only -s device.kernels=$family
     jq -r '.families[] | .family as $family | .checks[] | .name as $check | .kernels[] |
         "\($family) \($check) \(.program) \(.name)"' "$out" >>"$work/kernels"
 done

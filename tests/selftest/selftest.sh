@@ -30,7 +30,7 @@ all_pass() {
 family_passes() {
     family=$1
     shift
-    mote selftest --json "$@"
+    mote selftest --json --checks-only "$@"
     json "[.families[].family] == [\"$family\"]"
     json '.passed and .device.max_group_size > 0 and
         all(.families[]; .unchecked == [] and .error == null and all(.checks[]; .passed)) and

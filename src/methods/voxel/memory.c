@@ -105,7 +105,7 @@ bool voxel_has_room(const voxel_model *model, lattice_shape lattice, uint32_t ro
                       blocks * MARK_BYTES_PER_BLOCK + most_blocks * INDEX_BYTES_PER_BLOCK;
     return blocks <= VOXEL_MAX_BLOCKS && rows <= model->settings.max_voxels &&
            rows <= host->memory.model_cap && needed <= host->memory.budget &&
-           blocks * VOXEL_BLOCK_BYTES <= device_facts(host->dev)->max_buffer;
+           blocks * VOXEL_BLOCK_BYTES <= host->memory.max_buffer;
 }
 
 bool voxel_check_memory(const voxel_model *model, mote_error *err)
