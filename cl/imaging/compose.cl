@@ -143,7 +143,7 @@ KERNEL compose_backward(global const float *restrict render, global const float 
             /* Cauchy's weights. What the loss leaves out, or what is clipped, says nothing. */
             vfloat exposed = gain * light, error = wanted - fused(transmittance, back, exposed);
             vfloat scaled = error * (1 / EXPOSURE_ERROR_SCALE);
-            vfloat weight = alpha * alpha * exposed / fused(scaled, scaled, 1.0f);
+            vfloat weight = quotient(alpha * alpha * exposed, fused(scaled, scaled, 1.0f));
             vint counts = is_inside && d_pixel != 0.0f && wanted < 0.99f && is_finite(weight);
             totals[EXPOSURE_PULL + i] += counts ? weight * error : (vfloat)0.0f;
             totals[EXPOSURE_MASS + i] += counts ? weight * exposed : (vfloat)0.0f;
