@@ -50,6 +50,7 @@ typedef struct scene_frame {
     vec3 up;       /* against gravity, a unit vector */
     vec3 focus;    /* the point they look at, as far as there is one */
     double radius; /* the scene's unit of length: how far they spread; always positive */
+    double overlap; /* how many training views see a typical place */
 } scene_frame;
 
 /* Read-only once open, so any thread may use it. */

@@ -5,7 +5,8 @@
 #include "geometry/matrix.h"
 
 enum {
-    POINT_SAMPLES = 4096
+    POINT_SAMPLES = 4096,
+    OVERLAP_VIEWS = 32,
 };
 
 /* Of the scene's depth: cameras that spread less stand in one place. */
@@ -183,6 +184,28 @@ static void mark_outlying(dataset *data, camera *scratch)
             vec3_distance(data->views[i].camera.position, all.middle) > reach;
 }
 
+/* Of places across some photos, about as far off as the focus. */
+static double measure_overlap(const dataset *data)
+{
+    size_t stride = divide_up(data->view_count, OVERLAP_VIEWS), places = 0, seen = 0;
+    for (size_t i = 0, rank = 0; i < data->view_count; i++) {
+        const camera *cam = &data->views[i].camera;
+        if (data->views[i].held_out || rank++ % stride)
+            continue;
+        double depth = fmax(vec3_dot(vec3_sub(data->frame.focus, cam->position), cam->forward),
+                            data->frame.radius / 2);
+        for (int corner = 0; corner < 4; corner++, places++) {
+            vec3 ray = camera_ray(cam, cam->width * (corner & 1 ? 0.8 : 0.2),
+                                  cam->height * (corner & 2 ? 0.8 : 0.2));
+            vec3 place = vec3_add_scaled(cam->position, ray, depth);
+            for (size_t other = 0; other < data->view_count; other++)
+                seen +=
+                    !data->views[other].held_out && camera_sees(&data->views[other].camera, place);
+        }
+    }
+    return (double)seen / (double)places;
+}
+
 bool scene_frame_measure(dataset *data, mote_error *err)
 {
     camera_set cameras = {allocate(data->view_count, sizeof(camera), err), 0};
@@ -190,6 +213,7 @@ bool scene_frame_measure(dataset *data, mote_error *err)
     mark_outlying(data, cameras.items);
     cameras.count = gather_aims(data, cameras.items);
     bool ok = measure(data, cameras, &data->frame, err);
+    data->frame.overlap = measure_overlap(data);
     free(cameras.items);
     return ok;
 }

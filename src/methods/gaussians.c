@@ -8,8 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-/* With more than these, dropout falls in proportion. */
-#define FEW_PHOTOS 20.0
+/* Where more photos than this see a place, dropout falls with the square of their number. */
+#define LOW_OVERLAP 6.0
 /* Extra points are no denser than this in the training photos. */
 #define PIXELS_PER_POINT 100
 
@@ -46,9 +46,9 @@ dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_
     if (!step)
         return (dropout_rule){0};
     double done = MIN(gaussian_schedule_at(settings, step).fraction, 1);
-    double sparseness = MIN(FEW_PHOTOS / (double)step->training_views, 1);
+    double scarcity = LOW_OVERLAP / MAX(step->overlap, LOW_OVERLAP);
     /* The whole model must be what is trained last. */
-    return (dropout_rule){(float)(settings->dropout * sparseness * (1 - done * done * done * done)),
+    return (dropout_rule){(float)(settings->dropout * scarcity * scarcity * (1 - done * done * done * done)),
                           (uint32_t)random_key(step->seed, step->views_seen, "dropout")};
 }
 

@@ -75,8 +75,8 @@ typedef struct gaussian_settings {
 #define DROPOUT_SETTING \
     {GAUSSIAN(dropout, REAL, "0"), RANGE(0, 0.9), \
      .help = "The share of splats that each step hides, which keeps them from fitting the photos " \
-             "in ways that fail elsewhere. It is less in captures of over 20 photos, and falls " \
-             "to nothing at the end."}
+             "in ways that fail elsewhere. It is less where over six photos see a typical " \
+             "place, and falls to nothing at the end."}
 
 #define REFINE_EVERY_SETTING \
     {GAUSSIAN(refine_every, INTEGER, "100"), STEPS_FROM(1), \

@@ -81,7 +81,7 @@ typedef struct training_step {
     uint64_t seed, views_seen; /* before this view: what random numbers follow from */
     size_t training_views;
     uint32_t view; /* the photo's index among them */
-    double scene_radius;
+    double scene_radius, overlap; /* as in a scene_frame */
     const camera *cam; /* as the dataset has it */
     /* One of these two is NULL. */
     const image *photo;

@@ -139,6 +139,7 @@ bool trainer_step(trainer *run, mote_error *err)
                           .views_seen = (uint64_t)scene->views_seen,
                           .training_views = run->data.training_count,
                           .scene_radius = run->data.set->frame.radius,
+.overlap = run->data.set->frame.overlap,
                           .is_timed = run->is_timed};
     spares_allow(scene->host.dev, room_for_spares(run));
     if (scene->method->rays) {

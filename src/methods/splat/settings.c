@@ -190,6 +190,7 @@ const setting_section splat_section = {
     "splat.dropout=0.25", \
     "splat.sh_decay=0.002", \
     "splat.bound_colours=true", \
+    "splat.opacity_reg=0.01", \
     \
     "splat.warmup_length=1000", \
     "splat.stop_split_at=20000", \
