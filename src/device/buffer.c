@@ -79,7 +79,7 @@ static void hand_over(device *dev, buffer *target, cl_mem memory, uint64_t size)
 {
     *target = (buffer){memory, size};
     dev->usage.memory += size;
-    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory + spares_bytes(dev));
+    dev->usage.peak_memory = MAX(dev->usage.peak_memory, dev->usage.memory);
     /* Drivers allocate on first use; this brings a shortage to light now. */
     buffer_clear(dev, target, size);
 }

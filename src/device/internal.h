@@ -72,7 +72,7 @@ struct device {
     uint64_t budget;
     memory_reclaimer *reclaim;
     void *reclaim_user;
-    device_usage usage; /* its memory leaves the spares out, and its peak does not */
+    device_usage usage; /* without the spares */
     spare_buffers spares;
     cl_event upload;    /* the latest of buffer_upload(), until it is known to be done */
     bool idle;          /* nothing was queued since the last wait */

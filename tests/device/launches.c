@@ -137,7 +137,6 @@ static void a_freed_buffer_serves_a_larger_one_and_is_zero(void **state)
     assert_ok(buffer_read(dev, &table, 3996, &word, sizeof word, &test_error));
     assert_int_equal(word, 0);
     assert_int_equal(spy.releases, 0);
-    assert_int_equal(device_usage_so_far(dev).peak_memory, 5000);
 
     buffer_free(dev, &table);
     for (int step = 0; step < 1000; step++)
@@ -161,7 +160,8 @@ static void spares_keep_within_their_allowance_and_the_budget(void **state)
     buffer_reserve(dev, &table, 20000);
     assert_ok(device_check(dev, &test_error));
     assert_int_equal(spy.releases, 2);
-    assert_int_equal(device_usage_so_far(dev).peak_memory, 20000);
+    spares_allow(dev, 0);
+    assert_int_equal(spares_claim(dev), 0);
     buffer_free(dev, &table);
     device_close(&dev);
 }

@@ -99,10 +99,9 @@ INLINE float4 sample_backward(ray_slopes *slopes, float4 colour, float weight, f
     float4 d_colour = colour < 0.0f ? (float4)0.0f : slopes->d_colour;
     float shown = dot_three(d_colour, colour);
     slopes->behind = fma(-weight, shown, slopes->behind);
-    float4 gradient = weight * d_colour;
     float behind = are_texels ? slopes->behind : slopes->behind + slopes->beta;
-    gradient.w = length * fma(transmittance, shown, -behind);
-    return gradient;
+    d_colour.w = fma(transmittance, shown, -behind);
+    return (float4)(weight, weight, weight, length) * d_colour;
 }
 
 /* From that, to the gradient by the sample's place: the derivative of trilinear interpolation. */
