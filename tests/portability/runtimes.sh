@@ -20,6 +20,7 @@ passes_selftest() {
             "$out" >>"$err"
         false
     }
+    json 'all(.families[].optional_paths[]; .used)'
     json '.passed'
 }
 

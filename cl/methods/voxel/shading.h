@@ -104,33 +104,36 @@ INLINE float4 sample_backward(ray_slopes *slopes, float4 colour, float weight, f
     return (float4)(weight, weight, weight, length) * d_colour;
 }
 
-/* From that, to the gradient by the sample's place: the derivative of trilinear interpolation. */
-INLINE float4 place_backward(const grid_index *grid, const uint keys[CORNERS],
-                             const float4 colours[CORNERS], float4 unclamped, float4 d_sample)
+/* From that, to the gradient by the weight of one of the sample's points. */
+INLINE float weight_backward(const grid_index *grid, uint key, float4 colour, float4 d_sample)
+{
+    return dot_three(d_sample, colour) + d_sample.w * grid->densities[key + 1];
+}
+
+/* From those, to the gradient by the sample's place: the derivative of trilinear interpolation. */
+INLINE float4 place_backward(const grid_index *grid, float4 unclamped,
+                             const float d_weights[CORNERS])
 {
     float4 place = place_within(unclamped, grid->sides), sum = 0.0f, shares[2];
     int4 cell = cell_below(place, grid->sides);
     find_shares(place, cell, shares);
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++) {
-        float d_weight =
-            dot_three(d_sample, colours[slot]) + d_sample.w * grid->densities[keys[slot] + 1];
         float4 own =
             (float4)(shares[slot & 1].x, shares[slot >> 1 & 1].y, shares[slot >> 2].z, 0.0f);
         int4 is_upper = (cell ^ (int4)(slot, slot >> 1, slot >> 2, 0)) & 1;
-        sum += d_weight * convert_float4(2 * is_upper - 1) * own.yzxw * own.zxyw;
+        sum += d_weights[slot] * convert_float4(2 * is_upper - 1) * own.yzxw * own.zxyw;
     }
     return place == unclamped ? sum : (float4)0.0f;
 }
 
 /* And on, to the gradient by the point in the world that a step samples. */
 INLINE float4 point_backward(global const ray *own, const ray_path *path, trace_params plan,
-                             const grid_index *grid, int step, const uint keys[CORNERS],
-                             const float4 colours[CORNERS], float4 d_sample)
+                             const grid_index *grid, int step, const float d_weights[CORNERS])
 {
     float4 point = load_three(own->origin) + distance_of(path, step) * load_three(own->direction);
     float4 place = fma(path->stride, (float4)(float)step, path->start);
-    return from_cells_backward(point, plan, place_backward(grid, keys, colours, place, d_sample));
+    return from_cells_backward(point, plan, place_backward(grid, place, d_weights));
 }
 
 /* Where a ray's touches go, to be sorted by key. Those of one key must be put in order. */

@@ -188,8 +188,12 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
         float4 d_sample = shade_backward(&self, &back, &found, path.length, false);
         if (!VARIANT)
             continue;
-        float4 d_point =
-            point_backward(own, &path, plan, &grid, step, found.keys, self.colours, d_sample);
+        float d_weights[CORNERS];
+        UNROLL
+        for (int slot = 0; slot < CORNERS; slot++)
+            d_weights[slot] =
+                weight_backward(&grid, found.keys[slot], self.colours[slot], d_sample);
+        float4 d_point = point_backward(own, &path, plan, &grid, step, d_weights);
         d_origin += d_point;
         d_direction += distance_of(&path, step) * d_point;
     }

@@ -241,15 +241,15 @@ INLINE void find_point_gradients(const ray_work *work, int first, local const ch
 {
     FOR_EACH_LANE (i, samples->listed_count) {
         int lane = samples->listed[i];
-        uint keys[CORNERS];
-        float4 colours[CORNERS];
+        float d_weights[CORNERS];
         UNROLL
         for (int slot = 0; slot < CORNERS; slot++) {
-            keys[slot] = samples->keys[slot][lane];
-            colours[slot] = colour_of_point(&work->seen, keys[slot], false);
+            uint key = samples->keys[slot][lane];
+            d_weights[slot] = weight_backward(
+                &work->grid, key, colour_of_point(&work->seen, key, false), samples->colours[lane]);
         }
         float4 d_point = point_backward(work->own, &work->path, work->plan, &work->grid,
-                                        first + lane, keys, colours, samples->colours[lane]);
+                                        first + lane, d_weights);
         d_points[i] = (float4)(d_point.xyz, distance_of(&work->path, first + lane));
     }
 }
@@ -264,7 +264,7 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
     (void)count;
     local chunk samples;
     local ray_progress progress;
-    local float4 d_points[CHUNK];
+    local float4 d_points[CHUNK], d_origin, d_direction;
     uint index = get_group_id(0);
     voxel_segment segment = segments[index];
     ray_work work =
@@ -275,10 +275,10 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
         progress.touches = touch_starts[index];
         progress.slopes = begin_backward(index, rays + index, segment, weights, RAY_LOSS_ARGUMENTS);
         bases[index] = work.seen.basis;
+        d_origin = d_direction = 0.0f;
     }
     local_barrier();
 
-    float4 d_origin = 0.0f, d_direction = 0.0f;
     for (int step = segment.first_step; goes_on(&work, step, segment.end_step, &progress);) {
         int first = step;
         step = trace_chunk(&work, first, segment.end_step, false, &samples, &progress);
