@@ -84,7 +84,7 @@ const mote_view *mote_dataset_view(const mote_dataset *handle, size_t index);
 
 /*
  * Fills the view's width x height pixels of four bytes, top row first: red, green and blue, which
- * are not multiplied by alpha, then alpha. Masks are not applied.
+ * are not multiplied by alpha, then alpha. Only masks that cut out a subject apply, as alpha.
  */
 bool mote_dataset_read(mote_dataset *handle, size_t index, uint8_t *pixels, mote_error *err);
 

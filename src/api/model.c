@@ -71,6 +71,8 @@ static bool apply_settings(mote_model *model, const assignment_list *given, mote
     for (size_t i = 0; i < given->count; i++) {
         const assignment *item = &given->items[i];
         TRY(refuse_if_in_file(model, item, err));
+        if (chooses_photos(item->name))
+            config_drop_setting_after(cfg, BASE_STEP, item->name);
         TRY(config_assign(cfg, chooses_photos(item->name) ? BASE_STEP : model->step, item, err));
     }
     return run_config_check(cfg, err);

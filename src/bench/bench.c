@@ -36,9 +36,11 @@ static bool plan(trainer *run, const char *path, checkpoint *saved, mote_error *
     config *cfg = &run->scene.cfg;
     assignment_list given = {0};
     run_folder folder;
-    bool ok = run_folder_name(&folder, path, err) && run_config_gather(run->params, &given, err) &&
-              assignments_add(&given, BASE_STEP, SETTING_NAME(train, steps),
-                              format_integer(RUN_LENGTH).text, "", err);
+    bool ok =
+        run_folder_name(&folder, path, err) && run_config_gather(run->params, &given, err) &&
+        assignments_add(&given, BASE_STEP, SETTING_NAME(train, steps),
+                        format_integer(RUN_LENGTH).text, "", err) &&
+        assignments_add(&given, BASE_STEP, SETTING_NAME(train, reopen_schedule), "false", "", err);
     if (ok && run_folder_holds_run(&folder))
         ok = plan_from_run(run, &folder, &given, saved, err);
     else if (ok && run->params->from_step)

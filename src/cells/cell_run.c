@@ -64,7 +64,7 @@ static cell_state classify_progress(cell_run *run, const run_folder *files, cons
 
 static bool has_own_holdout(const config *cfg, const cell_map *map)
 {
-    const char *rule = config_find(cfg, BASE_STEP, SETTING_NAME(data, holdout))->value;
+    const char *rule = config_find(cfg, LAST_STEP, SETTING_NAME(data, holdout))->value;
     if (map->held_out_count)
         return strcmp(rule, "dataset") != 0;
     return strcmp(rule, "none") != 0 && strcmp(rule, "all") != 0;

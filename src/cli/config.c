@@ -17,14 +17,25 @@ static bool is_for_users(const config_entry *entry, const void *user)
     return !(entry->setting->flags & SETTING_RECORD);
 }
 
-/* `user` is the config of the bare preset. */
+typedef struct comparison {
+    const config *cfg;
+    config preset; /* by itself */
+} comparison;
+
+static bool is_fitted_length(const config *cfg, const config_entry *entry)
+{
+    return entry->step == BASE_STEP && strcmp(entry->name, SETTING_NAME(train, steps)) == 0 &&
+           strcmp(entry->value, SETTINGS(cfg, BASE_STEP, train).fitted_steps) == 0;
+}
+
 static bool is_part_of_recipe(const config_entry *entry, const void *user)
 {
-    if (entry->setting->flags & SETTING_LOCAL)
+    const comparison *pair = user;
+    if (entry->setting->flags & SETTING_LOCAL || is_fitted_length(pair->cfg, entry))
         return false;
     return entry->step != BASE_STEP || strcmp(entry->name, SETTING_NAME(train, method)) == 0 ||
            strcmp(entry->name, SETTING_NAME(train, preset)) == 0 ||
-           strcmp(entry->value, config_find(user, BASE_STEP, entry->name)->value) != 0;
+           strcmp(entry->value, config_find(&pair->preset, BASE_STEP, entry->name)->value) != 0;
 }
 
 /* What "auto" chose for a run's kind of scene is no part of its recipe. */
@@ -45,12 +56,12 @@ static bool fit_preset_alike(config *preset, const config *cfg, mote_error *err)
 
 static bool write_changed(const config *cfg, bool is_of_run, text_buffer *text, mote_error *err)
 {
-    config preset = {0};
-    bool ok = run_config_of_preset(&preset, cfg, err) &&
-              (!is_of_run || fit_preset_alike(&preset, cfg, err));
+    comparison pair = {.cfg = cfg};
+    bool ok = run_config_of_preset(&pair.preset, cfg, err) &&
+              (!is_of_run || fit_preset_alike(&pair.preset, cfg, err));
     if (ok)
-        ini_write(cfg, &(ini_options){.wanted = is_part_of_recipe, .user = &preset}, text);
-    config_free(&preset);
+        ini_write(cfg, &(ini_options){.wanted = is_part_of_recipe, .user = &pair}, text);
+    config_free(&pair.preset);
     return ok;
 }
 

@@ -40,7 +40,7 @@ static json_t *describe_run(const run_summary *run)
     return json_pack("{s:s, s:s, s:s, s:o, s:s, s:o*, s:I, s:I, s:I, s:f, s:o, s:o, s:o, s:o*, "
                      "s:o*, s:o*, s:o, s:o}",
                      "kind", "run", "method", SETTINGS(cfg, BASE_STEP, train).method, "preset",
-                     SETTINGS(cfg, BASE_STEP, train).preset, "dataset",
+                     SETTINGS(cfg, now->step, train).preset, "dataset",
                      json_text(history_data_path(cfg, now->step)), "state", run->state, "failure",
                      run->failure ? json_text(run->failure) : NULL, "step", (json_int_t)now->step,
                      "steps", (json_int_t)now->steps, now->size_unit, (json_int_t)now->size,
@@ -57,7 +57,7 @@ static void print_run(const char *path, const run_summary *run)
     const config *cfg = &run->cfg;
     const mote_progress *now = &run->progress;
     printf(FIELD "%s (%s, preset %s)\n", "run", path, SETTINGS(cfg, BASE_STEP, train).method,
-           SETTINGS(cfg, BASE_STEP, train).preset);
+           SETTINGS(cfg, now->step, train).preset);
     printf(FIELD "%s\n", "dataset", history_data_path(cfg, now->step));
     printf(FIELD "%s%s%s\n", "state", run->state, run->failure ? ": " : "",
            run->failure ? run->failure : "");

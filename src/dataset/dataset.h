@@ -53,6 +53,15 @@ typedef struct scene_frame {
     double overlap; /* how many training views see a typical place */
 } scene_frame;
 
+/* In the order of the choices of data.masks. */
+typedef enum mask_use {
+    MASKS_USE,
+    MASKS_IGNORE,
+    MASKS_INVERT,
+    MASKS_EMPTY, /* they become alpha */
+    MASKS_AUTO,  /* that if they cut out a subject, else MASKS_USE */
+} mask_use;
+
 /* Read-only once open, so any thread may use it. */
 typedef struct dataset {
     const char *layout;  /* "colmap", "transforms.json", "llff" and so on */
@@ -68,10 +77,11 @@ typedef struct dataset {
     dataset_point *points;
     size_t point_count;
     bool scores_training_photos;          /* the holdout rule is "all" */
-    bool has_alpha;                       /* some photo does */
+    bool has_alpha;                       /* some photo does, or is cut out by its mask */
     bool is_metric;                       /* its lengths are known to be metres */
     bool has_masks;                       /* some view's picture may come with a mask */
     size_t mask_count;                    /* photos that have a mask file */
+    mask_use masks;                       /* never MASKS_AUTO */
     size_t depth_count, confidence_count; /* likewise */
     double depth_unit; /* the length of a depth file's value 1; zero unless it is stated */
     vec3 stated_up;    /* a unit vector; likewise */
@@ -88,16 +98,9 @@ typedef struct dataset {
     raw_capture *capture;
     raw_capture *copies;                /* the same for the supplied photos, if they are wanted */
     struct view_resampling *resampling; /* one for each view */
-    bool inverts_masks, alpha_is_mask, keeps_stored_colours;
+    bool alpha_is_mask, keeps_stored_colours;
     char *holdout_rule;
 } dataset;
-
-/* In the order of the choices of data.masks. */
-typedef enum mask_use {
-    MASKS_USE,
-    MASKS_IGNORE,
-    MASKS_INVERT,
-} mask_use;
 
 typedef enum check_mode {
     CHECKS_MEND,     /* correct what is unambiguous, and give notice of the rest */

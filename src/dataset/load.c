@@ -25,22 +25,40 @@ static bool replace(image *picture, const image *next, bool made)
     return made;
 }
 
+/* Gives `target`, which has the size of the photo's picture, the mask in the frame's file. */
+static bool read_mask(const dataset *data, const capture_frame *original, const source *photo,
+                      image *target, mote_error *err)
+{
+    const camera *stored = &photo->frame->stored;
+    return mask_read(target, original->mask, original->mask_hides != (data->masks == MASKS_INVERT),
+                     original->mask_is_upright ? original->orientation : 1,
+                     (double)stored->width / photo->factor, (double)stored->height / photo->factor,
+                     err);
+}
+
+static bool cut_out(const dataset *data, const capture_frame *original, source *photo,
+                    mote_error *err)
+{
+    image outline = {.width = photo->picture.width, .height = photo->picture.height};
+    bool ok = read_mask(data, original, photo, &outline, err) &&
+              mask_cut_out(&photo->picture, &outline, err);
+    image_free(&outline);
+    return ok;
+}
+
 static bool add_masks(const dataset *data, const capture_frame *original, source *photo,
                       mote_error *err)
 {
     const camera *stored = &photo->frame->stored;
-    TRY(!original->mask ||
-        mask_read(&photo->picture, original->mask, original->mask_hides != data->inverts_masks,
-                  original->mask_is_upright ? original->orientation : 1,
-                  (double)stored->width / photo->factor, (double)stored->height / photo->factor,
-                  err));
+    bool is_cut_out = original->mask && data->masks == MASKS_EMPTY;
+    TRY(!original->mask || is_cut_out || read_mask(data, original, photo, &photo->picture, err));
     if (black_border_is_possible(data->capture, original)) {
         camera reduced = camera_reduced(stored, photo->factor);
         TRY(black_border_mask(original, &reduced, &photo->picture, err));
         mask_drop_if_full(&photo->picture);
     }
-    return !data->alpha_is_mask || !photo->picture.has_alpha ||
-           mask_take_alpha(&photo->picture, err);
+    TRY(!data->alpha_is_mask || !photo->picture.has_alpha || mask_take_alpha(&photo->picture, err));
+    return !is_cut_out || cut_out(data, original, photo, err);
 }
 
 /* The decoder may reduce by any divisor of `factor`. Free the picture even after a failure. */

@@ -4,6 +4,7 @@
 #include "base/archive.h"
 #include "base/vfs.h"
 #include "dataset/checks/checks.h"
+#include "dataset/cut_outs.h"
 #include "dataset/dataset.h"
 #include "dataset/holdout.h"
 #include "dataset/layouts/detect.h"
@@ -66,7 +67,7 @@ static bool fill(dataset *data, const dataset_params *params, mote_error *err)
     copy_capture_fields(data);
     data->downscale = MAX(params->downscale, 1);
     data->max_size = params->max_size;
-    data->inverts_masks = params->masks == MASKS_INVERT;
+    data->masks = params->masks;
     data->alpha_is_mask = params->alpha_is_mask;
     data->keeps_stored_colours = params->keeps_stored_colours;
     TRY(!params->wants_supplied_photos || find_supplied_photos(data, err));
@@ -75,7 +76,7 @@ static bool fill(dataset *data, const dataset_params *params, mote_error *err)
     return views_list_photos(data, err) &&
            holdout_apply(data, params->holdout, params->transforms_holdout, err) &&
            views_make(data, params->log, err) && scene_frame_measure(data, err) &&
-           up_find(data, params->up, err);
+           up_find(data, params->up, err) && cut_outs_apply(data, params->log, err);
 }
 
 dataset *dataset_open(const dataset_params *params, mote_error *err)

@@ -28,7 +28,10 @@ step_settings gaussian_step_settings(const gaussian_settings *settings)
 gaussian_schedule gaussian_schedule_at(const gaussian_settings *settings, const training_step *step)
 {
     int64_t now = schedule_position(settings->schedule_steps, settings->scale_schedule, step);
-    annealing fall = {settings->settle_after, settings->anneal_from, settings->schedule_steps,
+    int64_t usual = settings->settle_photos, photos = (int64_t)step->training_views;
+    int64_t settle_after =
+        usual && photos > usual ? settings->settle_after * photos / usual : settings->settle_after;
+    annealing fall = {settle_after, settings->anneal_from, settings->schedule_steps,
                       settings->anneal_to};
     return (gaussian_schedule){
         now, (double)now / (double)settings->schedule_steps, annealing_scale(fall, step, now),

@@ -20,7 +20,7 @@ typedef struct gaussian_settings {
     double max_growth;
 
     double adam_beta1, adam_beta2, adam_eps;
-    int64_t settle_after, anneal_from;
+    int64_t settle_after, settle_photos, anneal_from;
     double anneal_to;
     bool sparse_adam;
 
@@ -101,6 +101,9 @@ typedef struct gaussian_settings {
     {GAUSSIAN(settle_after, INTEGER, "0"), STEPS_FROM(0), \
      .help = "After this many steps, the model's learning rates fall as one over the root of the " \
              "step; with 0, they do not."}, \
+    {GAUSSIAN(settle_photos, INTEGER, "0"), RANGE(0, 1e9), .needs = "settle_after!=0", \
+     .help = "With more training photos than this, that comes later in proportion, since each " \
+             "part of the model is seen less often. With 0, it is the same for all."}, \
     {GAUSSIAN(anneal_from, INTEGER, "0"), STEPS_FROM(0), .needs = "anneal_to!=1", \
      .help = "The schedule step from which the model's learning rates fall in a straight line."}, \
     {GAUSSIAN(anneal_to, REAL, "1"), RANGE(0, 1), \

@@ -1,7 +1,7 @@
 libinternal_la_SOURCES += \
 	%D%/export.c \
 	%D%/gaussians.c %D%/gaussians.h \
-	%D%/method.c %D%/method.h \
+	%D%/length.c %D%/length.h %D%/method.c %D%/method.h \
 	%D%/model_file.c %D%/model_file.h \
 	%D%/origin.c %D%/origin.h \
 	%D%/schedule.c %D%/schedule.h \

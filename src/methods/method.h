@@ -77,6 +77,7 @@ typedef struct training_step {
     int64_t index;
     int64_t number;            /* steps completed before this one, for messages */
     double progress;           /* through the run, from 0 to 1 */
+    double furthest_progress;  /* before a new length set that back; else it may be zero */
     uint32_t batch, slot;      /* the step's views, with zero for one; and which of them this is */
     uint64_t seed, views_seen; /* before this view: what random numbers follow from */
     size_t training_views;
@@ -181,15 +182,17 @@ typedef struct splat_file_interface {
 typedef struct method_preset {
     const char *name;
     const char *const *settings; /* "section.key=value", ended by NULL */
+    int64_t usual_steps;         /* for a small capture; zero in a recipe that is not mote's own */
 } method_preset;
 
-#define METHOD_PRESET(name, ...)    \
-    {                               \
-        name, (const char *const[]) \
-        {                           \
-            __VA_ARGS__, NULL       \
-        }                           \
-    }
+/* clang-format off */
+#define METHOD_PRESET(name, ...) {name, (const char *const[]){__VA_ARGS__, NULL}, 0}
+#define OWN_PRESET(name, usual_steps, ...) \
+    {name, \
+     (const char *const[]){"train.steps=auto", "train.reopen_schedule=true", "data.masks=auto", \
+                           __VA_ARGS__, NULL}, \
+     usual_steps}
+/* clang-format on */
 
 typedef struct method_type {
     const char *name;

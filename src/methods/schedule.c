@@ -38,7 +38,9 @@ int64_t schedule_position(int64_t length, bool is_stretched, const training_step
 
 uint32_t step_downscale(const step_settings *settings, const training_step *step)
 {
-    int64_t now = schedule_position(settings->schedule_steps, settings->scale_schedule, step);
+    training_step furthest = *step;
+    furthest.progress = MAX(step->progress, step->furthest_progress);
+    int64_t now = schedule_position(settings->schedule_steps, settings->scale_schedule, &furthest);
     int64_t halvings = MAX(settings->num_downscales - now / settings->resolution_schedule, 0);
     return 1U << halvings;
 }

@@ -24,7 +24,7 @@ adam_rates adam_for_step(const training_step *step, double beta1, double beta2, 
 /* The place in a schedule of that length, which is either stretched over the run or not. */
 int64_t schedule_position(int64_t length, bool is_stretched, const training_step *step);
 
-/* Training starts on reduced photos, and doubles their size at intervals. */
+/* Training starts on reduced photos, and doubles their size at intervals. They never shrink. */
 uint32_t step_downscale(const step_settings *settings, const training_step *step);
 
 /* An exponential fall that ends when `share` reaches one. */

@@ -126,6 +126,52 @@ static bool refuse_other_methods(const assignment_list *given, const method_type
     return true;
 }
 
+static bool assign_given(config *cfg, const assignment *item, mote_error *err)
+{
+    return config_assign(cfg, item->step, item, err) && check_assigned(cfg, item, err);
+}
+
+static bool create_preset(config *cfg, const method_type *method, const method_preset *preset,
+                          mote_error *err)
+{
+    return add_sections(cfg, method, err) && apply_pairs(cfg, preset->settings, err);
+}
+
+static bool assign_differences(config *cfg, int64_t step, const config *from, const config *to,
+                               mote_error *err)
+{
+    for (size_t i = 0; i < to->base_count; i++) {
+        const config_entry *entry = &to->entries[i];
+        if (!(entry->setting->flags & SETTING_FIXED) &&
+            strcmp(entry->value, from->entries[i].value) != 0)
+            TRY(config_set(cfg, step, entry->name, entry->value, err));
+    }
+    return true;
+}
+
+bool run_config_change_preset(config *cfg, int64_t step, const char *name, mote_error *err)
+{
+    const method_type *method = run_config_method(cfg);
+    const method_preset *old = method_preset_named(method, SETTINGS(cfg, step, train).preset, err);
+    const method_preset *next = old ? method_preset_named(method, name, err) : NULL;
+    if (!next || next == old)
+        return next;
+    if (!old->usual_steps || !next->usual_steps)
+        return FAIL_USAGE(err,
+                          "train.preset cannot change from %s to %s, since only mote's own go on "
+                          "from one another; start a new run",
+                          old->name, next->name);
+    config from = {0}, to = {0};
+    bool ok = create_preset(&from, method, old, err) && create_preset(&to, method, next, err) &&
+              assign_differences(cfg, step, &from, &to, err);
+    config_free(&from);
+    config_free(&to);
+    config_drop_setting_after(cfg, step, SETTING_NAME(train, steps));
+    return ok && config_set(cfg, step, SETTING_NAME(train, preset), next->name, err) &&
+           config_set(cfg, step, SETTING_NAME(train, steps), SETTING_AUTO_TEXT, err) &&
+           config_set(cfg, step, SETTING_NAME(train, reopen_schedule), "true", err);
+}
+
 bool run_config_create(config *cfg, const assignment_list *given, mote_error *err)
 {
     const assignment *method_name = assignments_find(given, SETTING_NAME(train, method));
@@ -140,17 +186,22 @@ bool run_config_create(config *cfg, const assignment_list *given, mote_error *er
         return add_origin(preset_name, err);
     TRY(refuse_other_methods(given, method, err));
     config_free(cfg);
+    bool is_stored = is_stored_by_a_run(given, method);
     TRY(add_sections(cfg, method, err) &&
-        apply_pairs(cfg,
-                    is_stored_by_a_run(given, method) ? migration_from_0_1_0 : preset->settings,
-                    err) &&
+        apply_pairs(cfg, is_stored ? migration_from_0_1_0 : preset->settings, err) &&
         config_set(cfg, BASE_STEP, SETTING_NAME(train, preset), preset->name, err));
     /* A change is judged against the base, which the command line may yet alter. */
-    for (int changes = 0; changes < 2; changes++)
-        for (size_t i = 0; i < given->count; i++)
-            if ((given->items[i].step != BASE_STEP) == changes)
-                TRY(config_assign(cfg, given->items[i].step, &given->items[i], err) &&
-                    check_assigned(cfg, &given->items[i], err));
+    for (size_t i = 0; i < given->count; i++)
+        TRY(given->items[i].step != BASE_STEP || assign_given(cfg, &given->items[i], err));
+    /* Only a run's own config spells out the settings of a later preset. */
+    for (size_t i = 0; !is_stored && i < given->count; i++) {
+        const assignment *item = &given->items[i];
+        if (item->step != BASE_STEP && strcmp(item->name, SETTING_NAME(train, preset)) == 0)
+            TRY(run_config_change_preset(cfg, item->step, item->value, err) ||
+                add_origin(item, err));
+    }
+    for (size_t i = 0; i < given->count; i++)
+        TRY(given->items[i].step == BASE_STEP || assign_given(cfg, &given->items[i], err));
     /* One spelling is recorded, however they were typed. */
     return config_set(cfg, BASE_STEP, SETTING_NAME(train, method), method->name, err) &&
            config_set(cfg, BASE_STEP, SETTING_NAME(train, preset), preset->name, err);
@@ -185,12 +236,27 @@ const method_type *run_config_method(const config *cfg)
     return method_named(SETTINGS(cfg, BASE_STEP, train).method, &impossible);
 }
 
+/* A photo that has been trained on can never be held out again. */
+static bool check_holdout_change(const config *cfg, const config_entry *change, mote_error *err)
+{
+    const char *before = config_find(cfg, change->step - 1, change->name)->value;
+    return strcmp(change->value, before) == 0 || strcmp(change->value, "none") == 0 ||
+           strcmp(change->value, "all") == 0 ||
+           FAIL_USAGE(err,
+                      "data.holdout can change from %s only to none or all; start a new run to "
+                      "use %s",
+                      before, change->value);
+}
+
 bool run_config_check(const config *cfg, mote_error *err)
 {
     colour unused;
-    for (size_t i = 0; i < cfg->count; i++)
-        if (strcmp(cfg->entries[i].name, SETTING_NAME(eval, background)) == 0)
-            TRY(read_background(cfg->entries[i].value, &unused, err));
+    for (const config_entry *entry = cfg->entries; entry < cfg->entries + cfg->count; entry++) {
+        if (strcmp(entry->name, SETTING_NAME(eval, background)) == 0)
+            TRY(read_background(entry->value, &unused, err));
+        if (entry->step != BASE_STEP && strcmp(entry->name, SETTING_NAME(data, holdout)) == 0)
+            TRY(check_holdout_change(cfg, entry, err));
+    }
     return true;
 }
 

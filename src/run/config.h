@@ -19,6 +19,12 @@ bool run_config_parse(config *cfg, const char *text, const char *origin, mote_er
 /* What the method and preset of another config give by themselves. */
 bool run_config_of_preset(config *cfg, const config *other, mote_error *err);
 
+/*
+ * Goes on from one of mote's own presets to another at a step: the length is to be fitted anew, and
+ * the settings in which the two differ change, unless they are fixed.
+ */
+bool run_config_change_preset(config *cfg, int64_t step, const char *name, mote_error *err);
+
 const method_type *run_config_method(const config *cfg);
 /* Checks what the settings' table cannot. */
 bool run_config_check(const config *cfg, mote_error *err);

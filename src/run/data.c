@@ -51,7 +51,8 @@ bool run_data_open(run_data *data, const config *cfg, int64_t step, uint32_t hos
                    const mote_log *log, mote_error *err)
 {
     data_settings settings = {.max_size = automatic_max_size(cfg, step),
-                              .cache_size = photo_cache_usual_capacity() / host_sharers};
+                              .cache_size = photo_cache_usual_capacity() / host_sharers,
+                              .masks = MASKS_AUTO};
     config_read(cfg, &data_section, step, &settings);
     const char *path = history_data_path(cfg, step);
     if (!path[0])

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "config/ini.h"
-#include "run/settings.h"
+#include "run/config.h"
 #include "run/start_files.h"
 
 #include <inttypes.h>
@@ -23,7 +23,9 @@ static bool adopt_edit(config *cfg, int64_t step, const config_entry *edit, cons
                        const mote_log *log, mote_error *err)
 {
     assignment item = {step, (char *)edit->name, edit->value, .origin = (char *)file};
-    if (!config_assign(cfg, step, &item, err))
+    if (!(is_named(edit, SETTING_NAME(train, preset))
+              ? run_config_change_preset(cfg, step, edit->value, err)
+              : config_assign(cfg, step, &item, err)))
         return FAIL(err, err->status, "%s, or undo the edit", err->message);
     notice(log, "%s was edited: %s now goes under [at %" PRId64 "]", file, edit->name, step);
     return true;
@@ -115,7 +117,8 @@ static bool asks_for_nothing(const config_entry *entry, const assignment *item)
     unsigned flags = entry->setting->flags;
     return (flags & SETTING_RECORD && assignment_is_from_file(item)) ||
            (is_named(entry, SETTING_NAME(data, path)) && !item->value[0]) ||
-           (flags & SETTING_AUTO && flags & SETTING_FIXED &&
+           (flags & SETTING_AUTO &&
+            (flags & SETTING_FIXED || is_named(entry, SETTING_NAME(data, holdout))) &&
             strcmp(item->value, SETTING_AUTO_TEXT) == 0);
 }
 
@@ -131,27 +134,72 @@ static bool was_asked_before(const config *cfg, const config_entry *entry, const
            ever_has_value(cfg, entry, item->value);
 }
 
+static bool is_asked_for(const config *cfg, const assignment_list *given, size_t index,
+                         int64_t step, bool repeats_start)
+{
+    const assignment *item = &given->items[index];
+    const config_entry *entry = config_find(cfg, BASE_STEP, item->name);
+    return !is_overridden(given, index) &&
+           !(entry && (asks_for_nothing(entry, item) ||
+                       (repeats_start && was_asked_before(cfg, entry, item, step))));
+}
+
+/* It comes first, so that the other settings can overrule it. */
+static bool apply_preset(config *cfg, const assignment_list *given, int64_t step,
+                         bool repeats_start, mote_error *err)
+{
+    const assignment *chosen = NULL;
+    for (size_t i = 0; i < given->count; i++) {
+        const assignment *item = &given->items[i];
+        if (item->step <= step && strcmp(item->name, SETTING_NAME(train, preset)) == 0 &&
+            (!chosen || !assignment_is_from_file(item) || item->step >= chosen->step) &&
+            is_asked_for(cfg, given, i, step, repeats_start))
+            chosen = item;
+    }
+    return !chosen || run_config_change_preset(cfg, step, chosen->value, err);
+}
+
 bool history_apply(config *cfg, const assignment_list *given, int64_t step, bool repeats_start,
                    mote_error *err)
 {
+    TRY(apply_preset(cfg, given, step, repeats_start, err));
     for (size_t i = 0; i < given->count; i++) {
         const assignment *item = &given->items[i];
-        const config_entry *entry = config_find(cfg, BASE_STEP, item->name);
-        if (is_overridden(given, i) ||
-            (entry && (asks_for_nothing(entry, item) ||
-                       (repeats_start && was_asked_before(cfg, entry, item, step)))))
+        bool is_applied =
+            item->step <= step && strcmp(item->name, SETTING_NAME(train, preset)) == 0;
+        if (is_applied || !is_asked_for(cfg, given, i, step, repeats_start))
             continue;
         TRY(config_assign(cfg, MAX(item->step, step), item, err));
         if (!assignment_is_from_file(item) && strcmp(item->name, SETTING_NAME(train, steps)) == 0)
             config_drop_setting_after(cfg, step, item->name);
     }
-    int64_t steps = SETTINGS(cfg, step, train).steps;
-    if (steps < step && steps != SETTINGS(cfg, step - 1, train).steps)
+    return run_config_check(cfg, err) && (config_is_auto(cfg, step, SETTING_NAME(train, steps)) ||
+                                          history_check_length(cfg, step, err));
+}
+
+static bool changes_at(const config *cfg, int64_t step, const char *name)
+{
+    return strcmp(config_find(cfg, step, name)->value, config_find(cfg, step - 1, name)->value) !=
+           0;
+}
+
+bool history_check_length(const config *cfg, int64_t step, mote_error *err)
+{
+    train_settings train = SETTINGS(cfg, step, train);
+    if (train.steps <= step && changes_at(cfg, step, SETTING_NAME(train, preset)))
+        return FAIL_USAGE(
+            err,
+            "the preset %s would end at step %" PRId64 ", and the run is at step %" PRId64
+            "; ask for more with --steps, or go back to an earlier checkpoint with --from",
+            train.preset, train.steps, step);
+    if (train.steps < step && changes_at(cfg, step, SETTING_NAME(train, steps)))
         return FAIL_USAGE(err,
                           "train.steps cannot be %" PRId64 ", because the run is at step %" PRId64
                           "; ask for more, or go back to an earlier checkpoint with --from",
-                          steps, step);
-    return true;
+                          train.steps, step);
+    return train.steps > step || !changes_at(cfg, step, SETTING_NAME(data, holdout)) ||
+           FAIL_USAGE(err, "the run has no steps left in which to train on its held-out photos; "
+                           "ask for more with --steps or -p");
 }
 
 static bool changes_nothing(const config *cfg, const config_entry *entry)
@@ -185,21 +233,31 @@ static double advance(double progress, int64_t from, int64_t to, int64_t length)
                         : progress + (1 - progress) * (double)(to - from) / (double)(length - from);
 }
 
-double history_progress(const config *cfg, int64_t step)
+run_progress history_progress(const config *cfg, int64_t step)
 {
-    double progress = 0;
+    double progress = 0, furthest = 0;
     int64_t from = 0;
     int64_t length = SETTINGS(cfg, BASE_STEP, train).steps;
     for (int64_t at = BASE_STEP;
          (at = config_next_change_of(cfg, at, SETTING_NAME(train, steps))) <= step;) {
-        int64_t next = SETTINGS(cfg, at, train).steps;
-        if (next == length)
+        train_settings next = SETTINGS(cfg, at, train);
+        if (next.steps == length)
             continue;
         progress = advance(progress, from, at, length);
+        furthest = MAX(furthest, progress);
+        /*
+         * Scaling once gives the place of a run that had this length all along. But that one spent
+         * more of its past growing, and scaling twice leaves time to catch up.
+         */
+        if (next.reopen_schedule && next.steps > length) {
+            double ratio = (double)length / (double)next.steps;
+            progress *= ratio * ratio;
+        }
         from = at;
-        length = next;
+        length = next.steps;
     }
-    return advance(progress, from, step, length);
+    progress = advance(progress, from, step, length);
+    return (run_progress){progress, MAX(furthest, progress)};
 }
 
 bool history_has_same_data(const config *cfg, int64_t step, int64_t other_step)

@@ -26,8 +26,16 @@ void history_tidy(config *cfg, int64_t step);
 /* Reports the old and new value of each change at `step`. */
 void history_report(const config *cfg, int64_t step, const mote_log *log);
 
-/* How far through the run a step is, from 0 to 1. A new length stretches what remains. */
-double history_progress(const config *cfg, int64_t step);
+/* Refuses a change at `step` that the run has too few steps left for, once its length is known. */
+bool history_check_length(const config *cfg, int64_t step, mote_error *err);
+
+/* How far through its schedule a run is, from 0 to 1. */
+typedef struct run_progress {
+    double now, furthest;
+} run_progress;
+
+/* A new length stretches what remains, after going back if train.reopen_schedule says so. */
+run_progress history_progress(const config *cfg, int64_t step);
 
 bool history_has_same_data(const config *cfg, int64_t step, int64_t other_step);
 /* The last known place of the dataset that is in use at `step`. */

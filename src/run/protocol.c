@@ -43,6 +43,7 @@ const char *protocol_background(const protocol *rules, const dataset *data, cons
 
 bool protocol_restore(config *cfg, int64_t step, mote_error *err)
 {
+    config_drop_setting_after(cfg, BASE_STEP, SETTING_NAME(data, holdout));
     return config_set(cfg, BASE_STEP, SETTING_NAME(data, holdout), SETTING_AUTO_TEXT, err) &&
            config_set(cfg, BASE_STEP, SETTING_NAME(data, max_size), SETTING_AUTO_TEXT, err) &&
            config_set(cfg, BASE_STEP, SETTING_NAME(data, reduction), "protocol", err) &&

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "methods/length.h"
 #include "run/config.h"
 #include "run/history.h"
 #include "run/protocol.h"
@@ -34,6 +35,30 @@ bool resolve_sky(config *cfg, const run_data *data, const mote_log *log, mote_er
         announce(log, "sky: the photos show open sky, which gets a model of its own (%s = on)",
                  name);
     return resolve_all(cfg, name, is_seen ? "on" : "off", err);
+}
+
+static bool resolve_length_at(config *cfg, int64_t step, capture_size size, mote_error *err)
+{
+    const method_type *method = run_config_method(cfg);
+    train_settings train = SETTINGS(cfg, step, train);
+    const method_preset *preset = method_preset_named(method, train.preset, err);
+    TRY(preset);
+    if (!preset->usual_steps)
+        return FAIL_USAGE(err, "train.steps cannot be auto under the preset %s; give a number",
+                          preset->name);
+    int64_t steps = length_for_capture(method, preset, size, train.batch);
+    return config_set(cfg, step, SETTING_NAME(train, steps), format_integer(steps).text, err) &&
+           config_set(cfg, step, SETTING_NAME(train, fitted_steps), format_integer(steps).text,
+                      err);
+}
+
+bool resolve_length(config *cfg, const dataset *data, mote_error *err)
+{
+    const char *name = SETTING_NAME(train, steps);
+    for (int64_t step = BASE_STEP; step != LAST_STEP; step = config_next_change_of(cfg, step, name))
+        TRY(!config_is_auto(cfg, step, name) ||
+            resolve_length_at(cfg, step, capture_size_of(data), err));
+    return true;
 }
 
 bool resolve_for_device(device_scene *scene, mote_error *err)
@@ -87,6 +112,8 @@ bool resolve_for_data(device_scene *scene, const dataset *data, mote_error *err)
                                                  method_fixed_background(&scene->host));
     return run_config_check(&scene->cfg, err) &&
            resolve_all(&scene->cfg, SETTING_NAME(data, holdout), dataset_holdout_rule(data), err) &&
+           resolve_all(&scene->cfg, SETTING_NAME(data, masks),
+                       data->masks == MASKS_EMPTY ? "empty" : "use", err) &&
            resolve_all(&scene->cfg, SETTING_NAME(data, max_size),
                        format_integer(data->max_size).text, err) &&
            resolve_all(&scene->cfg, SETTING_NAME(eval, background), background, err);
@@ -126,16 +153,22 @@ static bool resolve_cap_at(device_scene *scene, const run_data *data, int64_t st
                       err);
 }
 
+static bool trains_on_same_photos(const config *cfg, int64_t step, int64_t other_step)
+{
+    return history_has_same_data(cfg, step, other_step) &&
+           strcmp(SETTINGS(cfg, step, data).holdout, SETTINGS(cfg, other_step, data).holdout) == 0;
+}
+
 bool resolve_model_cap(device_scene *scene, const run_data *data, int64_t from, mote_error *err)
 {
     config *cfg = &scene->cfg;
-    /* Steps on another dataset keep their recorded cap, since its photos' size is unknown here. */
+    /* Steps on other photos keep their recorded cap, since their size is unknown here. */
     for (size_t i = cfg->count; i-- > cfg->base_count && cfg->entries[i].step >= from;)
         if (strcmp(cfg->entries[i].name, SETTING_NAME(memory, model_cap)) == 0 &&
-            history_has_same_data(cfg, from, cfg->entries[i].step))
+            trains_on_same_photos(cfg, from, cfg->entries[i].step))
             config_remove_change(cfg, i);
     for (int64_t step = from; step != LAST_STEP; step = config_next_change(cfg, step))
-        if (history_has_same_data(cfg, from, step))
+        if (trains_on_same_photos(cfg, from, step))
             TRY(resolve_cap_at(scene, data, step, err));
     return true;
 }

@@ -5,9 +5,11 @@
 #include "run/data.h"
 #include "run/scene.h"
 
+/* The length of the run. */
+bool resolve_length(config *cfg, const dataset *data, mote_error *err);
 /* The kernel family and the budget. */
 bool resolve_for_device(device_scene *scene, mote_error *err);
-/* The holdout rule, the cap on photos and the background for scoring. */
+/* The holdout rule, the meaning of masks, the cap on photos and the background for scoring. */
 bool resolve_for_data(device_scene *scene, const dataset *data, mote_error *err);
 /* After that: a notice for each way in which scores at a step would not follow their protocol. */
 bool resolve_report_deviations(const device_scene *scene, const dataset *data, int64_t step,

@@ -24,10 +24,12 @@ static const setting data_table[] = {
      .help =
          "How photos are reduced: with a box filter; by taking those that the dataset supplies in "
          "images_N, if it has that folder; or as eval.protocol says."},
-    {SETTING(data_settings, masks, CHOICE, "use"), .choices = "use|ignore|invert",
-     .flags = SETTING_FIXED | SETTING_LOCAL,
-     .help = "What to do with the dataset's masks. Where one is black, the photo counts in neither "
-             "training nor scores; invert is for masks drawn the other way round."},
+    {SETTING(data_settings, masks, CHOICE, "use"), .choices = "use|ignore|invert|empty",
+     .flags = SETTING_FIXED | SETTING_AUTO | SETTING_LOCAL,
+     .help = "What the dataset's masks mean. With use, a photo counts in neither training nor "
+             "scores where its mask is black; invert is for masks drawn the other way round. With "
+             "empty, nothing is there, as if the photo were transparent. With auto, empty if the "
+             "masks cut out a subject, else use."},
     {SETTING(data_settings, alpha, CHOICE, "empty"), .choices = "empty|ignore",
      .flags = SETTING_FIXED | SETTING_LOCAL,
      .help = "What a photo's transparent pixels mean: that nothing is there, or that they are to "
@@ -43,14 +45,14 @@ static const setting data_table[] = {
     {SETTING(data_settings, up, TEXT, ""), .flags = SETTING_FIXED | SETTING_LOCAL,
      .help = "Which way is up, in the dataset's coordinates: an axis, such as z or -y, or X,Y,Z. "
              "If it is empty, it is found; \"mote info\" says how."},
-    {SETTING(data_settings, holdout, TEXT, "auto"),
-     .flags = SETTING_FIXED | SETTING_AUTO | SETTING_LOCAL,
+    {SETTING(data_settings, holdout, TEXT, "auto"), .flags = SETTING_AUTO | SETTING_LOCAL,
      .help = "The photos kept out of training, for scoring: \"none\"; \"every N\" or "
              "\"interval N\", in name order and starting with the first; \"fraction F\", to train "
              "on that share, evenly spread; \"filename\", for those with eval and not train in "
              "their names; \"dataset\", for the split that it names; or names between commas. "
              "\"all\" holds none out, and scores the training photos. With auto, the dataset's "
-             "split if it has one, else as eval.protocol says."},
+             "split if it has one, else as eval.protocol says. During a run it can change only to "
+             "none or all."},
     {SETTING(data_settings, cache_size, SIZE, "auto"), RANGE(0, 0x1p50),
      .flags = SETTING_AUTO | SETTING_LOCAL,
      .help = "Host memory for decoded photos. Those that do not fit are decoded again when needed. "
@@ -63,10 +65,17 @@ const setting_section data_section = {"data", "The dataset.", data_table, COUNT_
 static const setting train_table[] = {
     {SETTING(train_settings, method, TEXT, "splat"), .flags = SETTING_FIXED,
      .help = "How the scene is represented (-m)."},
-    {SETTING(train_settings, preset, TEXT, "default"), .flags = SETTING_FIXED,
-     .help = "The recipe that the other settings start from (-p)."},
-    {SETTING(train_settings, steps, INTEGER, "30000"), RANGE(0, 999999999),
-     .help = "The length of the run (--steps)."},
+    {SETTING(train_settings, preset, TEXT, "default"),
+     .help = "The recipe that the other settings start from (-p). A run can go on from one of "
+             "mote's own to another."},
+    {SETTING(train_settings, steps, INTEGER, "30000"), RANGE(0, 999999999), .flags = SETTING_AUTO,
+     .help = "The length of the run (--steps). With auto, one of mote's own presets fits it to the "
+             "number and size of the photos."},
+    {SETTING(train_settings, fitted_steps, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
+     .help = "The length that auto last stood for."},
+    {SETTING(train_settings, reopen_schedule, FLAG, "false"),
+     .help = "A run that is made longer goes back in its schedule, so that it grows again and its "
+             "learning rates rise. Otherwise, what remains of the schedule is stretched."},
     {SETTING(train_settings, batch, INTEGER, "1"), RANGE(1, 1024),
      .help = "Views in each step of splat or octree; mpirun shares them among its ranks. Learning "
              "rates rise with its square root, and where those methods' settings speak of steps, "

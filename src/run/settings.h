@@ -19,9 +19,9 @@ typedef struct data_settings {
 } data_settings;
 
 typedef struct train_settings {
-    const char *method, *preset;
+    const char *method, *preset, *fitted_steps;
     int64_t steps, batch, seed, log_every;
-    bool tensorboard;
+    bool reopen_schedule, tensorboard;
 } train_settings;
 
 enum {

@@ -131,9 +131,11 @@ static uint64_t room_for_spares(const trainer *run)
 bool trainer_step(trainer *run, mote_error *err)
 {
     device_scene *scene = &run->scene;
+    run_progress progress = history_progress(&scene->cfg, run->step);
     training_step step = {.index = run->is_timed ? run->step : scene->views_seen,
                           .number = run->step,
-                          .progress = history_progress(&scene->cfg, run->step),
+                          .progress = progress.now,
+                          .furthest_progress = progress.furthest,
                           .batch = scene->host.batch,
                           .seed = (uint64_t)run->train.seed,
                           .views_seen = (uint64_t)scene->views_seen,

@@ -8,6 +8,7 @@
 #include "run/resolve.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static void configure(trainer *run)
@@ -207,6 +208,8 @@ bool trainer_open(trainer *run, const trainer_origin *origin, mote_error *err)
         TRY(check_batch_at(run, step, err) || blame_change(run, step, err));
     TRY(open_data(run, &run->data, log, err) && dataset_expect_trainable(run->data.set, err) &&
         run_data_verify(&run->data, &scene->cfg, &check, err));
+    TRY(resolve_length(&scene->cfg, run->data.set, err) &&
+        (origin->record_step == BASE_STEP || history_check_length(&scene->cfg, run->step, err)));
     const method_type *method = run_config_method(&scene->cfg);
     TRY(!method->fit_settings || method->fit_settings(&scene->cfg, run->data.set, err));
     TRY(resolve_sky(&scene->cfg, &run->data, log, err) && open_scene(run, origin->profile, err));
@@ -254,7 +257,11 @@ bool trainer_follow_schedule(trainer *run, mote_error *err)
     if (run->step != run->next_change)
         return true;
     history_report(&run->scene.cfg, run->step, &run->params->log);
-    if (changes_now(run, SETTING_NAME(data, fingerprint)) ||
+    bool has_new_split = changes_now(run, SETTING_NAME(data, holdout));
+    if (has_new_split)
+        run->progress.psnr = run->progress.ssim = run->progress.cc_psnr = run->progress.cc_ssim =
+            NAN;
+    if (has_new_split || changes_now(run, SETTING_NAME(data, fingerprint)) ||
         changes_now(run, SETTING_NAME(data, downscale)) ||
         changes_now(run, SETTING_NAME(data, cache_size))) {
         TRY(reopen_data(run, err));

@@ -96,7 +96,7 @@ bad_settings_are_refused() {
     refuses 2 'has no value' config -s train.steps
     for pair in splat.sh_degree=4 train.steps=-1 train.steps=1.5 train.seed=99999999999999999999 \
         splat.means_lr=nan splat.means_lr=inf splat.refine_every=0 splat.use_absgrad=maybe \
-        device.kernels=cuda memory.budget=4Q memory.budget=0 train.steps=auto; do
+        device.kernels=cuda memory.budget=4Q memory.budget=0 train.batch=auto; do
         refuses 2 "${pair%=*} cannot be \"${pair#*=}\"; use " config -s "$pair"
     done
     refuses 2 'nerf.*splat' config -m nerf

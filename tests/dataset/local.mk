@@ -4,6 +4,7 @@ unit_tests += \
 	%D%/colmap.test \
 	%D%/lenses.test \
 	%D%/manifest.test \
+	%D%/cut_outs.test \
 	%D%/masks.test \
 	%D%/photo_cache.test \
 	%D%/photos.test \
@@ -21,6 +22,7 @@ dataset_fixture = %D%/fixture.c %D%/fixture.h
 %C%_views_test_SOURCES = %D%/views.c $(dataset_fixture)
 %C%_photos_test_SOURCES = %D%/photos.c $(dataset_fixture)
 %C%_lenses_test_SOURCES = %D%/lenses.c $(dataset_fixture)
+%C%_cut_outs_test_SOURCES = %D%/cut_outs.c $(dataset_fixture)
 %C%_masks_test_SOURCES = %D%/masks.c $(dataset_fixture)
 %C%_photo_cache_test_SOURCES = %D%/photo_cache.c $(dataset_fixture)
 %C%_supplied_test_SOURCES = %D%/supplied.c $(dataset_fixture)

@@ -40,6 +40,25 @@ an_even_mask_scores_like_none() {
     done
 }
 
+# What lies in a crop about the middle is the subject.
+a_cut_out_is_recognised_and_recorded() {
+    train first --steps 0 -s data.holdout=none
+    mote convert first/model.ply -o subject.ply --crop-sphere 0,0,0,0.6
+    mote render subject.ply --cameras "$scene" --channels alpha -o drawn
+    cp -R "$scene" masked
+    mkdir masked/masks
+    for mask in drawn/alpha/*; do
+        cp "$mask" "masked/masks/view-${mask##*/}"
+    done
+    mote train masked -o own --steps 2
+    says 'taking the masks to cut out a subject'
+    grep -x 'masks = empty' own/config.ini
+    mote resume own --steps 3
+    not says 'taking the masks'
+    mote train masked -c "$small" -o theirs --steps 0
+    grep -x 'masks = use' theirs/config.ini
+}
+
 a_later_split_is_a_change_of_data() {
     cp -R "$scene" listed
     mote train listed -c "$small" -o run --steps 2 --stop-at 1
@@ -82,6 +101,7 @@ panoramas_train_and_resume() {
 prepare make_scene "$scene"
 check 'masks count, unless they are ignored' masks_count_unless_ignored
 check 'an even mask scores like none' an_even_mask_scores_like_none
+check 'a cut-out is recognised and recorded' a_cut_out_is_recognised_and_recorded
 check 'a split that comes later is a change of data, and the run keeps its own' a_later_split_is_a_change_of_data
 check 'the cap on photos is resolved and recorded' the_cap_is_resolved_and_recorded
 check 'panoramas train, resume and are scored' panoramas_train_and_resume

@@ -83,8 +83,8 @@ fixed_settings_are_refused() {
     paused run
     refuses 2 'splat.sh_degree is fixed at 3' resume run -s splat.sh_degree=1
     refuses 2 'train.method is fixed' resume run -m ngp
-    refuses 2 'train.preset is fixed' resume run -p default
-    refuses 2 'data.holdout is fixed' resume run -s data.holdout=none
+    refuses 2 'train.preset cannot change' resume run -p default
+    refuses 2 'data.holdout can change .* only to none' resume run -s 'data.holdout=every 3'
     refuses 2 'train.steps cannot be 5.*--from' resume run --steps 5
     printf '[at 30]\nsplat.sh_degree = 1\n' >late.ini
     refuses 2 'late.ini:2: splat.sh_degree is fixed' train "$scene" -c late.ini -o new

@@ -364,7 +364,7 @@ bool checks_run(raw_capture *capture, const dataset_params *params, check_report
                     .point_count = capture->point_count,
                     .downscale = 1,
                     .max_size = PREVIEW_SIZE,
-                    .inverts_masks = params->masks == MASKS_INVERT,
+                    .masks = params->masks == MASKS_INVERT ? MASKS_INVERT : MASKS_USE,
                     .alpha_is_mask = params->alpha_is_mask,
                     .keeps_stored_colours = true},
         .report = report,

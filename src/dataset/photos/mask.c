@@ -147,6 +147,21 @@ bool mask_take_alpha(image *picture, mote_error *err)
     return true;
 }
 
+bool mask_cut_out(image *picture, const image *outline, mote_error *err)
+{
+    picture->has_alpha = true;
+    if (mask_hides_all(outline)) {
+        TRY(mask_ensure(picture, err));
+        memset(picture->mask, 0, pixel_count(picture));
+        return true;
+    }
+    for (size_t i = 0; i < pixel_count(picture); i++) {
+        uint8_t *alpha = &picture->pixels[i * 4 + 3];
+        *alpha = (uint8_t)((outline->mask[i] * *alpha + 127) / 255);
+    }
+    return true;
+}
+
 static bool has_even_mask(const image *picture, uint8_t weight)
 {
     TRY(picture->mask);

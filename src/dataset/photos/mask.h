@@ -23,6 +23,12 @@ bool mask_read(image *picture, const char *file, bool is_inverted, int orientati
 /* Multiplies the mask by alpha, and makes the picture opaque. */
 bool mask_take_alpha(image *picture, mote_error *err);
 
+/*
+ * Multiplies alpha by the mask of `outline`, which is as large. One that leaves nothing has more
+ * likely failed than found nothing there, so it masks the whole picture instead.
+ */
+bool mask_cut_out(image *picture, const image *outline, mote_error *err);
+
 /* Gives `result` the mask of `picture`, reduced as resample_reduce() does. */
 bool mask_reduce(const image *picture, uint32_t factor, image *result, mote_error *err);
 

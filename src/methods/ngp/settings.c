@@ -169,8 +169,8 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
 /* clang-format on */
 
 const method_preset ngp_presets[] = {
-    METHOD_PRESET("default", OWN_RECIPE, "train.steps=10000"),
-    METHOD_PRESET("draft", OWN_RECIPE, "train.steps=2000"),
+    OWN_PRESET("default", 10000, OWN_RECIPE),
+    OWN_PRESET("draft", 2000, OWN_RECIPE),
     METHOD_PRESET("original", "train.steps=35000", "ngp.scale_schedule=false"),
-    {NULL, NULL},
+    {0},
 };

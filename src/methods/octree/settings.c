@@ -212,6 +212,7 @@ const setting_section octree_section = {
     "octree.adam_beta1=0.8", \
     "octree.adam_beta2=0.99", \
     "octree.settle_after=1000", \
+    "octree.settle_photos=100", \
     "octree.anneal_from=28000", \
     "octree.anneal_to=0.05", \
     "octree.sparse_adam=true", \
@@ -222,9 +223,9 @@ const setting_section octree_section = {
 #define ORIGINAL "train.steps=40000", "octree.scale_schedule=false"
 
 const method_preset octree_presets[] = {
-    METHOD_PRESET("default", OWN_RECIPE, "train.steps=5000"),
-    METHOD_PRESET("draft", OWN_RECIPE, "train.steps=1500"),
+    OWN_PRESET("default", 5000, OWN_RECIPE),
+    OWN_PRESET("draft", 1500, OWN_RECIPE),
     METHOD_PRESET("original", ORIGINAL),
     METHOD_PRESET("original-city", ORIGINAL, "octree.weed_share=0.01"),
-    {NULL, NULL},
+    {0},
 };

@@ -216,6 +216,7 @@ const setting_section splat_section = {
     "splat.adam_beta1=0.8", \
     "splat.adam_beta2=0.99", \
     "splat.settle_after=1000", \
+    "splat.settle_photos=100", \
     "splat.anneal_from=24000", \
     "splat.anneal_to=0.05", \
     "splat.spatial_order=true", \
@@ -229,13 +230,12 @@ const setting_section splat_section = {
 #define PLAIN_STEPS "splat.scale_schedule=false", "splat.spatial_order=true"
 
 const method_preset splat_presets[] = {
-    METHOD_PRESET("default", OWN_RECIPE, "train.steps=4000"),
-    METHOD_PRESET("draft", OWN_RECIPE, "train.steps=1000", "splat.refine_every=50",
-                  "splat.max_growth=0.1", "splat.opacity_decay=0.005",
-                  "splat.densify_grad_thresh=0.0015"),
-    METHOD_PRESET("best", OWN_RECIPE, "train.steps=8000", "splat.densify_grad_thresh=0.00055",
-                  "splat.opacity_decay=0.005", "splat.features_rest_lr=0.001",
-                  "splat.resolution_schedule=5000"),
+    OWN_PRESET("default", 4000, OWN_RECIPE),
+    OWN_PRESET("draft", 1000, OWN_RECIPE, "splat.refine_every=50", "splat.max_growth=0.1",
+               "splat.opacity_decay=0.005", "splat.densify_grad_thresh=0.0015"),
+    OWN_PRESET("best", 8000, OWN_RECIPE, "splat.densify_grad_thresh=0.00055",
+               "splat.opacity_decay=0.005", "splat.features_rest_lr=0.001",
+               "splat.resolution_schedule=5000"),
     METHOD_PRESET("splatfacto", PLAIN_STEPS),
     METHOD_PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",
                   "splat.densify_grad_thresh=0.0005"),
@@ -247,5 +247,5 @@ const method_preset splat_presets[] = {
                   "splat.densify_grad_thresh=0.0002", "splat.cull_alpha_thresh=0.005",
                   "splat.cull_scale_thresh=0.1", "splat.stop_screen_size_at=0",
                   "splat.rest_after_reset=false"),
-    {NULL, NULL},
+    {0},
 };

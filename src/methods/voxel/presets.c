@@ -60,11 +60,9 @@ const scene_default voxel_scene_defaults[] = {
     "voxel.sphere_colour_lr_final=5e-06"
 
 const method_preset voxel_presets[] = {
-    METHOD_PRESET("default", OWN_IMAGING("voxel"), "train.steps=24000"),
-    METHOD_PRESET("draft", OWN_IMAGING("voxel"), "train.steps=2000", "voxel.stages=3",
-        "voxel.last_resolution=192"),
-    METHOD_PRESET("best", OWN_IMAGING("voxel"),
-        "train.steps=24000",
+    OWN_PRESET("default", 24000, OWN_IMAGING("voxel")),
+    OWN_PRESET("draft", 2000, OWN_IMAGING("voxel"), "voxel.stages=3", "voxel.last_resolution=192"),
+    OWN_PRESET("best", 24000, OWN_IMAGING("voxel"),
         "voxel.fine_objects=true",
         "voxel.dilations=2",
         "voxel.prune_transmittance=0.05",
@@ -128,6 +126,6 @@ const method_preset voxel_presets[] = {
         "voxel.tv_decay=0.5",
         "voxel.sphere_tv_density=0.005",
         "voxel.sphere_tv_colour=0.005"),
-    {NULL, NULL},
+    {0},
 };
 /* clang-format on */

@@ -138,6 +138,10 @@ static void photos_double_in_size_on_schedule(void)
     for (int64_t n = 0; n < 30000; n += 50) {
         training_step step = {.index = n, .progress = (double)n / 30000};
         assert_int_equal(step_downscale(&driven, &step), n < 3000 ? 4 : n < 6000 ? 2 : 1);
+        step.furthest_progress = 1;
+        step_settings stretched = driven;
+        stretched.scale_schedule = true;
+        assert_int_equal(step_downscale(&stretched, &step), 1);
     }
 }
 
