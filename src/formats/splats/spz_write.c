@@ -12,7 +12,8 @@ enum {
     DEFAULT_FRACTION_BITS = 12,
     MAX_FRACTION_BITS = 16, /* a third of the least size */
     MAX_FIXED = (1 << 23) - 1,
-    FIRST_BAND_TERMS = 3,
+    /* The format's authors keep 5 and 4, which can cost a trained model 2 dB. */
+    DEFAULT_SH_BITS = 6,
 };
 
 #define MIN_LOG_SCALE (-10.0F)
@@ -49,12 +50,8 @@ static void encode_bands(const spz_job *job, const splat_cloud *block, uint8_t *
                          loss_counts *losses)
 {
     size_t rest = splat_sh_width(block) / 3 - 1;
-    uint32_t bits[SPLAT_MAX_SH_VALUES / 3], chosen = job->out->options.spz_sh_bits;
-    float halves[SPLAT_MAX_SH_VALUES / 3];
-    for (size_t term = 0; term < rest; term++) {
-        bits[term] = chosen ? chosen : term < FIRST_BAND_TERMS ? 5 : 4;
-        halves[term] = (float)(1U << (bits[term] - 1));
-    }
+    uint32_t bits = job->out->options.spz_sh_bits ? job->out->options.spz_sh_bits : DEFAULT_SH_BITS;
+    float half = (float)(1U << (bits - 1));
     for (size_t splat = 0; splat < block->header.count; splat++) {
         const float *sh = block->sh + 3 * splat * (rest + 1) + 1;
         bool is_clamped = false;
@@ -62,7 +59,7 @@ static void encode_bands(const spz_job *job, const splat_cloud *block, uint8_t *
 #pragma GCC unroll 3
             for (size_t channel = 0; channel < 3; channel++) {
                 float value = sh[channel * (rest + 1) + term];
-                uint32_t level = nearest_level((value + 1) * halves[term], 256) << (8 - bits[term]);
+                uint32_t level = nearest_level((value + 1) * half, 256) << (8 - bits);
                 *bytes++ = (uint8_t)MIN(level, 255);
                 is_clamped |= fabsf(value) > 1;
             }

@@ -178,7 +178,7 @@ const setting_section splat_section = {
     "splat.num_random=20000", \
     "splat.extra_points=20000", \
     "splat.init_flat=true", \
-    "splat.filter_3d=0.1", \
+    "splat.filter_3d=0.08", \
     "splat.max_thickness=0.7", \
     "splat.max_screen_size=0.1", \
     \
@@ -195,7 +195,7 @@ const setting_section splat_section = {
     "splat.warmup_length=1000", \
     "splat.stop_split_at=20000", \
     "splat.max_growth=0.25", \
-    "splat.densify_grad_thresh=0.001", \
+    "splat.densify_grad_thresh=0.0009", \
     "splat.few_photos=4", \
     "splat.densify_reference_size=400", \
     "splat.densify_size_thresh=0", \

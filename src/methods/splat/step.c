@@ -6,8 +6,8 @@
 #include "base/portable_math.h"
 #include <math.h>
 
-/* What every file format can hold: base colours from -0.1 to 1.1, and the higher harmonics. */
-#define MAX_CONSTANT_HARMONIC (0.6F / SH_CONSTANT)
+/* What every file format can hold: base colours from -0.4 to 1.4, and the higher harmonics. */
+#define MAX_CONSTANT_HARMONIC (0.9F / SH_CONSTANT)
 #define MAX_HIGHER_HARMONIC 0.99F
 
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,

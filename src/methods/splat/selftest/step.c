@@ -273,7 +273,7 @@ static void expect_bounded_harmonics(trial *test, size_t width, const double *be
 {
     for (size_t k = 0; k < width; k++) {
         bool is_higher = k % (width / 3);
-        double limit = is_higher ? 0.99 : 0.6 / SH_CONSTANT;
+        double limit = is_higher ? 0.99 : 0.9 / SH_CONSTANT;
         double value = unbounded[k] - (is_higher ? decay * before[k] : 0);
         expect_near(test, "bounded harmonic", k, bounded[k], fmin(fmax(value, -limit), limit),
                     1e-6);
@@ -295,6 +295,9 @@ static void check_splat_bounds(trial *test)
     worked_step work = {.degree = 3, .views = test->variant};
     work_out(space, &work);
     const camera *cam = &work.scene.cam;
+    /* Some colours are too bright. */
+    for (size_t i = 0; i < SPLATS; i += 5)
+        *stored_row(&work.stored, STORED_SH, i) = 3.5;
     float old_rates[SPLATS];
     for (size_t i = 0; i < SPLATS; i++)
         old_rates[i] = i % 3 ? 0 : (float)(cam->fx / 2);
