@@ -43,7 +43,7 @@ INLINE int normalised(uint bits)
 INLINE uint denormalised(int bits, float remainder, int count)
 {
     uint quarters =
-        4 * (bits & FRACTION_BITS | LEAST_NORMAL_BITS) + (remainder > 0) - (remainder < 0);
+        4 * ((bits & FRACTION_BITS) | LEAST_NORMAL_BITS) + (remainder > 0) - (remainder < 0);
     int shift = min(count + 2, 30);
     return (quarters + (1U << (shift - 1)) - 1 + (quarters >> shift & 1)) >> shift;
 }
@@ -56,8 +56,8 @@ OVERLOADED float own_quotient(float a, float b)
         return a * (is_extreme ? as_float(as_uint(b) ^ BITS_OF_INFINITY) : b);
     }
     int above = normalised(a_bits), below = normalised(b_bits);
-    float x = as_float(above & FRACTION_BITS | BITS_OF_ONE);
-    float y = as_float(below & FRACTION_BITS | BITS_OF_ONE);
+    float x = as_float((above & FRACTION_BITS) | BITS_OF_ONE);
+    float y = as_float((below & FRACTION_BITS) | BITS_OF_ONE);
 
     /* Newton's steps from a guess within 6% leave one of the two floats around x / y. */
     float inverse = as_float(0x7ef311c7 - as_int(y));
@@ -74,10 +74,11 @@ OVERLOADED float own_quotient(float a, float b)
     int nearest = as_int(is_other ? other : one);
 
     int exponent = (nearest >> 23) + (above >> 23) - (below >> 23);
-    uint bits = exponent < 255 ? (uint)exponent << 23 | nearest & FRACTION_BITS : BITS_OF_INFINITY;
+    uint bits =
+        exponent < 255 ? (uint)exponent << 23 | (nearest & FRACTION_BITS) : BITS_OF_INFINITY;
     if (exponent < 1)
         bits = denormalised(nearest, is_other ? other_left : one_left, 1 - exponent);
-    return as_float(bits | (as_uint(a) ^ as_uint(b)) & SIGN_BIT);
+    return as_float(bits | ((as_uint(a) ^ as_uint(b)) & SIGN_BIT));
 }
 
 OVERLOADED float own_root(float a)

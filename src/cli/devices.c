@@ -12,7 +12,7 @@ static json_t *describe(const device_info *info, size_t index, bool is_default)
     uint64_t unused = device_free_memory(info);
     bool has_cache = cache_folder_path(info, "", &cache, &ignored);
     return json_pack("{s:I, s:o, s:s, s:o, s:o, s:I, s:o, s:I, s:I, s:I, s:I, s:s, s:b, s:s?, s:b, "
-                     "s:b, s:I, s:o}",
+                     "s:b, s:I, s:s, s:o}",
                      "index", (json_int_t)index, "name", json_text(info->name), "type", info->type,
                      "platform", json_text(info->platform), "driver", json_text(info->driver),
                      "memory", (json_int_t)info->memory, "free_memory",
@@ -22,8 +22,8 @@ static json_t *describe(const device_info *info, size_t index, bool is_default)
                      (json_int_t)info->compute_units, "family", kernel_family_name(info->family),
                      "usable", !info->problem, "problem", info->problem, "default", is_default,
                      "shares_host_memory", info->shares_host_memory, "loop_limit",
-                     (json_int_t)info->loop_limit, "cache",
-                     has_cache ? json_text(cache.text) : json_null());
+                     (json_int_t)info->loop_limit, "arithmetic", arithmetic_name(info->arithmetic),
+                     "cache", has_cache ? json_text(cache.text) : json_null());
 }
 
 static void print(const device_info *info, size_t index, bool is_default)
@@ -41,7 +41,8 @@ static void print(const device_info *info, size_t index, bool is_default)
     if (info->problem)
         printf("   unusable: %s\n", info->problem);
     else
-        printf("   uses the %s kernels\n", kernel_family_name(info->family));
+        printf("   uses the %s kernels%s\n", kernel_family_name(info->family),
+               info->arithmetic == ARITHMETIC_FAST ? ", with fast arithmetic" : "");
     if (info->loop_limit)
         printf("   cuts loops short after %u iterations, so it is used only by its index or name\n",
                info->loop_limit);

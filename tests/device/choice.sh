@@ -103,12 +103,23 @@ fallback_is_announced() {
     not says 'no usable GPU'
 }
 
+# The names are those that Mesa and AMD's own driver give.
+software_fma_is_known() {
+    machine "$geforce" "$intel_cpu" 'AMD Accelerated Parallel Processing|gfx1010|discrete|1002|20|8' \
+        'rusticl|AMD Radeon RX 6700 XT (radeonsi, navi22)|discrete|1002|40|12' \
+        'rusticl|AMD Radeon RX 5700 (radeonsi, navi10)|discrete|1002|36|8' \
+        'rusticl|AMD Radeon RX 580 (POLARIS10)|discrete|1002|36|8' "$llvmpipe"
+    mote devices --json
+    json '[.[] | select(.arithmetic == "fast").name | test("5700|580|llvmpipe")] == [true, true, true]'
+}
+
 prepare make_scene "$scene"
 check 'the strongest discrete GPU is taken, and PoCL among CPUs' best_is_taken
 check '-d and MOTE_DEVICE take an index, a type or part of a name' selectors_are_followed
 check 'a device that is not there gives status 3' absent_devices_are_refused
 check 'an unusable device is listed with the reason' unusable_devices_say_why
 check 'llvmpipe is taken only by its index or name' llvmpipe_is_only_taken_by_name
+check 'only Mesa on llvmpipe and older Radeons takes fast arithmetic' software_fma_is_known
 check 'a broken platform is named, and hides no other' broken_platforms_hide_nothing
 check "a vendor's known limit overrides its driver's" apple_buffers_are_capped
 check_on_pocl 'falling back to the CPU is announced' fallback_is_announced

@@ -164,6 +164,16 @@ exhaustion_is_not_retried() {
 }
 
 start_quickly
+# A splat's widest array has 48 floats.
+replay_keeps_buffer_limit() {
+    train small -s memory.max_buffer=$((150 * 192)) --stop-at 0
+    mote train -c small/config.ini -o replay --stop-at 0
+    says 'memory.max_buffer=auto suits this device'
+    grep -x 'model_cap = 150' replay/config.ini
+    mote train -c small/config.ini -o free --stop-at 0 -s memory.max_buffer=auto
+    not grep -xE 'model_cap = 150|max_buffer = auto' free/config.ini
+}
+
 prepare make_scene "$scene"
 prepare grow "$work/free"
 check 'at 60% of the peak, growth stops, the budget holds and the run replays' budget_holds 60
@@ -172,6 +182,7 @@ check 'a budget can be raised on resuming, but not put below the model' budget_c
 check 'a scheduled budget below the model stops the run, saved' scheduled_budget_is_too_small
 check 'a recorded cap gives way to a new budget' recorded_cap_gives_way
 check 'so do the caps of later steps' later_caps_follow_the_budget
+check "a replay keeps the first device's limit on one buffer" replay_keeps_buffer_limit
 check_on_pocl 'and a move to a smaller device lowers it' smaller_device_lowers_cap
 check 'a budget too small for the photos is refused' \
     refuses 2 'budget of .* is too small.*--downscale' train "$scene" -o run --max-memory 50K
