@@ -295,7 +295,6 @@ typedef struct {
     local const float *gradients;
     local float *terms;
     float units;
-    global uint *screen_sums;
 } round_work;
 
 INLINE uint patches_in_round(const round_work *work, uint splat)
@@ -323,10 +322,11 @@ INLINE bool is_wanted(const round_work *work, uint splat, uint which)
     return patches_in_round(work, splat) && is_summed(which, work->with_absolute_sums);
 }
 
-INLINE void add_screen_sum(const round_work *work, uint splat, uint which, float sum)
+INLINE void add_screen_sum(const round_work *work, uint splat, uint which, float sum,
+                           global uint *screen_sums)
 {
     size_t cell = (size_t)work->splats[splat].splat * SCREEN_SUMS + which;
-    fixed_add(work->screen_sums + 2 * cell, sum * work->units);
+    fixed_add(screen_sums + 2 * cell, sum * work->units);
 }
 
 #ifndef SHUFFLE_XOR
@@ -342,7 +342,7 @@ INLINE float sum_over_places(local const float4 *quads, uint lane)
 }
 
 /* Steps 2 and 3. */
-INLINE void sum_round(const round_work *work)
+INLINE void sum_round(const round_work *work, global uint *screen_sums)
 {
     FOR_EACH_LANE (lane, ROUND * PATCH) {
         float sums[SCREEN_SUMS];
@@ -358,7 +358,7 @@ INLINE void sum_round(const round_work *work)
         uint i = lane / SCREEN_SUMS, which = lane % SCREEN_SUMS;
         local const float4 *quads = (local const float4 *)(work->terms + i * TERMS + which * PATCH);
         if (is_wanted(work, i, which))
-            add_screen_sum(work, i, which, sum_over_places(quads, lane));
+            add_screen_sum(work, i, which, sum_over_places(quads, lane), screen_sums);
     }
 }
 #else
@@ -374,7 +374,7 @@ INLINE void sum_round(const round_work *work)
     }
 
 /* The levels come in the order of sum_over_places(), so every bit is the same. */
-INLINE void sum_round(const round_work *work)
+INLINE void sum_round(const round_work *work, global uint *screen_sums)
 {
     for (uint own = 0; own < ROUND * PATCH / GROUP_SIZE; own++) {
         uint lane = lane_of(own);
@@ -387,7 +387,7 @@ INLINE void sum_round(const round_work *work)
         HALVE(1, 2)
         uint which = lane % PATCH / 4 + lane % 4 * 8;
         if (which < SCREEN_SUMS && is_wanted(work, lane / PATCH, which))
-            add_screen_sum(work, lane / PATCH, which, sums[0]);
+            add_screen_sum(work, lane / PATCH, which, sums[0], screen_sums);
     }
 }
 #endif
@@ -463,8 +463,8 @@ KERNEL blend_backward(global const footprint *restrict footprints,
             round_work work = {batch + first, patches_of + first,
                                open_patches,  detail.with_absolute_sums,
                                gradients,     terms,
-                               units,         screen_sums};
-            sum_round(&work);
+                               units};
+            sum_round(&work, screen_sums);
             open_patches = progress.open_patches;
             round = next_round(reached, round + 1, open_patches);
             local_barrier();

@@ -64,10 +64,9 @@ struct device {
     const char *arithmetic_option; /* for the compiler */
     uint32_t max_group_size;
     path_set paths;
-    bool has_read_tuning;
+    bool has_read_tuning, is_tuning;
+    int candidate;         /* see tuning_try() */
     assignment_list tuned; /* the valid lines of tuning.ini */
-    bool is_tuning;
-    int candidate; /* see tuning_try() */
     uint64_t max_launch_groups, unflushed_groups;
     uint64_t budget;
     memory_reclaimer *reclaim;

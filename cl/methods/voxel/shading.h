@@ -143,6 +143,15 @@ typedef struct {
     uint ray, end;
 } touch_list;
 
+INLINE touch_list touch_list_of(global voxel_touch *touches, global uint *keys, global uint *values,
+                                uint ray, uint end)
+{
+    touch_list list = {.touches = touches, .ray = ray, .end = end};
+    list.keys = keys;
+    list.values = values;
+    return list;
+}
+
 INLINE void put_touch(const touch_list *list, uint at, uint key, float4 gradient)
 {
     if (at >= list->end)

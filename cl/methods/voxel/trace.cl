@@ -176,7 +176,7 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
     self.touches = touch_starts[index];
     self.is_backward = true;
     bases[index] = self.seen.basis;
-    back.list = (touch_list){touches, keys, values, index, touch_starts[index + 1]};
+    back.list = touch_list_of(touches, keys, values, index, touch_starts[index + 1]);
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
         back.gradients[slot] = 0.0f;

@@ -36,20 +36,21 @@ typedef struct {
 
 /* What stays the same along the ray. Only the backward pass has a list. */
 typedef struct {
-    global const ray *own;
-    trace_params plan;
+    palette seen;
     grid_index grid;
     ray_path path;
-    palette seen;
-    bool is_backward;
+    global const ray *own;
     touch_list list;
+    trace_params plan;
+    bool is_backward;
 } ray_work;
 
 INLINE ray_work begin_ray(global const ray *own, trace_params plan, INDEX_PARAMETERS,
                           global const float *voxels, global const float4 *texels,
                           local ray_progress *progress)
 {
-    ray_work work = {own, plan, INDEX_OF(plan.lattice), path_of(own, plan)};
+    ray_work work = {
+        .grid = INDEX_OF(plan.lattice), .path = path_of(own, plan), .own = own, .plan = plan};
     work.seen = palette_of(&work.path, plan, voxels, texels);
     FOR_EACH_LANE (slot, CORNERS) {
         progress->held[slot] = NO_ROW;
@@ -57,6 +58,7 @@ INLINE ray_work begin_ray(global const ray *own, trace_params plan, INDEX_PARAME
     }
     if (get_local_id(0) == 0) {
         progress->sum = 0.0f;
+        progress->touches = 0;
         progress->segment.transmittance = 1;
         progress->segment.first_step = work.path.steps;
         progress->segment.end_step = 0;
@@ -115,6 +117,7 @@ INLINE void follow_ray(const ray_work *work, int first, int end, bool are_texels
     for (; step < end && transmittance >= work->plan.min_transmittance;
          step = samples->next_steps[step - first]) {
         int lane = step - first;
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): another item has set it */
         if (!samples->is_dense[lane])
             continue;
         samples->listed[count++] = lane;
@@ -220,8 +223,6 @@ KERNEL wide_trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PA
     uint index = get_group_id(0);
     ray_work work =
         begin_ray(rays + index, plan, blocks, clearances, densities, voxels, texels, &progress);
-    if (get_local_id(0) == 0)
-        progress.touches = 0;
     local_barrier();
     trace_steps(&work, work.path.steps, false, &samples, &progress);
     if (get_local_id(0) == 0)
@@ -230,8 +231,11 @@ KERNEL wide_trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PA
     release_all(&work, &progress);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0) {
+        /* NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that this is the same item as before
+         */
         touch_counts[index] = progress.touches;
         finish_ray(rays + index, plan, progress.sum, progress.segment.transmittance);
+        /* NOLINTEND(clang-analyzer-core.*) */
     }
 }
 
@@ -270,7 +274,7 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
     ray_work work =
         begin_ray(rays + index, plan, blocks, clearances, densities, voxels, texels, &progress);
     work.is_backward = true;
-    work.list = (touch_list){touches, keys, values, index, touch_starts[index + 1]};
+    work.list = touch_list_of(touches, keys, values, index, touch_starts[index + 1]);
     if (get_local_id(0) == 0) {
         progress.touches = touch_starts[index];
         progress.slopes = begin_backward(index, rays + index, segment, weights, RAY_LOSS_ARGUMENTS);
