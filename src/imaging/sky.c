@@ -51,6 +51,11 @@ photo_sky sky_of_photo(sky_model *sky, const posed_photo *photo, bool is_backgro
     return (photo_sky){sky->map, &known->mask, is_background_random ? SKY_NONE : SKY_BEHIND};
 }
 
+bool sky_needs_pixels(const sky_model *sky, uint32_t place)
+{
+    return sky->map && !sky->masks[place].is_known;
+}
+
 static double feather(size_t index)
 {
     return MIN(((double)MIN(index, SKY_SIDE - 1 - index) + 1) / FEATHER_CELLS, 1);

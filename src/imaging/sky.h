@@ -33,6 +33,8 @@ typedef struct photo_sky {
 } photo_sky;
 
 photo_sky sky_of_photo(sky_model *sky, const posed_photo *photo, bool is_background_random);
+/* Whether that still reads the photo's pixels. */
+bool sky_needs_pixels(const sky_model *sky, uint32_t place);
 
 /* For the surveyed photos: how each is posed, and how much brighter than the scene its cells are.
  */

@@ -46,7 +46,7 @@ bool loss_register(training_loss *loss, state_register *registry, const loss_ter
 uint64_t loss_picture_bytes(uint32_t width, uint32_t height);
 void loss_free_scratch(device *dev, training_loss *loss);
 
-/* Whichever photo is not NULL, laid over the background and reduced by a whole factor. */
+/* The resident photo or else the other, laid over the background and reduced by a whole factor. */
 void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
                      uint32_t factor, colour background);
 /* Fills d_picture, and adds to the totals or, in a batch, to view_totals. */

@@ -81,10 +81,10 @@ typedef struct training_step {
     uint32_t batch, slot;      /* the step's views, with zero for one; and which of them this is */
     uint64_t seed, views_seen; /* before this view: what random numbers follow from */
     size_t training_views;
-    uint32_t view; /* the photo's index among them */
+    uint32_t view;                /* the photo's index among them */
     double scene_radius, overlap; /* as in a scene_frame */
-    const camera *cam; /* as the dataset has it */
-    /* One of these two is NULL. */
+    const camera *cam;            /* as the dataset has it */
+    /* Either may be NULL: a photo that is on the device is not decoded unless the host needs it. */
     const image *photo;
     const device_photo *resident_photo;
     /* In place of that one photo, in a step of rays. */

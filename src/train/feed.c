@@ -29,28 +29,41 @@ static training_step view_of(trainer *run, const training_step *step, uint32_t s
     return view;
 }
 
-static bool view_gradients(trainer *run, training_step *view, mote_error *err)
+static bool decode_photo(const run_data *data, training_step *view, mote_error *err)
 {
-    run_data *data = &run->data;
-    size_t photo = data->training_views[view->view];
-    if (!run->comm)
-        run_data_look_ahead(data, view->seed, view->views_seen);
+    if (!view->photo)
+        view->photo = photo_cache_acquire(data->photos, data->training_views[view->view], err);
+    return view->photo;
+}
+
+static bool acquire_photo(trainer *run, training_step *view, mote_error *err)
+{
     method_host *host = &run->scene.host;
-    TRY(resident_photos_acquire(&run->residents, host, data, view->view, &view->resident_photo,
-                                err));
-    if (!view->resident_photo) {
-        view->photo = photo_cache_acquire(data->photos, photo, err);
-        TRY(view->photo);
-    }
-    /* A view on its own adds to the loss's totals at once. */
-    run->is_mid_update = view->batch <= 1;
-    bool ok = step_gradients(host, view, err);
-    buffer_finish_uploads(host->dev);
+    TRY(!sky_needs_pixels(&host->imaging.sky, view->view) || decode_photo(&run->data, view, err));
+    TRY(resident_photos_acquire(&run->residents, host, &run->data, view->view,
+                                &view->resident_photo, err));
+    return view->resident_photo || decode_photo(&run->data, view, err);
+}
+
+static void release_photo(trainer *run, training_step *view)
+{
+    buffer_finish_uploads(run->scene.host.dev);
     if (view->photo)
-        photo_cache_release(data->photos, photo);
+        photo_cache_release(run->data.photos, run->data.training_views[view->view]);
     resident_photos_release(&run->residents);
     view->photo = NULL;
     view->resident_photo = NULL;
+}
+
+static bool view_gradients(trainer *run, training_step *view, mote_error *err)
+{
+    if (!run->comm)
+        run_data_look_ahead(&run->data, view->seed, view->views_seen);
+    bool ok = acquire_photo(run, view, err);
+    /* A view on its own adds to the loss's totals at once. */
+    run->is_mid_update = ok && view->batch <= 1;
+    ok = ok && step_gradients(&run->scene.host, view, err);
+    release_photo(run, view);
     return ok;
 }
 
@@ -141,7 +154,7 @@ bool trainer_step(trainer *run, mote_error *err)
                           .views_seen = (uint64_t)scene->views_seen,
                           .training_views = run->data.training_count,
                           .scene_radius = run->data.set->frame.radius,
-.overlap = run->data.set->frame.overlap,
+                          .overlap = run->data.set->frame.overlap,
                           .is_timed = run->is_timed};
     spares_allow(scene->host.dev, room_for_spares(run));
     if (scene->method->rays) {

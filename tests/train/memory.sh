@@ -154,6 +154,14 @@ masks_stay_with_their_photos() {
     same_model resident streamed
 }
 
+# Whatever reads a photo on the host must still get it.
+default_recipe_is_the_same() {
+    set -- train "$scene" --steps 20 -s splat.sky=on -s data.cache_size=0
+    mote "$@" -o streamed
+    SHIM_DISCRETE=1 mote "$@" -o resident
+    same_model resident streamed
+}
+
 # exhaustion_is_not_retried CALL [STATUS]
 exhaustion_is_not_retried() {
     export SHIM_MATCH="$1" SHIM_AT=150 SHIM_FAULT="${2:-$CL_MEM_OBJECT_ALLOCATION_FAILURE}"
@@ -193,6 +201,7 @@ check "and one that Mesa reports" exhaustion_is_not_retried clCreateBuffer $CL_O
 check 'memory that is in use lowers a new budget, and not a recorded one' memory_in_use_is_left_alone
 check_on_pocl "photos stay in a GPU's memory, and change nothing" photos_stay_on_a_gpu
 check 'so do their masks' masks_stay_with_their_photos
+check 'the default recipe and its sky are not affected' default_recipe_is_the_same
 check_on_pocl 'they give way to a growing model' photos_give_way_to_the_model
 check 'and when a buffer is refused' photos_give_way_to_other_programs clCreateBuffer $CL_OUT_OF_RESOURCES
 check 'also at its first use' photos_give_way_to_other_programs clEnqueueFillBuffer \

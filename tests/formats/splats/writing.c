@@ -108,8 +108,8 @@ static void several_parts_give_the_same_bytes_on_any_number_of_processors(void *
 static void facts_are_kept_or_their_loss_is_reported(void **state)
 {
     (void)state;
-    splat_header header = {9,    0, {0.6, 0, -0.8}, 0.25F, 0.1F, {412345.678901, 5500001, -0.1},
-                           25832};
+    splat_header header = {
+        9, 0, {0.6, 0, -0.8}, 0.25F, 0.1F, {412345.678901, 5500001, -0.1}, .epsg = 25832};
     splat_cloud cloud = sample_cloud(header);
     for (size_t k = 0; k < COUNT_OF(kinds); k = kind_from(k + 1)) {
         splat_cloud copy = saved_and_loaded(kinds[k].options, &cloud);
