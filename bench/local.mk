@@ -19,6 +19,10 @@ noinst_PROGRAMS += bench/photo-supply
 bench_photo_supply_SOURCES = bench/photo-supply.c
 bench_photo_supply_LDADD = libinternal.la
 
+noinst_PROGRAMS += bench/splat-statistics
+bench_splat_statistics_SOURCES = bench/splat-statistics.c
+bench_splat_statistics_LDADD = libinternal.la
+
 noinst_PROGRAMS += bench/mlp
 bench_mlp_SOURCES = bench/mlp.c
 bench_mlp_LDADD = libinternal.la

@@ -18,6 +18,8 @@
 enum {
     RUN_LENGTH = 999999999,
     WARM_UP_STEPS = 5, /* in which kernels are built and buffers grow */
+    CLEARING_STEPS = 300,
+    SPLATS_PER_POINT = 10, /* as an anchor of an octree has */
 };
 
 static bool plan_from_run(trainer *run, const run_folder *folder, const assignment_list *given,
@@ -62,15 +64,11 @@ static bool prepare(trainer *run, checkpoint *saved, mote_error *err)
 }
 
 /* The method's own export of its starting model shows what kind of file it takes. */
-static bool load_generated_splats(device_scene *scene, const char *folder, uint32_t count,
-                                  mote_error *err)
+static bool load_generated_splats(device_scene *scene, const char *folder,
+                                  const bench_params *params, mote_error *err)
 {
     const method_host *host = &scene->host;
-    if (scene->method->own_format)
-        return FAIL_USAGE(err,
-                          "the generated scene is made of splats; to time %s, give mote bench a "
-                          "dataset or a run",
-                          scene->method->name);
+    uint32_t count = params->splats;
     if (count > host->memory.model_cap)
         return FAIL_USAGE(err,
                           "%u %s need %s, and the budget or the device holds only %u; ask for "
@@ -88,6 +86,17 @@ static bool load_generated_splats(device_scene *scene, const char *folder, uint3
            scene->method->import_file(scene->model, file.text, &scene->viewpoint, err);
 }
 
+/* The other methods start from the points, as they would on a dataset. */
+static bool open_generated(trainer *run, const bench_params *params, const char *folder,
+                           checkpoint *saved, mote_error *err)
+{
+    bool takes_splats = run_config_method(&run->scene.cfg)->splat_files;
+    uint32_t points = takes_splats ? 1 : (uint32_t)divide_up(params->splats, SPLATS_PER_POINT);
+    return bench_scene_write_capture(folder, params->width, params->height, points, err) &&
+           prepare(run, saved, err) &&
+           (!takes_splats || load_generated_splats(&run->scene, folder, params, err));
+}
+
 static bool prepare_generated(trainer *run, const bench_params *params, checkpoint *saved,
                               mote_error *err)
 {
@@ -98,9 +107,7 @@ static bool prepare_generated(trainer *run, const bench_params *params, checkpoi
               config_set(cfg, BASE_STEP, SETTING_NAME(data, holdout), "none", err) &&
               config_set(cfg, BASE_STEP, SETTING_NAME(data, check), "false", err) &&
               config_set(cfg, BASE_STEP, SETTING_NAME(data, cache_size), "1T", err) &&
-              bench_scene_write_capture(folder.text, params->width, params->height, err) &&
-              prepare(run, saved, err) &&
-              load_generated_splats(&run->scene, folder.text, params->splats, err);
+              open_generated(run, params, folder.text, saved, err);
     scratch_folder_remove(&folder);
     return ok;
 }
@@ -110,6 +117,18 @@ static bool take_steps(trainer *run, uint32_t count, mote_error *err)
     for (uint32_t i = 0; i < count; i++)
         TRY(trainer_step(run, err));
     return device_wait(run->scene.host.dev, err);
+}
+
+/* The clock starts after the step that builds the kernels. */
+static bool clear_fog(trainer *run, double seconds, mote_error *err)
+{
+    if (!run->scene.method->rays || seconds <= 0)
+        return true;
+    TRY(take_steps(run, 1, err));
+    double deadline = system_seconds() + seconds;
+    while (run->step < CLEARING_STEPS && system_seconds() < deadline)
+        TRY(take_steps(run, 1, err));
+    return true;
 }
 
 /* With room for just one pair to a row, the pairs' share of the memory is known. */
@@ -126,11 +145,24 @@ static bool measure_bytes_per_row(bench *result, mote_error *err)
     uint32_t height;
     run_data_largest(&run->data, run->data.downscale, &width, &height);
     double pictures = (double)(host->costs.fixed - evaluation_reserve(width, height));
-    double peak = (double)device_usage_so_far(host->dev).peak_memory;
+    double peak = (double)(device_usage_so_far(host->dev).peak_memory - run->residents.bytes);
     /* A batch of rays shares its room with pictures, so the peak does not tell the rows apart. */
     result->bytes_per_row = run->scene.method->rays
                                 ? NAN
                                 : MAX((peak - pictures) / rows - (double)host->costs.per_pair, 0);
+    return true;
+}
+
+/* As they are after a run's first epoch. */
+static bool make_photos_resident(trainer *run, mote_error *err)
+{
+    for (uint32_t place = 0; !run->scene.method->rays && place < run->data.training_count;
+         place++) {
+        const device_photo *photo;
+        TRY(resident_photos_acquire(&run->residents, &run->scene.host, &run->data, place, &photo,
+                                    err));
+        resident_photos_release(&run->residents);
+    }
     return true;
 }
 
@@ -150,7 +182,8 @@ static bool time_steps(bench *result, uint32_t steps, mote_error *err)
     device *dev = run->scene.host.dev;
     run->is_timed = true;
     run->step = RUN_LENGTH - (1 + WARM_UP_STEPS + (int64_t)steps);
-    TRY(measure_bytes_per_row(result, err) && take_steps(run, WARM_UP_STEPS, err));
+    TRY(measure_bytes_per_row(result, err) && make_photos_resident(run, err) &&
+        take_steps(run, WARM_UP_STEPS, err));
     profile_reset(dev);
     device_usage before = device_usage_so_far(dev);
     ray_stats earlier = run->scene.host.ray_stats;
@@ -185,5 +218,6 @@ bool bench_measure(bench *result, const bench_params *params, mote_error *err)
     bool ok = path ? plan(run, path, &saved, err) && prepare(run, &saved, err)
                    : prepare_generated(run, params, &saved, err);
     checkpoint_close(&saved);
-    return ok && time_steps(result, params->steps, err);
+    return ok && clear_fog(run, params->clearing_seconds, err) &&
+           time_steps(result, params->steps, err);
 }

@@ -9,6 +9,7 @@ typedef struct bench_params {
     mote_train_params training;
     uint32_t steps;
     uint32_t splats, width, height; /* of the generated scene */
+    double clearing_seconds; /* the most that a field may first be trained for, to clear its fog */
 } bench_params;
 
 /* Zero it first. The kernels' times are in the device's profile. */

@@ -1,7 +1,7 @@
 /*
  * Balls on a floor under a dome, seen from a ring of cameras. Each splat lies flat on the surface
- * behind a spot of one photo, so they gather where the cameras look, as trained ones
- * do.
+ * behind a spot of one photo, so they gather where the cameras look, as trained ones do. Their
+ * sizes, shapes and opacities follow trained models, as bench/splat-statistics measures them.
  */
 #include "bench/scene.h"
 
@@ -26,8 +26,13 @@ enum {
 #define SPLAT_ASPECT (4 / 3.0) /* of the view that the splats fill */
 #define SH_ZERO 0.28209479177387814
 /* A splat's median width over the spacing of its neighbours, and the spread of its logarithm. */
-#define WIDTH_BY_SPACING 0.75
-#define WIDTH_SPREAD 0.6
+#define WIDTH_BY_SPACING 1.0
+#define WIDTH_SPREAD 0.95
+/* Logarithms of the longest axis over the next, and of that over the shortest, are exponential. */
+#define MEAN_ELONGATION 0.9
+#define MEAN_FLATNESS 1.1
+#define MEDIAN_OPACITY_LOGIT (-1.4)
+#define OPACITY_SKEW 0.1
 #define LEAST_FACING 0.2 /* a cosine, which bounds the splats on outlines */
 
 typedef struct ball {
@@ -128,10 +133,31 @@ static bool write_text(const char *folder, const char *name, text_buffer *text, 
     return ok;
 }
 
-bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t height, mote_error *err)
+/* Like those of structure from motion, they lie evenly over the photos. */
+static bool write_points(const capture_plan *plan, uint32_t count, mote_error *err)
+{
+    text_buffer text = {0};
+    uint64_t key = random_key(0, 0, "benchmark points");
+    text_add(&text,
+             "ply\nformat ascii 1.0\nelement vertex %u\nproperty float x\nproperty float y\n"
+             "property float z\nend_header\n",
+             count);
+    for (uint64_t i = 0; i < count; i++) {
+        camera cam = camera_of_view(i % VIEWS, plan->width, plan->height);
+        vec3 at = trace(&cam, (cam.width * (double)random_uniform(key, 2 * i) - cam.cx) / cam.fx,
+                        (cam.height * (double)random_uniform(key, 2 * i + 1) - cam.cy) / cam.fy)
+                      .position;
+        text_add(&text, "%s %s %s\n", format_float((float)at.x).text,
+                 format_float((float)at.y).text, format_float((float)at.z).text);
+    }
+    return write_text(plan->folder, "points.ply", &text, err);
+}
+
+bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t height, uint32_t points,
+                               mote_error *err)
 {
     text_buffer poses = {0};
-    text_add(&poses, "{\"ply_file_path\": \"point.ply\", \"frames\": [");
+    text_add(&poses, "{\"ply_file_path\": \"points.ply\", \"frames\": [");
     for (uint32_t view = 0; view < VIEWS; view++) {
         camera c = camera_of_view(view, width, height);
         text_add(&poses, "{\"file_path\": \"%u.png\", \"fl_y\": %s, \"transform_matrix\": [", view,
@@ -142,11 +168,8 @@ bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t heig
                      view + 1 < VIEWS ? "]}, " : "]}]}\n");
     }
     TRY(write_text(folder, "transforms.json", &poses, err));
-    text_buffer point = {0};
-    text_add(&point, "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n"
-                     "property float z\nend_header\n0 0 0\n");
-    return write_text(folder, "point.ply", &point, err) &&
-           parallel_for(VIEWS, write_photo, &(capture_plan){folder, width, height}, err);
+    capture_plan plan = {folder, width, height};
+    return write_points(&plan, points, err) && parallel_for(VIEWS, write_photo, &plan, err);
 }
 
 typedef struct random_stream {
@@ -156,6 +179,17 @@ typedef struct random_stream {
 static double roll(random_stream *die, double low, double high)
 {
     return low + (high - low) * random_uniform(die->key, die->next++);
+}
+
+/* Bounded, so that no splat of millions covers the whole scene. */
+static double roll_normal(random_stream *die)
+{
+    return fmin(fmax(random_normal(die->key, die->next++), -3), 3);
+}
+
+static double roll_exponential(random_stream *die, double mean)
+{
+    return -mean * log(roll(die, 1e-3, 1));
 }
 
 /* The rotation that takes z to the normal, after a spin about z. */
@@ -210,12 +244,14 @@ static void make_splat(const splat_plan *plan, uint32_t index, random_stream *di
     const camera *cam = &plan->views[(place >> 32) % VIEWS];
     surface_point hit = trace(cam, plan->half_width * along_curve((uint32_t)place, 0),
                               plan->half_height * along_curve((uint32_t)place, 1));
-    double width = WIDTH_BY_SPACING / sqrt(density_at(plan, &hit, cam)) *
-                   exp(WIDTH_SPREAD * random_normal(die->key, die->next++));
+    double width =
+        WIDTH_BY_SPACING / sqrt(density_at(plan, &hit, cam)) * exp(WIDTH_SPREAD * roll_normal(die));
     vec3 mean = vec3_add(hit.position, vec3_scale(hit.normal, width * roll(die, -0.3, 0.3)));
-    double stretch = roll(die, 0, 1);
+    double elongation = roll_exponential(die, MEAN_ELONGATION);
+    double flatness = roll_exponential(die, MEAN_FLATNESS);
     const double means[] = {mean.x, mean.y, mean.z};
-    const double shape[] = {stretch, -stretch, roll(die, -3, -1)};
+    /* Training makes needles thin, more than it makes them long. */
+    const double shape[] = {0.25 * elongation, -0.75 * elongation, -0.75 * elongation - flatness};
     size_t terms = sh_coefficient_count(plan->header.sh_degree);
     for (size_t k = 0; k < 3; k++) {
         float *sh = part->sh + (3 * i + k) * terms;
@@ -226,7 +262,8 @@ static void make_splat(const splat_plan *plan, uint32_t index, random_stream *di
             sh[term] = (float)roll(die, -0.03, 0.03);
     }
     lay_flat(hit.normal, roll(die, 0, M_PI), part->rotations + 4 * i);
-    part->opacities[i] = (float)roll(die, -2.5, 3);
+    double deviate = roll_normal(die);
+    part->opacities[i] = (float)(MEDIAN_OPACITY_LOGIT + deviate * (1 + OPACITY_SKEW * deviate));
 }
 
 static bool make_splats(void *user, uint32_t first, splat_cloud *part, mote_error *err)

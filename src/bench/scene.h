@@ -4,8 +4,8 @@
 
 #include "formats/splat_file.h"
 
-/* A transforms.json with its photos and one point, directly in a folder that exists. */
-bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t height,
+/* A transforms.json with its photos and points, directly in a folder that exists. */
+bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t height, uint32_t points,
                                mote_error *err);
 
 /* The more splats, the smaller, so that about as many overlap on a pixel. */

@@ -47,6 +47,28 @@ datasets_and_runs_are_timed() {
     json '.splats == 100 and .width == 24'
 }
 
+another_method_needs_no_dataset() {
+    bench -m octree --splats 500 --json
+    json '.scene == "generated" and .anchors >= 50 and any(.kernels[]; .name == "blend_backward")'
+}
+
+# The bounds are those of trained models, in docs/benchmarks.md.
+the_scene_is_like_a_trained_one() {
+    "$MOTE_BUILD_DIR/bench/splat-statistics" --generated 40000 320 212 |
+        jq -Rs 'split("\n")[:-1] | map(split(" ") | {(.[0]): .[1:] | map(tonumber)}) | add' >"$out"
+    json 'def within(low; high): . >= low and . <= high;
+        (.pairs_a_visible_splat[0] | within(2.4; 5.8)) and (.pairs_a_tile[0] | within(300; 510)) and
+        (.splats_blended_in_a_pixel[0] | within(80; 125)) and (.opacity[1] | within(0.14; 0.26)) and
+        (.size_in_pixels | .[3] / .[1] | within(10; 25)) and
+        (.longest_by_middle_axis[1] | within(1.6; 2.8))'
+}
+
+photos_are_supplied() {
+    make_scene supplied
+    "$MOTE_BUILD_DIR/bench/photo-supply" supplied 1 >"$out"
+    prints '^ +1 +[0-9.]+ +1.00$'
+}
+
 mistakes_are_refused() {
     export TMPDIR="$PWD"
     refuses 2 '--splats cannot be' bench --splats 0
@@ -66,4 +88,7 @@ check 'so do those for the gpu kernels' figures_add_up gpu
 check 'a table is printed' a_table_is_printed
 check 'memory follows the count of splats' memory_follows_the_count
 check 'a dataset or a run is timed, and not changed' datasets_and_runs_are_timed
+check 'another method needs no dataset' another_method_needs_no_dataset
+check 'the generated scene is like a trained one' the_scene_is_like_a_trained_one
+check 'the supply of photos is timed' photos_are_supplied
 check 'mistakes are refused' mistakes_are_refused

@@ -10,7 +10,7 @@ export POCL_CACHE_DIR="${POCL_CACHE_DIR:-$XDG_CACHE_HOME/pocl/kcache}"
 own_cache() { export XDG_CACHE_HOME="$PWD/cache"; }
 
 # Every test below has the family in $family, and its untuned run in $reference.
-tune() { mote tune --splats 300 --size 48x36 -s device.kernels="$family" "$@"; }
+tune() { mote tune -m splat --splats 300 --size 48x36 -s device.kernels="$family" "$@"; }
 train_here() { train "$@" -q -s device.kernels="$family"; }
 
 winners_are_stored() {
@@ -62,6 +62,24 @@ a_table_is_printed() {
     says 'round 5 of 5'
 }
 
+# every_method_is_tuned METHODS [OPTION]...
+every_method_is_tuned() {
+    methods=$1
+    shift
+    own_cache
+    mote tune --splats 300 --size 48x36 -s device.kernels=cpu --json "$@"
+    json "[.programs[].method] | unique == ($methods | sort)"
+    json '[.programs[].name] | length == (unique | length)'
+    jq -r '.programs[] | "\(.name) = \(.best)"' "$out" | sort >expected
+    grep '^[^#[]' "$(jq -r .file "$out")" | sort | diff - expected
+}
+
+large_methods_are_passed_over() {
+    every_method_is_tuned '["splat", "octree"]' --max-memory 8M
+    says 'ngp is not tuned: .*--max-memory'
+    says 'voxel is not tuned: .*--max-memory'
+}
+
 mistakes_are_refused() {
     refuses 2 '--splats cannot be' tune --splats 99999999999
     touch cache
@@ -82,4 +100,7 @@ for family in gpu cpu; do
     done
 done
 check 'a table is printed' a_table_is_printed
+check 'every method that fits is tuned' large_methods_are_passed_over
+[ -z "${MOTE_TEST_EXHAUSTIVE:-}" ] ||
+    check 'with room, all four are' every_method_is_tuned '["splat", "octree", "ngp", "voxel"]'
 check 'mistakes are refused' mistakes_are_refused

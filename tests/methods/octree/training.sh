@@ -156,7 +156,6 @@ mistakes_are_refused() {
     refuses 2 'pass -m octree' train "$scene" -o run -s octree.fork=3
     refuses 2 'mote export' convert "$model" -o splats.ply
     refuses 2 'scale does not apply to a model.s own file' export "$model" -o own.safetensors --scale 2
-    refuses 2 'give mote bench a dataset' bench -m octree --size 16x16
 }
 
 make_straight_run
