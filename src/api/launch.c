@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "run/history.h"
 #include "run/metrics.h"
@@ -18,17 +19,20 @@
 
 /* Left in the lock file while training, where only a killed process fails to replace it. */
 #define KILLED_NOTE "the process ended without warning"
+/* How long a GPU that is being reset is given to come back. */
+#define RESET_SECONDS 5.0
 
 typedef struct launch {
     mote_train_params params;
-    const trainer_watcher *watcher;
+    const launch_context *context;
+    launch_recovery *recovery;
     rank_group *ranks; /* NULL for a process on its own */
     run_folder source; /* the run to resume; unused for a new one */
     run_folder target; /* the run to write */
     bool is_new, branches;
     bool repeats_start; /* the request is the one that made the target */
-    bool has_begun;     /* the target has been written to */
-    int64_t retries;
+    bool is_fresh;      /* this process has not used the device yet */
+    bool lacks_device;  /* the last attempt could not open it */
     mote_progress outcome;
     trainer run;
 } launch;
@@ -124,9 +128,12 @@ static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *l
         TRY(claim_new_folder(target, err));
     else if (saved->is_open)
         run->saved_step = saved->step;
-    job->has_begun = true;
     run->folder = target;
-    job->retries = SETTINGS(&run->scene.cfg, run->step, device).retries;
+    launch_recovery *recovery = job->recovery;
+    recovery->lock = target->lock.descriptor;
+    recovery->retries = SETTINGS(&run->scene.cfg, run->step, device).retries;
+    memcpy(recovery->device, device_facts(run->scene.host.dev)->name, sizeof recovery->device);
+    recovery->has_begun = true;
     /* Only a process that ends well leaves a model of its last step. */
     int64_t model_step = run_folder_has_failed(target) ? -1 : run->step;
     TRY(lock_set_note(&target->lock, KILLED_NOTE, err) && run_folder_prepare(target, err));
@@ -152,6 +159,24 @@ static bool self_test(const trainer *run, mote_error *err)
     return selftest_first_use(&scene->host, run->params->device, &scene->cfg, run->step, err);
 }
 
+/* Once a GPU has dropped off the list, the same selector would take the CPU. */
+static bool expect_same_device(launch *job, mote_error *err)
+{
+    if (!job->recovery->has_begun)
+        return true;
+    device_list list;
+    job->lacks_device = true;
+    TRY(device_list_read(&list, err));
+    const device_info *chosen = device_list_choose(&list, job->params.device, NULL, err);
+    job->lacks_device = !chosen || strcmp(chosen->name, job->recovery->device) != 0;
+    device_list_free(&list);
+    return !job->lacks_device ||
+           FAIL(err, MOTE_ERROR_DEVICE,
+                "%s is no longer offered by its driver; see \"mote devices\", and reboot if it "
+                "does not come back",
+                job->recovery->device);
+}
+
 static bool train(launch *job, const assignment_list *given, checkpoint *saved, mote_error *err)
 {
     trainer *run = &job->run;
@@ -163,7 +188,7 @@ static bool train(launch *job, const assignment_list *given, checkpoint *saved, 
             job->params.accept_changed_data || (job->is_new && job->params.dataset),
     };
     const device_scene *scene = &run->scene;
-    TRY(trainer_open(run, &origin, err) &&
+    TRY(expect_same_device(job, err) && trainer_open(run, &origin, err) &&
         idle_settings_report(&scene->cfg, given, run->step, &job->params.log, err) &&
         self_test(run, err));
     TRY(!job->ranks || ranks_start(job->ranks, run, err));
@@ -179,11 +204,37 @@ static bool train(launch *job, const assignment_list *given, checkpoint *saved, 
     return true;
 }
 
+static int64_t allowed_restarts(const launch_recovery *recovery)
+{
+    return recovery->retries + recovery->has_spare_retry;
+}
+
+static bool may_restart(const launch *job)
+{
+    const launch_recovery *recovery = job->recovery;
+    return recovery->has_begun && recovery->failure.status == MOTE_ERROR_DEVICE &&
+           recovery->restarts < allowed_restarts(recovery) && !lock_is_displaced(&job->target.lock);
+}
+
+/* This comes before the device is closed, in which a driver that has lost it may hang. */
+static void note_failure(launch *job, const mote_error *err)
+{
+    job->recovery->failure = *err;
+    job->recovery->has_spare_retry |= job->run.watcher_failed_device;
+    if (!job->context->replace_process || !may_restart(job))
+        return;
+    if (job->lacks_device || !job->run.scene.host.dev)
+        system_sleep(RESET_SECONDS);
+    job->context->replace_process();
+}
+
 static bool attempt(launch *job, mote_error *err)
 {
     assignment_list given = {0};
     checkpoint saved = {0};
-    job->run = (trainer){.params = &job->params, .watcher = job->watcher};
+    job->run = (trainer){.params = &job->params, .watcher = job->context->watcher};
+    job->recovery->failure.status = MOTE_OK;
+    job->is_fresh = false;
     if (job->ranks) {
         job->run.comm = job->ranks->comm;
         job->run.limits = job->ranks->limits;
@@ -194,6 +245,8 @@ static bool attempt(launch *job, mote_error *err)
               (has_nothing_to_do(job, &saved) || train(job, &given, &saved, err));
     if (!ok && job->ranks)
         comm_report_failure(job->ranks->comm, err);
+    if (!ok)
+        note_failure(job, err);
     checkpoint_close(&saved);
     assignments_free(&given);
     trainer_close(&job->run);
@@ -227,24 +280,30 @@ static void record_failure(launch *job, mote_error *err)
 
 static bool attempt_with_retries(launch *job, mote_error *err)
 {
-    for (int64_t restarts = 0, excused = 0; !attempt(job, err); restarts++) {
-        excused += job->run.watcher_failed_device;
-        int64_t allowed = job->retries + excused;
-        TRY(job->has_begun && err->status == MOTE_ERROR_DEVICE && restarts < allowed &&
-            !lock_is_displaced(&job->target.lock));
+    launch_recovery *recovery = job->recovery;
+    bool ok = !recovery->failure.status && attempt(job, err);
+    while (!ok) {
+        *err = recovery->failure;
+        TRY(may_restart(job));
+        recovery->restarts++;
         notice(&job->params.log, "%s", err->message);
         notice(&job->params.log,
-               "restarting from the last checkpoint in a new context (%" PRId64 " of %" PRId64 ")",
-               restarts + 1, allowed);
+               "restarting from the last checkpoint in a new %s (%" PRId64 " of %" PRId64 ")",
+               job->is_fresh ? "process" : "context", recovery->restarts,
+               allowed_restarts(recovery));
         if (run_folder_holds_run(&job->target))
             plan_restart(job);
+        ok = attempt(job, err);
     }
-    return !job->has_begun || lock_set_note(&job->target.lock, "", err);
+    return !recovery->has_begun || lock_set_note(&job->target.lock, "", err);
 }
 
 static bool run_job(launch *job, const char *source, const char *target, mote_error *err)
 {
     TRY(run_folder_name(&job->source, source, err) && run_folder_name(&job->target, target, err));
+    launch_recovery *recovery = job->recovery;
+    if (recovery->has_begun)
+        TRY(lock_adopt(&job->target.lock, job->target.lock_file.text, recovery->lock, err));
     job->repeats_start =
         job->params.continue_existing && job->params.output && run_folder_holds_run(&job->target);
     if (job->repeats_start) {
@@ -254,20 +313,24 @@ static bool run_job(launch *job, const char *source, const char *target, mote_er
         job->params.from_step = NULL;
     }
     bool ok = attempt_with_retries(job, err);
-    if (!ok && job->has_begun)
+    if (!ok && recovery->has_begun)
         record_failure(job, err);
+    recovery->has_begun = false;
     lock_release(&job->target.lock);
     return ok;
 }
 
 static bool run_as_root(const char *source, const mote_train_params *params,
-                        const trainer_watcher *watcher, rank_group *ranks, mote_progress *outcome,
+                        const launch_context *context, rank_group *ranks, mote_progress *outcome,
                         mote_error *err)
 {
     launch *job = allocate(1, sizeof *job, err);
     TRY(job);
     job->params = *params;
-    job->watcher = watcher;
+    launch_recovery own = {0};
+    job->context = context;
+    job->recovery = context->recovery ? context->recovery : &own;
+    job->is_fresh = true;
     job->ranks = ranks;
     job->is_new = !source;
     job->branches = source && params->output;
@@ -279,20 +342,21 @@ static bool run_as_root(const char *source, const mote_train_params *params,
     return ok;
 }
 
-bool launch_run(const char *source, const mote_train_params *params, const trainer_watcher *watcher,
-                communicator *comm, mote_progress *outcome, mote_error *err)
+bool launch_run(const char *source, const mote_train_params *params, const launch_context *context,
+                mote_progress *outcome, mote_error *err)
 {
+    communicator *comm = context->comm;
     if (!source && !params->output)
         return FAIL_USAGE(err, "no folder is named for the run; name one with -o");
     if (!comm || comm->size == 1)
-        return run_as_root(source, params, watcher, NULL, outcome, err);
+        return run_as_root(source, params, context, NULL, outcome, err);
     rank_group ranks;
     mote_train_params own = *params;
     TRY(ranks_begin(&ranks, comm, params->output ? params->output : source, params, err));
     own.device = ranks.device.text;
     if (comm->rank > 0)
         return ranks_work(&ranks, &own, self_test, err);
-    bool ok = run_as_root(source, &own, watcher, &ranks, outcome, err);
+    bool ok = run_as_root(source, &own, context, &ranks, outcome, err);
     ranks_stop(&ranks, ok ? NULL : err);
     return ok;
 }

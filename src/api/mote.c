@@ -10,7 +10,7 @@ bool mote_train(const mote_train_params *params, mote_progress *outcome, mote_er
 {
     if (params->from_step)
         return FAIL_USAGE(err, "a new run has no checkpoint to start from; resume a run instead");
-    return launch_run(NULL, params, NULL, NULL, outcome, err);
+    return launch_run(NULL, params, &(launch_context){0}, outcome, err);
 }
 
 bool mote_resume(const char *run, const mote_train_params *params, mote_progress *outcome,
@@ -18,5 +18,5 @@ bool mote_resume(const char *run, const mote_train_params *params, mote_progress
 {
     if (!run)
         return FAIL_USAGE(err, "no run is named; give its folder");
-    return launch_run(run, params, NULL, NULL, outcome, err);
+    return launch_run(run, params, &(launch_context){0}, outcome, err);
 }

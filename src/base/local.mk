@@ -16,6 +16,7 @@ libinternal_la_SOURCES += \
 	%D%/portable_math.c %D%/portable_math.h \
 	%D%/process.c %D%/process.h \
 	%D%/random.c %D%/random.h \
+	%D%/reexec.c %D%/reexec.h \
 	%D%/stream.c %D%/stream.h \
 	%D%/system.c %D%/system.h \
 	%D%/text.c %D%/text.h \

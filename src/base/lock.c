@@ -67,6 +67,14 @@ bool lock_try(file_lock *lock, const char *name, mote_error *err)
     return !lock->held || remember(lock, err);
 }
 
+bool lock_adopt(file_lock *lock, const char *name, int descriptor, mote_error *err)
+{
+    TRY(path_format(&lock->name, err, "%s", name));
+    lock->descriptor = descriptor;
+    lock->held = true;
+    return remember(lock, err);
+}
+
 bool lock_set_note(file_lock *lock, const char *note, mote_error *err)
 {
     ssize_t length = (ssize_t)strlen(note);

@@ -16,6 +16,8 @@ typedef struct file_lock {
 
 /* Succeeds with lock->held false when somebody else has the lock. Never waits. */
 bool lock_try(file_lock *lock, const char *name, mote_error *err);
+/* Takes over the descriptor of a lock that this process held before it ran its program again. */
+bool lock_adopt(file_lock *lock, const char *name, int descriptor, mote_error *err);
 bool lock_set_note(file_lock *lock, const char *note, mote_error *err);
 void lock_release(file_lock *lock);
 

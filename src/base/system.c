@@ -19,6 +19,12 @@ double system_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+void system_sleep(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, NULL);
+}
+
 unsigned system_processor_count(void)
 {
 #ifdef CPU_COUNT

@@ -6,6 +6,7 @@
 
 /* Seconds on a clock that never steps back. */
 double system_seconds(void);
+void system_sleep(double seconds);
 /* Those that the process may use: taskset or a cluster's scheduler may grant only a few. */
 unsigned system_processor_count(void);
 /* NULL when the variable is unset or empty. */

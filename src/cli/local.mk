@@ -16,6 +16,7 @@ mote_SOURCES += \
 	%D%/output.c %D%/output.h \
 	%D%/prepare.c \
 	%D%/progress.c %D%/progress.h \
+	%D%/recovery.c %D%/recovery.h \
 	%D%/render.c \
 	%D%/selftest.c \
 	%D%/signals.c %D%/signals.h \

@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "cli/cli.h"
 #include "cli/output.h"
+#include "cli/recovery.h"
 #include "cli/signals.h"
 #include "device/cache_folder.h"
 #include "device/missing_driver.h"
@@ -151,6 +152,7 @@ int main(int argc, char **argv)
     sigaddset(&blocked, SIGXFSZ);
     sigprocmask(SIG_BLOCK, &blocked, NULL);
 
+    recovery_set_command(argv);
     mote_error err = {0};
     bool is_done = dispatch(argc, argv, &err);
     bool ok = is_done && output_flush(&err);

@@ -83,6 +83,18 @@ mote_action signals_poll(void)
     return atomic_exchange(&wants_checkpoint, false) ? MOTE_CHECKPOINT : MOTE_GO_ON;
 }
 
+signal_requests signals_requests(void)
+{
+    return (signal_requests){stop_signal, wants_checkpoint};
+}
+
+void signals_restore(signal_requests earlier)
+{
+    is_polled = true;
+    stop_signal = earlier.stop_signal;
+    wants_checkpoint = earlier.wants_checkpoint;
+}
+
 void signals_finish(void)
 {
     if (stop_signal)

@@ -15,6 +15,16 @@ bool signals_watch_without_pausing(mote_error *err);
 /* MOTE_PAUSE after SIGINT, SIGTERM or SIGHUP; MOTE_CHECKPOINT once after SIGUSR1. */
 mote_action signals_poll(void);
 
+/* What has been asked for so far, to be carried into a fresh process. */
+typedef struct signal_requests {
+    int stop_signal;
+    bool wants_checkpoint;
+} signal_requests;
+
+signal_requests signals_requests(void);
+/* Before signals_watch(). It counts as a poll. */
+void signals_restore(signal_requests earlier);
+
 /* Dies of the signal that asked for a pause, if one did. */
 void signals_finish(void);
 

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/recovery.h"
 #include "cli/signals.h"
 
 #include <inttypes.h>
@@ -50,6 +51,7 @@ static void show_progress(progress_meter *meter, const mote_progress *now)
 static mote_action between_steps(void *user, const mote_progress *now)
 {
     training_control *control = user;
+    recovery_catch_aborts();
     bool was_paused = control->is_paused;
     control->is_paused = control->server && viewer_is_paused(control->server);
     if (control->is_paused && !was_paused) {
@@ -107,12 +109,13 @@ static bool open_viewer(const arguments *args, const char *folder, viewer **serv
     TRY(view_read_options(args, &params, err));
     params.path = folder;
     params.starts_paused = arguments_value(args, &paused_option);
+    params.handover = recovery_viewer();
     *server = viewer_open(&params, err);
     TRY(*server || (err->status != MOTE_ERROR_USAGE && !params.starts_paused));
-    if (*server)
-        notice(&params.log, "viewer: %s", viewer_address(*server));
-    else
+    if (!*server)
         notice(&params.log, "training without the viewer: %s", err->message);
+    else if (!params.handover)
+        notice(&params.log, "viewer: %s", viewer_address(*server));
     return true;
 }
 
@@ -132,8 +135,8 @@ static bool run_other_rank(communicator *comm, const char *run, const mote_train
 {
     mote_train_params params = {
         .output = given->output, .device = given->device, .between_steps = poll_signals};
-    bool ok =
-        comm_barrier(comm, true, NULL, err) && launch_run(run, &params, NULL, comm, NULL, err);
+    bool ok = comm_barrier(comm, true, NULL, err) &&
+              launch_run(run, &params, &(launch_context){.comm = comm}, NULL, err);
     err->message[0] = '\0'; /* only rank 0 prints */
     comm_finalize(comm);
     return ok;
@@ -159,8 +162,10 @@ static bool run_training(const arguments *args, const char *run, const char *dat
     bool quiet = arguments_value(args, &quiet_option);
     training_control control = {INT64_MAX, INFINITY, .meter = {.unit = "step", .quiet = quiet}};
     TRY(arguments_integer(args, &stop_at_option, 0, &control.stop_at, err) &&
-        arguments_seconds(args, &max_time_option, &control.deadline, err) && signals_watch(err));
+        arguments_seconds(args, &max_time_option, &control.deadline, err));
     control.deadline += system_seconds();
+    recovery_begin(&control.deadline);
+    TRY(signals_watch(err));
     mote_train_params params = {
         .dataset = dataset_path,
         .output = arguments_value(args, &output_option),
@@ -186,8 +191,10 @@ static bool run_training(const arguments *args, const char *run, const char *dat
         ok = comm.size > 1 ? comm_barrier(&comm, ok, NULL, err) : ok;
     }
     mote_progress end;
-    ok = ok && launch_run(run, &params, control.server ? viewer_watcher(control.server) : NULL,
-                          &comm, &end, err);
+    launch_context context = {control.server ? viewer_watcher(control.server) : NULL,
+                              .comm = &comm};
+    recovery_arm(&context, control.server);
+    ok = ok && launch_run(run, &params, &context, &end, err);
     if (ok)
         print_outcome(folder, &end);
     bool stays = ok && arguments_value(args, &keep_viewing_option) && signals_poll() != MOTE_PAUSE;

@@ -33,11 +33,13 @@ struct viewer {
     viewer_params params;
     access_rules rules;
     text_buffer address;
+    listener socket; /* the server owns it */
     server *http;
     task_queue tasks;
     shared_status shared;
     atomic_uint downloads;
     atomic_bool has_failed_device; /* after that, no more tasks run during training */
+    atomic_bool is_using_device;   /* between two steps */
     training_state training;
 };
 

@@ -5,6 +5,8 @@
 #include "base/system.h"
 #include "viewer/internal.h"
 
+#include <string.h>
+
 /*
  * Tasks earn a second of credit for each second of training, so they never take over half the time.
  */
@@ -109,11 +111,13 @@ static bool serve(viewer *self, trainer *run, viewed_scene *shown, bool wants_sc
     state->recent_seconds += system_seconds() - start;
 
     start = system_seconds();
+    self->is_using_device = true;
     bool ok = has_task ? task_queue_run_one(&self->tasks, shown) : score(self, run, shown);
     if (!ok && !frame_recover(shown)) {
         self->has_failed_device = run->watcher_failed_device = true;
         task_queue_set_closed(&self->tasks, true);
     }
+    self->is_using_device = false;
     if (has_task)
         state->served_at = system_seconds();
     if (!state->is_paused) {
@@ -170,6 +174,19 @@ static bool on_failed_save(void *user, const mote_error *cause)
     snprintf(shared->failure, sizeof shared->failure, "%s", cause->message);
     monitor_leave(shared->guard);
     return true;
+}
+
+/* It takes no lock, since the thread that was interrupted may hold one. */
+viewer_handover viewer_hand_over(const viewer *self)
+{
+    bool has_failed_device = self->has_failed_device || self->is_using_device;
+    system_sleep(LINGER_SECONDS);
+    run_commands commands = self->shared.commands;
+    viewer_handover next = {self->socket, .pause_at = commands.pause_at,
+                            .checkpoint = commands.checkpoint, .stop = commands.stop,
+                            .has_failed_device = has_failed_device};
+    memcpy(next.token, self->rules.token, sizeof next.token);
+    return next;
 }
 
 const trainer_watcher *viewer_watcher(viewer *self)

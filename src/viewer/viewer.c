@@ -48,10 +48,18 @@ static bool open_status(shared_status *shared, bool starts_paused, mote_error *e
     return shared->guard && network_secret(&shared->edition, sizeof shared->edition, err);
 }
 
+static void take_over(viewer *self, const viewer_handover *earlier)
+{
+    self->socket = earlier->socket;
+    memcpy(self->rules.token, earlier->token, sizeof self->rules.token);
+    self->shared.commands = (run_commands){earlier->pause_at, earlier->checkpoint, earlier->stop};
+    self->has_failed_device = earlier->has_failed_device;
+    task_queue_set_closed(&self->tasks, earlier->has_failed_device);
+}
+
 static bool start(viewer *self, mote_error *err)
 {
     viewer_params *params = &self->params;
-    listener socket;
     if (!params->address)
         params->address = DEFAULT_ADDRESS;
     if (!network_is_address(params->address))
@@ -62,9 +70,13 @@ static bool start(viewer *self, mote_error *err)
     self->tasks.guard = monitor_create(err);
     TRY(self->tasks.guard && server_is_built(err) &&
         open_status(&self->shared, params->starts_paused, err) &&
-        access_rules_create(&self->rules, params->address, err) && open_port(params, &socket, err));
-    self->http = server_start(&socket, viewer_answer, self, err);
-    return self->http && write_address(self, socket.port, err);
+        access_rules_create(&self->rules, params->address, err));
+    if (params->handover)
+        take_over(self, params->handover);
+    else
+        TRY(open_port(params, &self->socket, err));
+    self->http = server_start(&self->socket, viewer_answer, self, err);
+    return self->http && write_address(self, self->socket.port, err);
 }
 
 viewer *viewer_open(const viewer_params *params, mote_error *err)

@@ -3,13 +3,24 @@
 #define MOTE_VIEWER_VIEWER_H
 
 #include "api/model.h"
+#include "base/network.h"
 #include "train/trainer.h"
+#include "viewer/access.h"
 
 enum {
     VIEWER_DEFAULT_PORT = 6683
 };
 
 typedef struct viewer viewer;
+
+/* What lets a fresh process go on serving at the same address. It is plain data. */
+typedef struct viewer_handover {
+    listener socket;
+    char token[2 * TOKEN_BYTES + 1];
+    int64_t pause_at;
+    bool checkpoint, stop; /* asked for, and perhaps not done yet */
+    bool has_failed_device;
+} viewer_handover;
 
 typedef struct viewer_params {
     const char *path;         /* of the run or model, as the user wrote it */
@@ -18,6 +29,7 @@ typedef struct viewer_params {
     uint16_t port;            /* zero for any that is free */
     bool requires_port;       /* otherwise a busy port is replaced by another, with a notice */
     bool starts_paused;
+    const viewer_handover *handover; /* NULL, or what replaces the port and the pause */
     mote_log log;
 } viewer_params;
 
@@ -30,6 +42,8 @@ const char *viewer_address(const viewer *self);
 /* For launch_run(). */
 const trainer_watcher *viewer_watcher(viewer *self);
 bool viewer_is_paused(const viewer *self);
+/* Safe in a signal handler. It waits briefly, so that replies which are due can leave. */
+viewer_handover viewer_hand_over(const viewer *self);
 /*
  * Reports how training ended; `failure` is NULL if it did not fail. If the viewer is about to
  * close, this waits briefly for an open page to read that.

@@ -5,7 +5,8 @@
  *     SHIM_MATCH    a pattern, as in ksh; the calls whose descriptions match are numbered from 1
  *     SHIM_LOG      a file that gets those descriptions, one a line
  *     SHIM_AT       the call that goes wrong: "N", or "N-" for that one and all after it
- *     SHIM_FAULT    "kill" for SIGKILL, or else the OpenCL status or errno to fail with
+ *     SHIM_FAULT    "kill" for SIGKILL, "abort", or else the OpenCL status or errno to fail with
+ *     SHIM_THEN     a NAME=VALUE for the environment of a program that runs itself again
  *     SHIM_GROUPS   a file that gets the kernel and work-group size of every launch
  *     SHIM_DEVICE, SHIM_DRIVER    the name and version that every device reports
  *     SHIM_VENDOR   its maker's PCI id, in hexadecimal

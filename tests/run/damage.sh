@@ -1,9 +1,8 @@
 #!/bin/sh
-# Damaged files, full disks, failing devices and diverging runs.
+# Damaged files, full disks and diverging runs.
 # shellcheck source=tests/cli/lib.sh
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
-CL_OUT_OF_RESOURCES=-5
 ENOSPC=28
 
 cut_in_half() { truncate -s $(($(wc -c <"$1") / 2)) "$1"; }
@@ -106,30 +105,6 @@ photo_breaks_midway() {
     same_model run clean
 }
 
-# Launch 700 lies between steps 10 and 30.
-fail_launch() { export SHIM_MATCH=clEnqueueNDRangeKernel SHIM_AT="$1" SHIM_FAULT=$CL_OUT_OF_RESOURCES; }
-
-device_fault_is_retried() {
-    fail_launch 700
-    train run -s checkpoint.every=5
-    says 'CL_OUT_OF_RESOURCES'
-    says 'restarting from the last checkpoint in a new context \(1 of 2\)'
-    same_model run "$straight"
-    same_metrics run "$straight"
-}
-
-retries_run_out() {
-    fail_launch 700-
-    attempt train "$scene" -c "$small" -o "it's mine" -s checkpoint.every=5 -s device.retries="$1"
-    [ "$status" -eq 3 ]
-    [ "$(grep -c restarting "$err")" -eq "$1" ]
-    remedy=$(sed -n 's/.*To go on from the last checkpoint: //p' "$err")
-    info_is "it's mine" '.state == "failed" and .step > 0'
-    unset SHIM_AT
-    eval "$remedy"
-    same_model "it's mine" "$straight"
-}
-
 # diverges PATTERN [OPTION]...: "run" is at step 12, and stays there.
 diverges() {
     symptom=$1
@@ -172,8 +147,5 @@ check 'a run outlives its config.ini and a torn line of metrics' side_files_are_
 check 'a config.ini that is cut short is not taken for an edit' short_config_undoes_nothing
 check 'a full disk leaves the last checkpoint intact' full_disk
 check 'photos that vanish stop the run, with its work saved' photo_breaks_midway
-check 'a device fault restarts from the last checkpoint' device_fault_is_retried
-check 'after device.retries, the run names the command that resumes it' retries_run_out 3
-check 'with no retries, it does so at once' retries_run_out 0
 check 'an array that is not finite replaces no checkpoint' infinite_array_is_not_saved
 check 'nor does such a loss, even on a step that is scored' infinite_loss_is_not_saved

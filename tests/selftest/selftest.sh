@@ -122,6 +122,15 @@ stops_a_run_in_pieces() {
         -s device.kernels=gpu -s device.max_launch_groups=4096
 }
 
+slices_are_exercised() {
+    use_shim
+    export SHIM_GROUPS=launches
+    mote selftest raster-in-slices -s device.kernels=gpu
+    # Two pieces of at least two slices.
+    [ "$(grep -c '^blend_forward ' launches)" -ge 4 ]
+    [ "$(grep -c '^blend_backward ' launches)" -ge 4 ]
+}
+
 needs_no_cache() {
     touch cache
     own_cache
@@ -145,4 +154,5 @@ check 'the check before training runs once, and changes nothing' runs_once_and_c
 check 'a wrong kernel stops a run before it writes' stops_a_run
 check 'so does a driver that mistakes the pieces of a launch' stops_a_run_in_pieces base/prelude.h \
     's/return get_global_id(1) + /return /' pieces
+check 'a blend is checked in pieces and slices' slices_are_exercised
 check 'an unwritable cache only costs time' needs_no_cache

@@ -5,6 +5,7 @@ script_tests += \
 	%D%/memory.sh \
 	%D%/ranks.sh \
 	%D%/real-data.sh \
+	%D%/restarts.sh \
 	%D%/sizes.sh \
 	%D%/soak.sh \
 	%D%/stops.sh

@@ -117,6 +117,20 @@ frame_fails() {
     same_model run "$straight"
 }
 
+# The page keeps its address, and the pause that it asked for.
+frame_aborts() {
+    export SHIM_MATCH=clCreateBuffer SHIM_AT=$(($(cat "$work/buffer-count") + 2)) SHIM_FAULT=abort
+    serve_training run -s device.retries=0
+    train_until 7
+    not get 'frame.jpg?width=60&height=50'
+    await status_is '.state == "paused" and .step == 7'
+    answers 503 'frame.jpg?width=60&height=50'
+    post continue
+    ends_with 0
+    says 'restarting .* new process'
+    same_model run "$straight"
+}
+
 failed_save_keeps_it_paused() {
     export SHIM_MATCH='create *safetensors*' SHIM_AT=2 SHIM_FAULT=28
     serve_training run
@@ -138,5 +152,6 @@ check 'a busy port, nonsense, closed connections and 50 clients do not stop it' 
 check 'signals reach a paused run' signal_ends_a_pause
 check 'a frame without memory fails alone' frame_fails $CL_MEM_OBJECT_ALLOCATION_FAILURE 200
 check 'a frame that fails the device costs no retry' frame_fails $CL_INVALID_CONTEXT 503
+check 'nor does one in which the driver aborts' frame_aborts
 check 'a checkpoint that cannot be written leaves it paused' failed_save_keeps_it_paused checkpoint
 check 'so does a stop' failed_save_keeps_it_paused stop
