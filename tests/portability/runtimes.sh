@@ -24,12 +24,12 @@ passes_selftest() {
     json '.passed'
 }
 
-# The simulator has time for the first steps alone.
+# The simulator has time for the first steps alone, and none for CLBlast.
 trains_the_same_bytes() {
     select_runtime
     save_time
     if [ "$runtime" = oclgrind ]; then
-        mote selftest "recorded-$1" -q -s device.kernels=gpu
+        mote selftest "recorded-$1" -q -s device.kernels=gpu -s device.own_routines=true
         prints '^Equal bytes: yes'
     else
         trains_as_recorded "$1"
