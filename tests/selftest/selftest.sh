@@ -117,7 +117,6 @@ stops_a_run_in_pieces() {
     own_cache
     own_kernels
     edit "kernels/$1" "$2"
-    export POCL_WORK_GROUP_SPECIALIZATION=0
     refuses 3 "gives wrong answers.*check $3:" train "$scene" -q -o new -c "$small" \
         -s device.kernels=gpu -s device.max_launch_groups=4096
 }
