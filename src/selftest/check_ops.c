@@ -205,7 +205,9 @@ void check_pieces(trial *test)
 {
     device_set_launch_groups(test->space->dev, 1);
     check_scan(test);
-    check_sort(test);
+    /* With wrong groups, a sort writes outside its buffers. */
+    if (!first_wrong_finding(test->found))
+        check_sort(test);
     check_photo(test);
 }
 

@@ -114,7 +114,7 @@ stops_a_run() {
 
 # stops_a_run_in_pieces FILE SED-SCRIPT CHECK: the fault shows only where launches are cut.
 stops_a_run_in_pieces() {
-    own_cache
+    export XDG_CACHE_HOME="$work/cache-of-pieces"
     own_kernels
     edit "kernels/$1" "$2"
     refuses 3 "gives wrong answers.*check $3:" train "$scene" -q -o new -c "$small" \
