@@ -108,7 +108,7 @@ bool recorded_train(recorded_outcome *outcome, const recorded_params *params, mo
     while (params->settings && params->settings[job.given])
         job.given++;
     TRY(job.settings = allocate(job.given + 4, sizeof *job.settings, err));
-    for (size_t i = 0; i < job.given; i++)
+    for (size_t i = 0; params->settings && i < job.given; i++)
         job.settings[i] = params->settings[i];
     size_t size;
     char *list = file_read_all(file.text, MAX_LIST_SIZE, &size, err);
