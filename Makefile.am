@@ -45,6 +45,7 @@ nobase_dist_doc_DATA = \
 	docs/meshes.md \
 	docs/ngp.md \
 	docs/octree.md \
+	docs/passers-by.md \
 	docs/photos.md \
 	docs/portability.md \
 	docs/ranks.md \

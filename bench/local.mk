@@ -3,7 +3,7 @@ EXTRA_DIST += bench/beside-opensplat
 noinst_PROGRAMS += bench/spoil-dataset
 bench_spoil_dataset_SOURCES = bench/spoil-dataset.c
 bench_spoil_dataset_LDADD = libinternal.la
-EXTRA_DIST += bench/corrections bench/levels bench/ranks bench/scaling
+EXTRA_DIST += bench/corrections bench/levels bench/passers-by bench/ranks bench/scaling
 
 noinst_PROGRAMS += bench/far-views
 bench_far_views_SOURCES = bench/far-views.c

@@ -1,10 +1,11 @@
 /*
- * Copies a dataset three ways, to measure corrections by. Held-out photos are never spoilt.
+ * Copies a dataset four ways, to measure corrections by. Held-out photos are never spoilt.
  * usage: spoil-dataset DATASET FOLDER [DOWNSCALE]
  *
  *     clean.json      as it was
  *     poses.json      each camera turned by half a degree and shifted by 1% of the scene's radius
  *     exposure.json   each photo's exposure changed by up to 0.7 stop, and its red and blue by 10%
+ *     figures.json    two figures pasted over a tenth of every third photo
  */
 #include "base/alloc.h"
 #include "base/file.h"
@@ -63,9 +64,49 @@ static double error_share(const dataset *data, size_t view, const char *purpose)
            (random_uniform(key, view) - sum / (double)(data->view_count - data->held_out_count));
 }
 
-/* Names sort by their number, so all three copies have their photos in one order. */
+typedef struct figure_part {
+    double x, y, half_width, half_height; /* of an ellipse, in the figure's heights */
+    uint64_t cloth;
+} figure_part;
+
+#define FIGURE_AREA 0.19
+#define FIGURE_SHARE 0.05
+
+/* Its clothes have random colours, with folds. `side` is the half of the photo that it is in. */
+static void paste_figure(image *photo, uint64_t key, int side)
+{
+    static const figure_part parts[] = {{-0.06, 0.75, 0.055, 0.25, 1},
+                                        {0.06, 0.75, 0.055, 0.25, 1},
+                                        {0, 0.35, 0.14, 0.23, 2},
+                                        {0, 0.07, 0.07, 0.07, 3}};
+    double width = photo->width, height = photo->height;
+    double size = sqrt(FIGURE_SHARE * width * height / FIGURE_AREA);
+    double middle =
+        side * width / 2 + 0.14 * size + random_uniform(key, 0) * (width / 2 - 0.28 * size);
+    double top = random_uniform(key, 1) * (height - size);
+    for (size_t row = 0; row < photo->height; row++) {
+        for (size_t column = 0; column < photo->width; column++) {
+            double x = ((double)column - middle) / size, y = ((double)row - top) / size;
+            uint8_t *pixel = photo->pixels + 4 * (row * photo->width + column);
+            for (const figure_part *part = parts; part < parts + COUNT_OF(parts); part++) {
+                double u = (x - part->x) / part->half_width, v = (y - part->y) / part->half_height;
+                if (u * u + v * v > 1)
+                    continue;
+                double shade = 0.85 - 0.25 * u * u + 0.15 * sin(70 * y + 9 * sin(25 * x));
+                for (size_t c = 0; c < 3; c++)
+                    pixel[c] = (uint8_t)(255 * shade *
+                                         (0.6 * random_uniform(key, 4 * part->cloth + 3) +
+                                          0.4 * random_uniform(key, 4 * part->cloth + c)));
+                pixel[3] = 255;
+            }
+        }
+    }
+}
+
+/* Names sort by their number, so all copies have their photos in one order. */
 #define PHOTO_NAME "photos/%06zu%s.png"
 #define EXPOSED "-exposed"
+#define VISITED "-visited"
 
 static bool write_photo(const copy_job *job, size_t view, const char *tag, const image *photo,
                         mote_error *err)
@@ -73,6 +114,17 @@ static bool write_photo(const copy_job *job, size_t view, const char *tag, const
     file_path file;
     return path_format(&file, err, "%s/" PHOTO_NAME, job->folder, view, tag) &&
            image_write_png(file.text, photo, err);
+}
+
+static bool write_visited(const copy_job *job, size_t view, mote_error *err)
+{
+    image photo = {0};
+    bool ok = dataset_load_photo(job->data, view, &photo, err);
+    for (int side = 0; ok && view % 3 == 1 && side < 2; side++)
+        paste_figure(&photo, random_key((uint64_t)side, view, "figures"), side);
+    ok = ok && write_photo(job, view, VISITED, &photo, err);
+    image_free(&photo);
+    return ok;
 }
 
 static bool copy_photo(void *user, size_t view, mote_error *err)
@@ -86,7 +138,7 @@ static bool copy_photo(void *user, size_t view, mote_error *err)
         double red = 1 + MOST_TINT * error_share(job->data, view, "red errors");
         double blue = 1 + MOST_TINT * error_share(job->data, view, "blue errors");
         change_exposure(&photo, (double[]){gain * red, gain, gain * blue});
-        ok = write_photo(job, view, EXPOSED, &photo, err);
+        ok = write_photo(job, view, EXPOSED, &photo, err) && write_visited(job, view, err);
     }
     image_free(&photo);
     return ok;
@@ -202,7 +254,8 @@ static bool write_copies(copy_job *job, mote_error *err)
               parallel_for(job->data->view_count, copy_photo, job, err) && write_points(job, err) &&
               write_cameras(job, "clean.json", NULL, "", err) &&
               write_cameras(job, "poses.json", errors, "", err) &&
-              write_cameras(job, "exposure.json", NULL, EXPOSED, err);
+              write_cameras(job, "exposure.json", NULL, EXPOSED, err) &&
+              write_cameras(job, "figures.json", NULL, VISITED, err);
     free(errors);
     return ok;
 }

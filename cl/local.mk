@@ -25,6 +25,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/loss/image_loss_gpu.cl \
 	%D%/loss/layout.h \
 	%D%/loss/ray_loss.h \
+	%D%/loss/robust.cl \
 	%D%/methods/ngp/corners.h \
 	%D%/methods/ngp/encode.cl \
 	%D%/methods/ngp/field.cl \

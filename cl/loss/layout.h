@@ -26,6 +26,27 @@ typedef struct loss_weights {
     float absolute_error, squared_error, dissimilarity;
 } loss_weights;
 
+/* For the robust loss. */
+#define ERROR_UNITS 4096  /* in the range of a colour */
+#define VARIANCE_UNIT 256 /* in squares of those */
+#define CELL_SAMPLES 8    /* the most pixels each way that a cell's mean takes */
+#define OUTLIER_WEIGHT 0.03125f
+
+/* A part of a photo. */
+typedef struct error_cell {
+    short error[3]; /* the mean of render minus photo */
+    short is_outlier;
+    /* Of the grey levels within it. */
+    short photo_mean; /* in ERROR_UNITS */
+    short photo_variance, render_variance, covariance;
+} error_cell;
+
+/* Square cells over a picture's planes. */
+typedef struct cell_layout {
+    unsigned int width, height, stride;
+    unsigned int side, across, down;
+} cell_layout;
+
 typedef struct ray_loss {
     float huber_delta, distortion;
     float grey;           /* of the background, or negative for a random colour behind each ray */

@@ -27,10 +27,19 @@ INLINE float4 target_of(global const ray_pixel *pixel, float4 background)
     return background + (photo - background) * ((float)pixel->rgba[3] * (1.0f / 255));
 }
 
+INLINE void store_error(global ray_pixel *pixel, float4 error)
+{
+    float4 units = clamp(error, -1.0f, 1.0f) * ERROR_UNITS;
+    pixel->error[0] = (short)units.x;
+    pixel->error[1] = (short)units.y;
+    pixel->error[2] = (short)units.z;
+    pixel->has_error = 1;
+}
+
 /* What a method's kernel passes on to ray_loss_backward(). */
-#define RAY_LOSS_PARAMETERS                                                           \
-    global const ray_pixel *pixels, global const ray_camera *cameras, ray_loss rules, \
-        ulong background_key, volatile global uint *totals, global float *by_ray,     \
+#define RAY_LOSS_PARAMETERS                                                       \
+    global ray_pixel *pixels, global const ray_camera *cameras, ray_loss rules,   \
+        ulong background_key, volatile global uint *totals, global float *by_ray, \
         uint by_ray_width
 #define RAY_LOSS_ARGUMENTS pixels, cameras, rules, background_key, totals, by_ray, by_ray_width
 
@@ -48,7 +57,7 @@ typedef struct {
 
 /*
  * Adds the ray's loss to the totals: twice Huber's, so the squared error up to huber_delta. Stores
- * the gradient by its photo's exposure, unless `by_ray` is null.
+ * its error, and the gradient by its photo's exposure unless `by_ray` is null.
  */
 INLINE ray_gradients ray_loss_backward(uint index, float4 colour, float transmittance,
                                        ray_weights weights, RAY_LOSS_PARAMETERS)
@@ -70,6 +79,8 @@ INLINE ray_gradients ray_loss_backward(uint index, float4 colour, float transmit
     else
         atomic_or(totals + 2 * (size_t)RAY_LOSS_FAULTS, 1);
 
+    if (weights.weight > 0 && is_finite(loss))
+        store_error(pixels + index, error);
     result.d_pixel = 2 * weights.weight * weights.gradient_scale * bounded;
     result.d_colour = result.d_pixel * gain;
     if (!by_ray)

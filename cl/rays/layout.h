@@ -25,6 +25,7 @@ typedef struct ray_pixel {
     unsigned char rgba[4];
     float weight;
     unsigned char sky[3], sky_kind; /* what lies behind it, as its photo would show that */
+    short error[3], has_error;      /* left by the loss: render minus photo, in ERROR_UNITS */
 } ray_pixel;
 
 /* Rays are cut to a cube about the centre, and start no nearer to their camera than `near`. */

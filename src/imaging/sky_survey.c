@@ -108,7 +108,8 @@ bool sky_is_seen(const dataset *data, photo_cache *photos, bool *is_seen, mote_e
 {
     sky_survey survey = {0};
     size_t open = 0, clear = 0;
-    bool ok = sky_survey_take(&survey, data, photos, err);
+    /* Nothing lies behind a subject that is cut out. */
+    bool ok = data->masks == MASKS_EMPTY || sky_survey_take(&survey, data, photos, err);
     for (size_t i = 0; ok && i < survey.count; i++)
         open += count_open_sky(data, &survey.photos[i], &clear);
     *is_seen = 2 * open > clear && (double)open >= LEAST_SHARE * SKY_CELLS * (double)survey.count;

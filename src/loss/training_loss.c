@@ -37,10 +37,19 @@ bool loss_register(training_loss *loss, state_register *registry, const loss_ter
     return state_add(registry, arrays, 2, err);
 }
 
+bool loss_register_outliers(training_loss *loss, state_register *registry, mote_error *err)
+{
+    const state_array array = {"loss.outliers",       TENSOR_U16,
+                               STATE_PHOTO_ROWS,      sizeof(ray_outliers) / sizeof(short),
+                               .training_only = true, .on_host = (void *)&loss->ray_outliers};
+    return state_add(registry, &array, 1, err);
+}
+
 uint64_t loss_picture_bytes(uint32_t width, uint32_t height)
 {
     /* The photo, the target, the gradient, and SSIM's. */
-    return planes_bytes(width, height, 1 + 3 + 3 + LOSS_SCRATCH_PLANES);
+    return planes_bytes(width, height, 1 + 3 + 3 + LOSS_SCRATCH_PLANES) +
+           robust_picture_bytes(width, height);
 }
 
 void loss_free_scratch(device *dev, training_loss *loss)
@@ -50,6 +59,7 @@ void loss_free_scratch(device *dev, training_loss *loss)
     buffer_free(dev, &loss->photo_bytes);
     buffer_free(dev, &loss->scratch);
     buffer_free(dev, &loss->view_totals);
+    buffer_free(dev, &loss->outliers.on_device);
 }
 
 void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
@@ -76,6 +86,11 @@ void loss_of_picture(training_loss *loss, const planes *picture, bool is_in_batc
     loss_differentiate(dev, picture, &loss->target, loss->terms, totals, &loss->d_picture,
                        &loss->scratch);
     planes_mask(dev, &loss->d_picture, &loss->mask, NULL);
+}
+
+void loss_fade_outliers(training_loss *loss, const planes *picture)
+{
+    robust_fade_picture(loss->dev, &loss->outliers, picture, &loss->target, &loss->d_picture);
 }
 
 void loss_add_view(training_loss *loss, uint32_t slot, uint32_t batch)

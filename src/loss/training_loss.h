@@ -6,6 +6,7 @@
 #define MOTE_LOSS_TRAINING_LOSS_H
 
 #include "loss/image_loss.h"
+#include "loss/robust.h"
 #include "state/state.h"
 
 enum background_choice {
@@ -28,12 +29,14 @@ typedef struct training_loss {
     /* In the register: the sums since the mean was last restarted. */
     int64_t steps;
     buffer totals;
+    void *ray_outliers; /* likewise, for each training photo; NULL unless that loss is robust */
 
     /* Made anew for each picture. */
     planes target, d_picture;
     photo_mask mask;
     buffer photo_bytes, scratch;
     buffer view_totals; /* of one view of a batch */
+    picture_outliers outliers;
 
     /* Set anew for each batch of rays, for the kernels that include cl/loss/ray_loss.h. */
     ray_loss rays;
@@ -43,6 +46,8 @@ typedef struct training_loss {
 /* The caller keeps the recipe alive and up to date. */
 bool loss_register(training_loss *loss, state_register *registry, const loss_terms *terms,
                    mote_error *err);
+/* Adds what the robust loss keeps for rays. */
+bool loss_register_outliers(training_loss *loss, state_register *registry, mote_error *err);
 uint64_t loss_picture_bytes(uint32_t width, uint32_t height);
 void loss_free_scratch(device *dev, training_loss *loss);
 
@@ -51,8 +56,15 @@ void loss_set_target(training_loss *loss, const image *photo, const device_photo
                      uint32_t factor, colour background);
 /* Fills d_picture, and adds to the totals or, in a batch, to view_totals. */
 void loss_of_picture(training_loss *loss, const planes *picture, bool is_in_batch);
+/* Makes that loss robust. Waits. */
+void loss_fade_outliers(training_loss *loss, const planes *picture);
 /* Adds view_totals as one of a batch's views. */
 void loss_add_view(training_loss *loss, uint32_t slot, uint32_t batch);
+
+static inline ray_outliers *loss_outliers_of(const training_loss *loss, uint32_t place)
+{
+    return loss->ray_outliers ? (ray_outliers *)loss->ray_outliers + place : NULL;
+}
 
 /* Counts a step of so many rays, whose loss the method's backward kernel then adds. */
 void loss_begin_rays(training_loss *loss, uint32_t rays, int background, uint64_t key);

@@ -22,7 +22,8 @@ step_settings gaussian_step_settings(const gaussian_settings *settings)
                            settings->schedule_steps,
                            settings->num_downscales,
                            settings->resolution_schedule,
-                           .scale_schedule = settings->scale_schedule};
+                           .scale_schedule = settings->scale_schedule,
+                           .robust_loss = settings->robust_loss};
 }
 
 gaussian_schedule gaussian_schedule_at(const gaussian_settings *settings, const training_step *step)
@@ -51,8 +52,9 @@ dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_
     double done = MIN(gaussian_schedule_at(settings, step).fraction, 1);
     double scarcity = LOW_OVERLAP / MAX(step->overlap, LOW_OVERLAP);
     /* The whole model must be what is trained last. */
-    return (dropout_rule){(float)(settings->dropout * scarcity * scarcity * (1 - done * done * done * done)),
-                          (uint32_t)random_key(step->seed, step->views_seen, "dropout")};
+    return (dropout_rule){
+        (float)(settings->dropout * scarcity * scarcity * (1 - done * done * done * done)),
+        (uint32_t)random_key(step->seed, step->views_seen, "dropout")};
 }
 
 void gaussian_blend_backward(method_host *host, raster *rast, const gaussian_settings *settings,

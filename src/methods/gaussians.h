@@ -14,6 +14,7 @@ typedef struct gaussian_settings {
 
     int background_color, ssim_padding;
     double ssim_lambda, l2_lambda, gradient_cutoff, dropout;
+    bool robust_loss;
 
     int64_t refine_every, few_photos;
     bool use_absgrad;
@@ -65,7 +66,8 @@ typedef struct gaussian_settings {
     {GAUSSIAN(l2_lambda, REAL, "0"), RANGE(0, 100), \
      .help = "The weight with which the mean squared error is added to the loss."}, \
     {GAUSSIAN(ssim_padding, CHOICE, padding), .choices = "none|zeros", .needs = "ssim_lambda!=0", \
-     .help = "Whether the loss takes only SSIM windows that lie within the picture, or pads it."}
+     .help = "Whether the loss takes only SSIM windows that lie within the picture, or pads it."}, \
+    ROBUST_LOSS_SETTING(gaussian_settings, 0)
 
 #define GRADIENT_CUTOFF_SETTING \
     {GAUSSIAN(gradient_cutoff, REAL, "0"), RANGE(0, 0.5), \

@@ -28,6 +28,8 @@ void *method_create(const method_type *method, method_host *host, const config *
     keep_file_settings(host, cfg, BASE_STEP);
     if (host->model && method->set_up(host->model, host, cfg, err) &&
         loss_register(&host->loss, registry, method->rays ? NULL : &host->settings.loss, err) &&
+        (!method->rays || !host->settings.robust_loss ||
+         loss_register_outliers(&host->loss, registry, err)) &&
         imaging_register(&host->imaging, registry, &host->settings.corrections, method->rays, err))
         return host->model;
     method_destroy(host);

@@ -24,6 +24,7 @@ typedef struct step_settings {
     bool scale_schedule;
     /* For rays: the most photos that a step draws them from. */
     uint32_t photos_per_step;
+    bool robust_loss;
 } step_settings;
 
 typedef struct ray_plan {

@@ -136,6 +136,9 @@ bool rays_cast_into_photos(device *dev, ray_batch *batch, uint32_t count, const 
         starts[i + 1] = (uint32_t)divide_up((uint64_t)(i + 1) * count, photo_count);
         for (uint32_t at = starts[i]; at < starts[i + 1]; at++) {
             pixels[at] = pick_pixel(photos[i].photo, i, pixel_key, at);
+            if (photos[i].outliers)
+                pixels[at].weight *= robust_ray_weight(photos[i].outliers, photos[i].photo,
+                                                       pixels[at].x, pixels[at].y);
             if (photos[i].sky.map)
                 put_sky_behind(&pixels[at], &photos[i]);
         }
@@ -148,6 +151,12 @@ bool rays_cast_into_photos(device *dev, ray_batch *batch, uint32_t count, const 
     send(dev, &batch->photo_starts, starts, (photo_count + 1) * sizeof *starts);
     cast(dev, batch, &batch->pixels, 1, region, key);
     return true;
+}
+
+bool rays_read_errors(device *dev, ray_batch *batch, mote_error *err)
+{
+    return buffer_read(dev, &batch->pixels, 0, batch->sent_pixels, batch->count * sizeof(ray_pixel),
+                       err);
 }
 
 void rays_cast_into_picture(device *dev, ray_batch *batch, uint32_t first_pixel, uint32_t count,

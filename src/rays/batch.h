@@ -5,6 +5,7 @@
 #include "cl/base/layout.h"
 #include "cl/rays/layout.h"
 #include "imaging/sky.h"
+#include "loss/robust.h"
 #include "ops/planes.h"
 #include "rays/space.h"
 
@@ -31,6 +32,7 @@ typedef struct ray_photo {
     const image *photo;
     exposure exposed;
     photo_sky sky;
+    const ray_outliers *outliers; /* may be NULL */
 } ray_photo;
 
 typedef struct ray_region {
@@ -47,6 +49,9 @@ void rays_free(device *dev, ray_batch *batch);
 bool rays_cast_into_photos(device *dev, ray_batch *batch, uint32_t count, const ray_photo *photos,
                            uint32_t photo_count, const ray_region *region, uint64_t key,
                            mote_error *err);
+/* Waits. Brings the errors that the loss has left into sent_pixels. */
+bool rays_read_errors(device *dev, ray_batch *batch, mote_error *err);
+
 void rays_cast_into_picture(device *dev, ray_batch *batch, uint32_t first_pixel, uint32_t count,
                             const camera *cam, const ray_region *region);
 

@@ -214,6 +214,18 @@ static void expect_slopes(trial *test, made_ray *own, float *table, const float 
                     reference_slope(loss_of, own, &own->target.vignette[term]), TOLERANCE);
 }
 
+static void expect_error(trial *test, made_ray *own, const ray_pixel *pixel)
+{
+    plain_blend sum = reference_blend(own->samples, own->count);
+    expect_equal(test, "has an error", own->target.index, pixel->has_error,
+                 !own->is_dropped && pixel->weight > 0);
+    for (size_t channel = 0; pixel->has_error && channel < 3; channel++) {
+        double error = reference_ray_error(sum, &own->target, own->rules, channel);
+        expect_near(test, "error", own->target.index, (double)pixel->error[channel] / ERROR_UNITS,
+                    MIN(MAX(error, -1), 1), 2.0 / ERROR_UNITS);
+    }
+}
+
 static void expect_loss(trial *test, made_batch *made, ray_loss rules)
 {
     workspace *space = test->space;
@@ -229,6 +241,7 @@ static void expect_loss(trial *test, made_batch *made, ray_loss rules)
     samples_differentiate(space->dev, made->batch, made->samples, table, rows, &loss);
     double mean, sum = 0;
     workspace_require(space, loss_read_mean(&loss, false, &mean, &space->failure));
+    workspace_require(space, rays_read_errors(space->dev, made->batch, &space->failure));
     float *gradients = fetch_bytes(space, table, table->size);
     const float *gains = fetch_bytes(space, by_ray, by_ray->size);
     const ray *rays = fetch_rays(space, made->batch);
@@ -240,6 +253,7 @@ static void expect_loss(trial *test, made_batch *made, ray_loss rules)
         expect_equal(test, "is spent", i, rays[i].is_terminated,
                      own->is_dropped || transmittance < made->rules.min_transmittance);
         expect_slopes(test, own, gradients, gains + i * BY_CODE);
+        expect_error(test, own, &made->batch->sent_pixels[i]);
         own->rules.distortion = 0; /* which is not reported */
         sum += loss_of(own);
     }

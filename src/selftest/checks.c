@@ -15,6 +15,7 @@ static const known_answer_check shared_checks[] = {
     {"pieces", .run = check_pieces},
     {"loss", .run = check_loss},
     {"gemm", .run = check_gemm},
+    {"robust", .run = check_robust},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
     {"compose", .run = check_compose},

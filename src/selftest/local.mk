@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	%D%/check_raster.c \
 	%D%/check_rays_cast.c \
 	%D%/check_rays_composite.c \
+	%D%/check_robust.c \
 	%D%/checks.c %D%/checks.h \
 	%D%/first_use.c \
 	%D%/path_choice.c %D%/path_choice.h \

@@ -81,25 +81,30 @@ enum {
     HEIGHT = 7,
 };
 
+double reference_ray_error(plain_blend sum, const ray_target *target, ray_loss rules,
+                           size_t channel)
+{
+    const ray_pixel *pixel = &target->pixel;
+    double alpha = pixel->sky_kind == SKY_CLEAR ? 0 : pixel->rgba[3] / 255.0;
+    double shade = target->vignette ? reference_vignette(target->vignette, WIDTH, HEIGHT,
+                                                         pixel->x + 0.5, pixel->y + 0.5)
+                                    : 1;
+    double behind = pixel->sky_kind == SKY_BEHIND ? pixel->sky[channel] / 255.0
+                    : rules.grey < 0 || pixel->sky_kind == SKY_CLEAR
+                        ? random_uniform(target->background_key, 3 * target->index + channel)
+                        : rules.grey;
+    double drawn =
+        shade * exp(target->log_gains[channel]) * sum.colour[channel] + sum.transmittance * behind;
+    return drawn - (alpha * pixel->rgba[channel] / 255 + (1 - alpha) * behind);
+}
+
 double reference_ray_loss(plain_sample *samples, size_t count, const ray_target *target,
                           ray_loss rules)
 {
     plain_blend sum = reference_blend(samples, count);
-    const unsigned char *photo = target->pixel.rgba;
-    const ray_pixel *pixel = &target->pixel;
-    double alpha = pixel->sky_kind == SKY_CLEAR ? 0 : photo[3] / 255.0, delta = rules.huber_delta;
-    double shade = target->vignette ? reference_vignette(target->vignette, WIDTH, HEIGHT,
-                                                         pixel->x + 0.5, pixel->y + 0.5)
-                                    : 1;
-    double loss = rules.distortion * distortion_of(samples, count);
+    double loss = rules.distortion * distortion_of(samples, count), delta = rules.huber_delta;
     for (size_t channel = 0; channel < 3; channel++) {
-        double behind = pixel->sky_kind == SKY_BEHIND ? pixel->sky[channel] / 255.0
-                        : rules.grey < 0 || pixel->sky_kind == SKY_CLEAR
-                            ? random_uniform(target->background_key, 3 * target->index + channel)
-                            : rules.grey;
-        double drawn = shade * exp(target->log_gains[channel]) * sum.colour[channel] +
-                       sum.transmittance * behind;
-        double error = fabs(drawn - (alpha * photo[channel] / 255 + (1 - alpha) * behind));
+        double error = fabs(reference_ray_error(sum, target, rules, channel));
         loss += error <= delta ? error * error : delta * (2 * error - delta);
     }
     return target->pixel.weight * loss;
@@ -141,7 +146,7 @@ void cast_into_set(workspace *space, ray_batch *batch, const photo_set *set, uin
                                 &set->photos[i],
                                 {{exp(logs[0]), exp(logs[1]), exp(logs[2])},
                                  lens_vignette(set->vignette, &set->lenses[i])},
-                                set->sky};
+                                .sky = set->sky};
     }
     workspace_require(space, rays_cast_into_photos(space->dev, batch, count, photos, RAY_PHOTOS,
                                                    region, key, &space->failure));

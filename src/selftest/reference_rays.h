@@ -45,6 +45,9 @@ typedef struct ray_target {
     double *vignette; /* its terms, for a photo of a photo_set; may be NULL */
 } ray_target;
 
+/* Render minus photo. */
+double reference_ray_error(plain_blend sum, const ray_target *target, ray_loss rules,
+                           size_t channel);
 double reference_ray_loss(plain_sample *samples, size_t count, const ray_target *target,
                           ray_loss rules);
 

@@ -31,6 +31,8 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
                             has_random_background(host)};
     const planes *exposed = imaging_expose(&host->imaging, &photo, &host->loss.d_picture);
     loss_of_picture(&host->loss, exposed, step->batch > 1);
+    if (host->settings.robust_loss)
+        loss_fade_outliers(&host->loss, exposed);
     imaging_expose_backward(&host->imaging, render, &host->loss.target, &host->loss.d_picture);
     host->method->backward(host->model, step);
     return device_check(host->dev, err);
@@ -71,7 +73,8 @@ bool step_cast_rays(method_host *host, const training_step *step, mote_error *er
         photos[i] =
             (ray_photo){corrected_camera(host, step, i), given->photo,
                         imaging_exposure(&host->imaging, given->place, given->cam),
-                        sky_of_photo(&host->imaging.sky, given, has_random_background(host))};
+                        sky_of_photo(&host->imaging.sky, given, has_random_background(host)),
+                        loss_outliers_of(&host->loss, given->place)};
     }
     bool ok = rays_cast_into_photos(host->dev, &host->rays, plan->count, photos, step->photo_count,
                                     &plan->region, key_for(step, "rays"), err);
@@ -149,6 +152,24 @@ static void update_ray_corrections(method_host *host, const training_step *step)
     imaging_fix_gauge(&host->imaging, &when);
 }
 
+static void update_ray_outliers(method_host *host, const training_step *step)
+{
+    ray_batch *rays = &host->rays;
+    mote_error kept_by_device;
+    if (!host->loss.ray_outliers || !rays_read_errors(host->dev, rays, &kept_by_device))
+        return;
+    for (size_t i = 0; i < step->photo_count; i++) {
+        const posed_photo *given = &step->photos[i];
+        ray_outliers *own = loss_outliers_of(&host->loss, given->place);
+        for (size_t at = rays->sent_starts[i]; at < rays->sent_starts[i + 1]; at++) {
+            const ray_pixel *pixel = &rays->sent_pixels[at];
+            if (pixel->has_error)
+                robust_note_ray(own, given->photo, pixel->x, pixel->y, pixel->error);
+        }
+        robust_review_rays(own, given->photo, given->place, step->index);
+    }
+}
+
 bool step_gradients(method_host *host, const training_step *step, mote_error *err)
 {
     return (host->method->rays ? ray_gradients : picture_gradients)(host, step, err);
@@ -163,4 +184,5 @@ void step_update(method_host *host, const training_step *step)
 {
     host->method->update(host->model, step);
     step_update_corrections(host, step);
+    update_ray_outliers(host, step);
 }

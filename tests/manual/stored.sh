@@ -61,5 +61,5 @@ prepare make_scene "$scene"
 set -- camera_optimizer=SO3xR3 use_bilateral_grid=true sparse_corrections=true
 check 'mote-run(5) describes the files of splats' files_agree splat 'Splats.*' "$@"
 check 'those of an octree' files_agree octree '.*[Oo]ctrees' "$@" feature_bank=1 appearance_size=4
-check 'those of Instant-NGP' files_agree ngp Instant-NGP "$1" appearance_size=4
+check 'those of Instant-NGP' files_agree ngp Instant-NGP "$1" appearance_size=4 robust_loss=true
 check 'those of Plenoxels' files_agree voxel Plenoxels scene=360 "$1"

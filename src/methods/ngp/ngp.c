@@ -48,7 +48,8 @@ static void configure(void *self, const config *cfg, int64_t step)
     const ngp_settings *settings = &model->settings;
     step_settings *shared = &model->host->settings;
     *shared = (step_settings){settings->background_color, settings->corrections,
-                              .photos_per_step = (uint32_t)settings->photos_per_step};
+                              .photos_per_step = (uint32_t)settings->photos_per_step,
+                              .robust_loss = settings->robust_loss};
     shared->corrections.code_size = settings->appearance_size;
     shared->corrections.code_lr = settings->appearance_lr;
     shared->corrections.correction_beta1 = settings->adam_beta1;

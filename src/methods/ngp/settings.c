@@ -89,6 +89,7 @@ static const setting settings_table[] = {
     {NGP(background_color, CHOICE, "random"), .choices = BACKGROUND_NAMES,
      .help = "What lies behind the scene and the photos in training. A random one differs for each "
              "ray."},
+    ROBUST_LOSS_SETTING(ngp_settings, SETTING_FIXED),
     {NGP(huber_delta, REAL, "0.1"), RANGE(1e-4, 1),
      .help = "The error of a channel at which its loss turns from square to linear."},
     {NGP(distortion_lambda, REAL, "0"), RANGE(0, 10),
@@ -159,6 +160,7 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
     "ngp.warmup_period=4", \
     \
     "ngp.huber_delta=0.5", \
+    "ngp.robust_loss=true", \
     "ngp.table_lr=0.02", \
     "ngp.network_lr=0.005", \
     "ngp.decay_factor=1", \

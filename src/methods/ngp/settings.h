@@ -28,6 +28,7 @@ typedef struct ngp_settings {
     int64_t occupancy_warmup, warmup_every, warmup_period;
 
     int64_t batch_samples, march_ratio, photos_per_step;
+    bool robust_loss;
     int background_color;
     double huber_delta, distortion_lambda, density_lift, near_penalty, near_distance;
 

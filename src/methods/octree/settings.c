@@ -189,6 +189,7 @@ const setting_section octree_section = {
     "octree.background_color=random", \
     "octree.ssim_lambda=0.35", \
     "octree.l2_lambda=2", \
+    "octree.robust_loss=true", \
     "octree.ssim_padding=none", \
     "octree.volume_reg=0", \
     "octree.opacity_reg=0.01", \

@@ -186,6 +186,7 @@ const setting_section splat_section = {
     "splat.sh_degree_interval=2000", \
     "splat.ssim_lambda=0.35", \
     "splat.l2_lambda=2", \
+    "splat.robust_loss=true", \
     "splat.gradient_cutoff=0.01", \
     "splat.dropout=0.25", \
     "splat.sh_decay=0.002", \

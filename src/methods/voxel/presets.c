@@ -59,10 +59,12 @@ const scene_default voxel_scene_defaults[] = {
     "voxel.sphere_colour_lr=0.1", \
     "voxel.sphere_colour_lr_final=5e-06"
 
+#define OWN_RECIPE OWN_IMAGING("voxel"), "voxel.robust_loss=true"
+
 const method_preset voxel_presets[] = {
-    OWN_PRESET("default", 24000, OWN_IMAGING("voxel")),
-    OWN_PRESET("draft", 2000, OWN_IMAGING("voxel"), "voxel.stages=3", "voxel.last_resolution=192"),
-    OWN_PRESET("best", 24000, OWN_IMAGING("voxel"),
+    OWN_PRESET("default", 24000, OWN_RECIPE),
+    OWN_PRESET("draft", 2000, OWN_RECIPE, "voxel.stages=3", "voxel.last_resolution=192"),
+    OWN_PRESET("best", 24000, OWN_RECIPE,
         "voxel.fine_objects=true",
         "voxel.dilations=2",
         "voxel.prune_transmittance=0.05",

@@ -84,6 +84,7 @@ static const setting settings_table[] = {
     {VOXEL(photos_per_step, INTEGER, "128"), RANGE(1, 4096),
      .help = "A step's rays go through at most so many photos, which stay in host memory. One "
              "gives way to another in each step."},
+    ROBUST_LOSS_SETTING(voxel_settings, SETTING_FIXED),
     {VOXEL(tv_density, REAL, "auto"), RANGE(0, 1e3), BY_SCENE,
      .help = "The weight in the loss of the total variation of density."},
     {VOXEL(tv_colour, REAL, "auto"), RANGE(0, 1e3), BY_SCENE, .help = "That of the harmonics."},

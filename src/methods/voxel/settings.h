@@ -41,6 +41,7 @@ typedef struct voxel_settings {
     int64_t dilations;
 
     int64_t batch_rays, batch_touches, photos_per_step;
+    bool robust_loss;
     double tv_density, tv_colour, tv_share, tv_decay, sphere_tv_density, sphere_tv_colour;
     double sparsity_lambda, beta_lambda;
 

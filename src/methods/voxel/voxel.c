@@ -37,7 +37,8 @@ static void configure(void *self, const config *cfg, int64_t step)
     const voxel_settings *settings = &model->settings;
     step_settings *shared = &model->host->settings;
     *shared = (step_settings){settings->background_color, settings->corrections,
-                              .photos_per_step = (uint32_t)settings->photos_per_step};
+                              .photos_per_step = (uint32_t)settings->photos_per_step,
+                              .robust_loss = settings->robust_loss};
     /* The grid has RMSprop, and corrections have Adam as in Instant-NGP. */
     shared->corrections.correction_beta1 = 0.9;
     shared->corrections.correction_beta2 = 0.99;

@@ -277,6 +277,7 @@ static const check_need needs[] = {
     {.run = check_rows},
     {check_mlp, MLP_FUSED, WHEN("octree.mlp", "fused")},
     {check_mlp, MLP_CLBLAST, WHEN("octree.mlp", "clblast")},
+    {check_robust, WHEN("octree.robust_loss", "true")},
     {check_compose, UNLESS("octree.sky", "off")},
     {check_compose, WHEN("octree.learn_exposure", "true")},
     {check_compose, WHEN("octree.learn_vignetting", "true")},

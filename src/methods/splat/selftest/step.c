@@ -409,6 +409,7 @@ static const known_answer_check checks[] = {
 static const check_need needs[] = {
     {.run = check_scan},
     {.run = check_sort},
+    {check_robust, WHEN("splat.robust_loss", "true")},
     {check_compose, UNLESS("splat.sky", "off")},
     {check_compose, WHEN("splat.learn_exposure", "true")},
     {check_compose, WHEN("splat.learn_vignetting", "true")},
