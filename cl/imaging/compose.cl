@@ -7,7 +7,7 @@
 /* A work-item's pixels of one row. Lanes in the row's padding compute garbage. */
 typedef struct {
     size_t at, plane;
-    vfloat shade, slopes[VIGNETTE_TERMS]; /* of the vignette */
+    vfloat shade; /* of the vignette */
     vfloat sky[3], kind;
 } pixel_run;
 
@@ -72,7 +72,8 @@ INLINE pixel_run run_at(global const sky_cell *cells, const compose_params *para
     pixel_run run;
     run.at = (size_t)y * params->stride + x;
     run.plane = (size_t)params->height * params->stride;
-    run.shade = vignette_at(params->lens, columns_from(x) + 0.5f, (float)y + 0.5f, run.slopes);
+    vfloat slopes[VIGNETTE_TERMS];
+    run.shade = vignette_at(params->lens, columns_from(x) + 0.5f, (float)y + 0.5f, slopes);
     run.sky[0] = run.sky[1] = run.sky[2] = 0.0f;
     run.kind = (float)SKY_NONE;
     if (cells)
@@ -109,55 +110,53 @@ KERNEL compose(global const float *render, global const sky_cell *restrict cells
 
 /*
  * Turns the gradient by the picture into that by the render, in place. It has a plane for alpha,
- * which is added to if `has_d_alpha`. Leaves a row of `sums` for each strip of each column.
+ * which is added to if `has_d_alpha`.
  */
-KERNEL compose_backward(global const float *restrict render, global const float *restrict target,
-                        global const sky_cell *restrict cells, compose_params params,
-                        uint has_d_alpha, global float *restrict gradient,
-                        global float *restrict sums)
+KERNEL compose_backward(global const float *restrict target, global const sky_cell *restrict cells,
+                        compose_params params, uint has_d_alpha, global float *restrict gradient)
 {
-    uint first = (uint)get_global_id(0) * LANES;
-    uint strip = first / params.stride, x = first - strip * params.stride;
-    if (strip * COMPOSE_STRIP >= params.height)
+    uint at = (uint)get_global_id(0) * LANES;
+    uint y = at / params.stride, x = at - y * params.stride;
+    if (y >= params.height)
         return;
-    vint is_inside = columns_from(x) < (float)params.width;
-    vfloat totals[EXPOSURE_SUMS];
+    pixel_run run = run_at(cells, &params, x, y);
+    vfloat d_alpha = has_d_alpha ? PLANE(gradient, run, 3) : (vfloat)0.0f, mismatch = 0.0f;
     UNROLL
-    for (int i = 0; i < EXPOSURE_SUMS; i++)
-        totals[i] = 0.0f;
-    for (uint y = strip * COMPOSE_STRIP; y < min((strip + 1) * COMPOSE_STRIP, params.height); y++) {
-        pixel_run run = run_at(cells, &params, x, y);
-        vfloat alpha = PLANE(render, run, 3), transmittance = 1 - alpha;
-        vfloat d_alpha = has_d_alpha ? PLANE(gradient, run, 3) : (vfloat)0.0f;
-        vfloat d_shade = 0.0f, mismatch = 0.0f;
-        UNROLL
-        for (int i = 0; i < 3; i++) {
-            vfloat gain = params.gain[i] * run.shade, wanted = PLANE(target, run, i);
-            vfloat light = fused(transmittance, -params.background[i], PLANE(render, run, i));
-            vfloat back = behind(&run, &params, gain, i), d_pixel = PLANE(gradient, run, i);
-            PLANE(gradient, run, i) = d_pixel * gain;
-            d_alpha = fused(d_pixel, fused(gain, params.background[i], -back), d_alpha);
-            d_shade = fused(d_pixel * params.gain[i], light, d_shade);
-            mismatch = at_least(magnitude(wanted - at_most(back, 1.0f)), mismatch);
-
-            /* Cauchy's weights. What the loss leaves out, or what is clipped, says nothing. */
-            vfloat exposed = gain * light, error = wanted - fused(transmittance, back, exposed);
-            vfloat scaled = error * (1 / EXPOSURE_ERROR_SCALE);
-            vfloat weight = quotient(alpha * alpha * exposed, fused(scaled, scaled, 1.0f));
-            vint counts = is_inside && d_pixel != 0.0f && wanted < 0.99f && is_finite(weight);
-            totals[EXPOSURE_PULL + i] += counts ? weight * error : (vfloat)0.0f;
-            totals[EXPOSURE_MASS + i] += counts ? weight * exposed : (vfloat)0.0f;
-        }
-        vint shows_sky = run.kind == (float)SKY_CLEAR ||
-                         (run.kind == (float)SKY_EDGE && mismatch <= SKY_TOLERANCE);
-        PLANE(gradient, run, 3) = d_alpha + (shows_sky ? (vfloat)params.haze_weight : (vfloat)0.0f);
-        UNROLL
-        for (int i = 0; i < VIGNETTE_TERMS; i++)
-            totals[EXPOSURE_BY_VIGNETTE + i] +=
-                is_inside && is_finite(d_shade) ? d_shade * run.slopes[i] : (vfloat)0.0f;
+    for (int i = 0; i < 3; i++) {
+        vfloat gain = params.gain[i] * run.shade;
+        vfloat back = behind(&run, &params, gain, i), d_pixel = PLANE(gradient, run, i);
+        PLANE(gradient, run, i) = d_pixel * gain;
+        d_alpha = fused(d_pixel, fused(gain, params.background[i], -back), d_alpha);
+        if (cells)
+            mismatch = at_least(magnitude(PLANE(target, run, i) - at_most(back, 1.0f)), mismatch);
     }
-    lane_rows rows = {first, first + LANES};
-    UNROLL
-    for (int i = 0; i < EXPOSURE_SUMS; i++)
-        store_column(totals[i], sums, rows, EXPOSURE_SUMS, i);
+    vint shows_sky =
+        run.kind == (float)SKY_CLEAR || (run.kind == (float)SKY_EDGE && mismatch <= SKY_TOLERANCE);
+    PLANE(gradient, run, 3) = d_alpha + (shows_sky ? (vfloat)params.haze_weight : (vfloat)0.0f);
+}
+
+/* The lattice is shifted in 256ths of its spacing. `mask` may be null. */
+KERNEL sample_exposure(global const float *restrict render, global const float *restrict target,
+                       global const uchar *restrict mask, uint mask_width, uint factor,
+                       compose_params params, uint shift_x, uint shift_y,
+                       global exposure_sample *restrict samples)
+{
+    uint index = get_global_id(0);
+    if (index >= EXPOSURE_SAMPLES)
+        return;
+    uint x = (index % EXPOSURE_SIDE * 256 + shift_x) * params.width / (256 * EXPOSURE_SIDE);
+    uint y = (index / EXPOSURE_SIDE * 256 + shift_y) * params.height / (256 * EXPOSURE_SIDE);
+    size_t at = (size_t)y * params.stride + x, plane = (size_t)params.height * params.stride;
+    float transmittance = 1 - render[3 * plane + at];
+    bool counts = transmittance <= 1 - LEAST_SAMPLE_ALPHA &&
+                  (!mask || mask[((size_t)y * mask_width + x) * factor] == 255);
+    global exposure_sample *own = samples + index;
+    for (int i = 0; i < 3; i++) {
+        own->light[i] = fma(transmittance, -params.background[i], render[i * plane + at]);
+        own->wanted[i] = fma(transmittance, -params.background[i], target[i * plane + at]);
+        counts &= target[i * plane + at] < CLIPPED_LEVEL;
+    }
+    own->weight = counts;
+    own->x = (ushort)x;
+    own->y = (ushort)y;
 }

@@ -43,21 +43,18 @@ typedef struct compose_params {
     float haze_weight; /* in the loss, of one pixel's alpha where the photo shows sky */
 } compose_params;
 
-/*
- * What the backward pass sums over a picture. For each channel, the first over the second is the
- * relative change of gain that fits the photo best: one step of reweighted least squares.
- */
-enum {
-    EXPOSURE_PULL = 0,
-    EXPOSURE_MASS = 3,
-    EXPOSURE_BY_VIGNETTE = 6, /* the gradient of the loss */
-    EXPOSURE_SUMS = EXPOSURE_BY_VIGNETTE + VIGNETTE_TERMS,
-};
+/* A photo's exposure is fitted to a lattice of pixels, this many each way. */
+#define EXPOSURE_SIDE 32
+#define EXPOSURE_SAMPLES 1024
 
-/* The error at which a pixel has half its weight in that fit. */
-#define EXPOSURE_ERROR_SCALE 0.1F
+typedef struct exposure_sample {
+    float light[3];  /* of the scene, without the background */
+    float wanted[3]; /* the photo's colour, likewise */
+    float weight;    /* zero where the pixel is masked, clipped, or not covered by the scene */
+    unsigned short x, y;
+} exposure_sample;
 
-/* A column's pixels are summed in strips of this many. */
-#define COMPOSE_STRIP 32
+#define LEAST_SAMPLE_ALPHA 0.9F
+#define CLIPPED_LEVEL 0.985F
 
 #endif

@@ -79,6 +79,9 @@ bool merge_headers(const splat_source *inputs, size_t count, splat_header *merge
             merged->near_plane = header->near_plane;
         if (header->sky.radius > merged->sky.radius)
             merged->sky = header->sky;
+        merged->exposure_drift = MAX(merged->exposure_drift, header->exposure_drift);
+        if (merged->lens.zoom == 0)
+            merged->lens = header->lens;
         if (vec3_is_zero(merged->up))
             merged->up = header->up;
         if (!overruled->up && !vec3_is_zero(header->up) &&

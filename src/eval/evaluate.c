@@ -131,14 +131,65 @@ static double counted_share(const image *photo)
     return photo->mask ? (double)sum / (255.0 * 255 * (double)count) : 1;
 }
 
+/* Fitted to a render, as in training. A model file holds no gains, and is scored alike. */
+static bool fit_log_gains(scorer *self, const run_data *data, size_t index, vec3 *logs,
+                          mote_error *err)
+{
+    method_host *host = &self->scene->host;
+    const camera *cam = &data->set->views[index].camera;
+    const planes *render = host->method->render(
+        host->model, &(render_request){cam, .background = self->background}, err);
+    const image *photo = render ? photo_cache_acquire(data->photos, index, err) : NULL;
+    TRY(photo);
+    photo_mask mask =
+        planes_from_photo(host->dev, &self->target, photo, 1, self->background, &self->photo_bytes);
+    exposure_sample samples[EXPOSURE_SAMPLES];
+    bool ok = compose_sample(host->dev, &host->imaging.composer, render, self->background,
+                             &self->target, &mask, 0, samples, err);
+    buffer_finish_uploads(host->dev);
+    photo_cache_release(data->photos, index);
+    TRY(ok);
+    exposure mean = imaging_mean_exposure(&host->imaging, cam);
+    exposure_fit fit = exposure_fit_to(samples, &mean, true);
+    *logs = vec3_scale(vec3_load(fit.log_gains), fit.trust);
+    return true;
+}
+
+/* From the training photos on either side of the view's own, and never from that. */
+static bool predict_exposure(scorer *self, const run_data *data, size_t index, exposure *exposed,
+                             mote_error *err)
+{
+    const imaging *learnt = &self->scene->host.imaging;
+    const dataset_view *views = data->set->views;
+    *exposed = imaging_mean_exposure(learnt, &views[index].camera);
+    size_t first = index, last = index;
+    while (first > 0 && views[first].photo == views[index].photo)
+        first--;
+    while (last + 1 < data->set->view_count && views[last].photo == views[index].photo)
+        last++;
+    const size_t sides[] = {first, last};
+    vec3 sum = {0}, logs;
+    double count = 0;
+    for (size_t i = 0; learnt->drift > 0 && i < COUNT_OF(sides); i++) {
+        if (views[sides[i]].held_out || views[sides[i]].photo == views[index].photo)
+            continue;
+        TRY(fit_log_gains(self, data, sides[i], &logs, err));
+        sum = vec3_add(sum, logs);
+        count++;
+    }
+    sum = vec3_scale(sum, learnt->drift / MAX(count, 1));
+    exposed->gain = (vec3){exp(sum.x), exp(sum.y), exp(sum.z)};
+    return true;
+}
+
 static bool score_view(scorer *self, const dataset *set, size_t index, const image *photo,
-                       view_score *score, mote_error *err)
+                       const exposure *exposed, view_score *score, mote_error *err)
 {
     const dataset_view *view = &set->views[index];
     device_scene *scene = self->scene;
     render_request request = {&view->camera, .background = self->background,
                               .without_sky = scene->hides_sky};
-    const planes *render = method_render(&scene->host, &request, NULL, err);
+    const planes *render = method_render(&scene->host, &request, exposed, err);
     TRY(render);
     *score = (view_score){view->name, .own = {.cc_psnr = NAN, .cc_ssim = NAN}};
     TRY(!scene->method->read_drawn || scene->method->read_drawn(scene->model, &score->drawn, err));
@@ -188,14 +239,16 @@ static bool score_views(scorer *self, const run_data *data, evaluation *result, 
         if (!view_is_scored(set, i))
             continue;
         decode_ahead(data, i + 1);
+        exposure exposed;
+        TRY(predict_exposure(self, data, i, &exposed, err));
         const image *photo = photo_cache_acquire(data->photos, i, err);
         TRY(photo);
         self->mask = photo->mask;
         self->counted_share = counted_share(photo);
         /* With nothing to compare, a view would score perfectly. */
-        bool ok = self->counted_share == 0
-                      ? score_pictures_skip(&self->pictures, i, err)
-                      : score_view(self, set, i, photo, &result->views[result->count++], err);
+        bool ok = self->counted_share == 0 ? score_pictures_skip(&self->pictures, i, err)
+                                           : score_view(self, set, i, photo, &exposed,
+                                                        &result->views[result->count++], err);
         result->masked_count += self->counted_share == 0;
         buffer_finish_uploads(self->scene->host.dev);
         photo_cache_release(data->photos, i);

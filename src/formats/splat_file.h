@@ -33,6 +33,20 @@ typedef struct splat_sky {
     double radius;
 } splat_sky;
 
+/* The vignette that training took out of the photos; see imaging/exposure.h. Zero if unknown. */
+typedef struct splat_lens {
+    float zoom, terms[2];
+} splat_lens;
+
+/* Zero unless the three numbers, in that order, can be a lens. */
+static inline splat_lens splat_lens_of(const double *values)
+{
+    bool is_sound =
+        values[0] > 1e-3 && values[0] < 1e6 && fabs(values[1]) < 1 && fabs(values[2]) < 1;
+    return is_sound ? (splat_lens){(float)values[0], {(float)values[1], (float)values[2]}}
+                    : (splat_lens){0};
+}
+
 /* A file's metadata. */
 typedef struct splat_header {
     uint32_t count;
@@ -44,6 +58,8 @@ typedef struct splat_header {
     vec3 origin;   /* a splat lies at this plus its mean; zero unless floats would lose precision */
     uint32_t epsg; /* the coordinate reference system of those positions, or zero */
     splat_sky sky;
+    splat_lens lens;
+    float exposure_drift; /* among its photos, from 0 to 1; see imaging/gain_trend.h */
 } splat_header;
 
 static inline bool splat_is_sky(const splat_header *header, const float *mean)

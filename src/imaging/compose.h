@@ -9,7 +9,7 @@
 typedef struct composer {
     compose_params params;
     bool has_sky;
-    buffer cells, sums, sum_scratch;
+    buffer cells, samples;
     planes picture;
 } composer;
 
@@ -20,11 +20,15 @@ void compose_begin(device *dev, composer *self, const planes *render, colour bac
 void compose(device *dev, const composer *self, const planes *render, const planes *picture);
 /*
  * Turns the gradient by the picture into that by the render and its alpha, in place: its buffer
- * must have room for four planes. The loss gains the mean alpha on sky, times `haze_lambda`. Leaves
- * EXPOSURE_SUMS floats in `sums`.
+ * must have room for four planes. The loss gains the mean alpha on sky, times `haze_lambda`.
  */
-void compose_backward(device *dev, composer *self, const planes *render, const planes *target,
-                      double haze_lambda, planes *d_picture);
+void compose_backward(device *dev, composer *self, const planes *target, double haze_lambda,
+                      planes *d_picture);
+
+/* Waits for EXPOSURE_SAMPLES pixels of a render and its target. The key shifts their lattice. */
+bool compose_sample(device *dev, composer *self, const planes *render, colour background,
+                    const planes *target, const photo_mask *mask, uint64_t key,
+                    exposure_sample *samples, mote_error *err);
 
 /* Device memory for training, with the fourth plane of the gradient. */
 uint64_t compose_bytes(uint32_t width, uint32_t height);

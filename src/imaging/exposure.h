@@ -15,6 +15,17 @@ typedef struct exposure {
 /* The gains at a point of the picture. */
 vec3 exposure_at(const exposure *self, double x, double y);
 
+/* What one render says of its photo's exposure. */
+typedef struct exposure_fit {
+    float log_gains[3];
+    float trust;                      /* in those, from 0 to 1 */
+    float d_vignette[VIGNETTE_TERMS]; /* the gradient of the error that remains */
+} exposure_fit;
+
+/* From EXPOSURE_SAMPLES, starting at the exposure so far. It can leave the gains as they are. */
+exposure_fit exposure_fit_to(const exposure_sample *samples, const exposure *so_far,
+                             bool fits_gains);
+
 enum {
     MOST_LENSES = 8
 };

@@ -2,11 +2,13 @@
 
 #include "base/alloc.h"
 #include "base/portable_math.h"
+#include "base/random.h"
 #include "ops/adam.h"
 
 /* On average. Fixing the gauge visits every pose, so a large capture does it less often. */
 enum {
-    POSES_CENTRED_PER_STEP = 128
+    POSES_CENTRED_PER_STEP = 128,
+    TRENDS_PER_EPOCH = 8, /* likewise for gains */
 };
 
 /* The sky is fitted again after this many views, at each doubling, and then at even intervals. */
@@ -15,13 +17,10 @@ enum {
     LONGEST_SKY_INTERVAL = 512,
 };
 
-/* The share of the best change that a picture's gains take, once the photo has been seen often. */
+/* The share by which a picture's gains follow their latest fit, once it has been seen often. */
 #define LEAST_GAIN_RATE 0.3
-/* Gains are drawn towards one by this share, or the scene's far parts could drift apart. */
-#define GAIN_PRIOR 0.03
-/* Over these views the rate rises from zero, since a render says little of exposure at first. */
-#define GAIN_WARMUP 100.0
-#define LARGEST_GAIN_CHANGE 0.5
+/* Over these views all rates rise from zero, since a render says little of exposure at first. */
+#define GAIN_WARMUP 40.0
 #define VIGNETTE_RATE 0.002
 /* Keeps the vignette positive. */
 #define LARGEST_VIGNETTE_TERM 0.6
@@ -75,6 +74,7 @@ bool imaging_register(imaging *self, state_register *registry, const correction_
          on_device("grids.mean", 1, floats, &grids->mean)},
         {settings->learn_vignetting,
          {"lenses", TENSOR_F64, MOST_LENSES, DOUBLES_IN(lens_record), .on_host = self->lenses}},
+        {settings->predict_exposure, {"exposure_drift", TENSOR_F32, 1, 1, .on_host = &self->drift}},
         {has_sky,
          {"sky.frame", TENSOR_F64, 1, DOUBLES_IN(sky_frame), .on_host = map ? &map->frame : NULL}},
         {has_sky, {"sky", TENSOR_F32, SKY_MAP_TEXELS, 3, .on_host = map ? map->texels : NULL}},
@@ -87,16 +87,24 @@ bool imaging_register(imaging *self, state_register *registry, const correction_
 void imaging_free(imaging *self)
 {
     sky_free(&self->sky);
+    free(self->trend_terms);
+    self->trend_terms = NULL;
 }
 
 void imaging_free_scratch(device *dev, imaging *self)
 {
     bilateral_free_scratch(dev, &self->grids);
     compose_free(dev, &self->composer);
+    buffer_free(dev, &self->fit_on_device);
 }
 
 bool imaging_set_photos(imaging *self, const dataset *data, photo_cache *photos, mote_error *err)
 {
+    if (self->settings->learn_exposure && !self->trains_on_rays) {
+        free(self->trend_terms);
+        self->trend_terms = gain_trend_terms(data, err);
+        TRY(self->trend_terms);
+    }
     return !self->sky.map || sky_set_photos(&self->sky, data, photos, err);
 }
 
@@ -108,6 +116,7 @@ static bool composes(const imaging *self)
 uint64_t imaging_bytes(const imaging *self, uint32_t width, uint32_t height)
 {
     uint64_t bytes = self->sky.map ? SKY_CELLS * sizeof(sky_cell) : 0;
+    bytes += self->settings->predict_exposure ? EXPOSURE_SAMPLES * sizeof(exposure_sample) : 0;
     if (self->trains_on_rays || !self->registry->for_training)
         return bytes;
     bytes += composes(self) ? compose_bytes(width, height) : 0;
@@ -132,18 +141,27 @@ camera imaging_camera(const imaging *self, uint32_t view, const camera *cam, dou
 
 static vignette vignette_of(const imaging *self, const camera *cam)
 {
-    int lens = self->settings->learn_vignetting ? lens_find(self->lenses, cam) : -1;
+    int lens = lens_find(self->lenses, cam);
     return lens < 0 ? (vignette){0} : lens_vignette(self->lenses[lens].terms, cam);
+}
+
+static vec3 gains_of(const photo_record *record)
+{
+    const double *logs = record->log_gains;
+    return (vec3){portable_exp(logs[0]), portable_exp(logs[1]), portable_exp(logs[2])};
 }
 
 exposure imaging_exposure(const imaging *self, uint32_t view, const camera *cam)
 {
     exposure own = {{1, 1, 1}, vignette_of(self, cam)};
-    if (self->settings->learn_exposure) {
-        const double *logs = ((const photo_record *)self->records)[view].log_gains;
-        own.gain = (vec3){portable_exp(logs[0]), portable_exp(logs[1]), portable_exp(logs[2])};
-    }
+    if (self->settings->learn_exposure)
+        own.gain = gains_of((const photo_record *)self->records + view);
     return own;
+}
+
+exposure imaging_mean_exposure(const imaging *self, const camera *cam)
+{
+    return (exposure){{1, 1, 1}, vignette_of(self, cam)};
 }
 
 static camera surveyed_camera(const void *user, const surveyed_photo *photo)
@@ -178,6 +196,40 @@ bool imaging_refit_sky(imaging *self, int64_t before, int64_t after, mote_error 
     return !self->sky.map || before / interval == after / interval || fit_sky(self, err);
 }
 
+static void follow_fit(photo_record *record, const exposure_fit *fit, int64_t index)
+{
+    double trust = fit->trust * MIN((double)index / GAIN_WARMUP, 1);
+    record->visits += trust;
+    double rate = trust * MAX(1 / MAX(record->visits, 1), LEAST_GAIN_RATE);
+    for (size_t i = 0; i < 3; i++)
+        record->log_gains[i] += rate * (fit->log_gains[i] - record->log_gains[i]);
+}
+
+/*
+ * A run may see a picture only once or twice, too seldom for gradients. So its gains are solved
+ * for, and the step's loss already has them as its update will leave them.
+ */
+static exposure fit_exposure(imaging *self, const rendered_photo *photo)
+{
+    device *dev = self->registry->dev;
+    exposure own = imaging_exposure(self, photo->given.place, photo->cam);
+    exposure_sample samples[EXPOSURE_SAMPLES];
+    mote_error kept_by_device;
+    if (!compose_sample(dev, &self->composer, photo->render, photo->background, photo->target,
+                        photo->mask, random_key(0, (uint64_t)photo->index, "exposure"), samples,
+                        &kept_by_device))
+        return own;
+    self->fit = exposure_fit_to(samples, &own, self->settings->learn_exposure);
+    buffer_reserve(dev, &self->fit_on_device, sizeof self->fit);
+    buffer_send(dev, &self->fit_on_device, 0, &self->fit, sizeof self->fit);
+    if (self->settings->learn_exposure) {
+        photo_record record = ((const photo_record *)self->records)[photo->given.place];
+        follow_fit(&record, &self->fit, photo->index);
+        own.gain = gains_of(&record);
+    }
+    return own;
+}
+
 const planes *imaging_expose(imaging *self, const rendered_photo *photo, planes *d_picture)
 {
     device *dev = self->registry->dev;
@@ -186,7 +238,7 @@ const planes *imaging_expose(imaging *self, const rendered_photo *photo, planes 
     if (composes(self)) {
         photo_sky seen = sky_of_photo(&self->sky, given, photo->is_background_random);
         const sky_cell *sky = sky_behind(&self->sky, photo->cam, &seen);
-        exposure own = imaging_exposure(self, given->place, photo->cam);
+        exposure own = imaging_learns_exposure(self) ? fit_exposure(self, photo) : NEUTRAL_EXPOSURE;
         planes_resize(dev, d_picture, picture->width, picture->height, 4);
         planes_resize(dev, &self->composer.picture, picture->width, picture->height, 3);
         compose_begin(dev, &self->composer, picture, photo->background, &own, sky);
@@ -206,19 +258,21 @@ void imaging_expose_backward(imaging *self, const planes *render, const planes *
     if (self->settings->use_bilateral_grid)
         bilateral_backward(dev, &self->grids, composes(self) ? &self->composer.picture : render,
                            d_picture);
-    if (!composes(self))
-        return;
-    compose_backward(dev, &self->composer, render, target, self->settings->haze_lambda, d_picture);
-    /* Now, so that the device has the method's backward pass to do while the host goes on. */
-    if (imaging_learns_exposure(self))
-        imaging_read_sums(self);
+    if (composes(self))
+        compose_backward(dev, &self->composer, target, self->settings->haze_lambda, d_picture);
 }
 
-void imaging_read_sums(imaging *self)
+void imaging_read_fit(imaging *self)
 {
     mote_error kept_by_device;
-    buffer_read(self->registry->dev, &self->composer.sums, 0, self->exposure_sums,
-                sizeof self->exposure_sums, &kept_by_device);
+    buffer_read(self->registry->dev, &self->fit_on_device, 0, &self->fit, sizeof self->fit,
+                &kept_by_device);
+}
+
+static bool is_neutral(const exposure *own)
+{
+    return own->gain.x == 1 && own->gain.y == 1 && own->gain.z == 1 && own->lens.terms[0] == 0 &&
+           own->lens.terms[1] == 0;
 }
 
 void imaging_finish(imaging *self, const camera *cam, const planes *render, colour background,
@@ -226,7 +280,7 @@ void imaging_finish(imaging *self, const camera *cam, const planes *render, colo
 {
     device *dev = self->registry->dev;
     const sky_cell *sky = with_sky ? sky_behind(&self->sky, cam, NULL) : NULL;
-    if (!sky && !wanted)
+    if (!sky && (!wanted || is_neutral(wanted)))
         return;
     compose_begin(dev, &self->composer, render, background, wanted ? wanted : &NEUTRAL_EXPOSURE,
                   sky);
@@ -313,21 +367,6 @@ static void update_pose(imaging *self, const imaging_step *step, const photo_gra
         poses_update_all(poses, self->registry->photos, &update);
 }
 
-/* A run may see a picture only a few times, too few for Adam, so its gains are solved for. */
-static void fit_gains(photo_record *record, const float *sums, int64_t index)
-{
-    double trust = MIN((double)index / GAIN_WARMUP, 1);
-    record->visits += trust * trust;
-    double rate = trust * trust * MAX(1 / MAX(record->visits, 1), LEAST_GAIN_RATE);
-    for (size_t i = 0; i < 3; i++) {
-        double change = sums[EXPOSURE_PULL + i] / (sums[EXPOSURE_MASS + i] + 1e-3);
-        if (isfinite(change))
-            record->log_gains[i] +=
-                rate * (MIN(MAX(change, -LARGEST_GAIN_CHANGE), LARGEST_GAIN_CHANGE) -
-                        GAIN_PRIOR * record->log_gains[i]);
-    }
-}
-
 static void update_lens(imaging *self, const imaging_step *step, const photo_gradients *photo)
 {
     int index = lens_find(self->lenses, photo->cam);
@@ -358,7 +397,7 @@ void imaging_update_photo(imaging *self, const imaging_step *step, const photo_g
     if (settings->learn_vignetting)
         update_lens(self, step, photo);
     if (!record && settings->learn_exposure)
-        fit_gains((photo_record *)self->records + view, self->exposure_sums, step->index);
+        follow_fit((photo_record *)self->records + view, &self->fit, step->index);
     if (record && settings->learn_exposure)
         update_values(record->log_gains, record->gain_moments, photo->d_log_gains, 3,
                       step->rate_scale * settings->exposure_lr, &rates);
@@ -385,8 +424,15 @@ void imaging_fix_gauge(imaging *self, const imaging_step *step)
 {
     const correction_settings *settings = self->settings;
     uint32_t count = self->registry->photos;
-    if (settings->learn_exposure)
+    if (settings->learn_exposure && self->trains_on_rays)
         remove_shared_gain(self->records, count);
+    if (settings->learn_exposure &&
+        (step->index + 1) % (int64_t)MAX(divide_up(count, TRENDS_PER_EPOCH), 1) == 0) {
+        if (self->trend_terms)
+            gains_remove_trend(self->records, self->trend_terms, count);
+        if (settings->predict_exposure)
+            self->drift = (float)gains_drift(self->records, count);
+    }
     if (!imaging_moves_cameras(self, step->index))
         return;
     int64_t period = (int64_t)MAX(divide_up(count, POSES_CENTRED_PER_STEP), 1);

@@ -8,17 +8,10 @@
 
 #include "imaging/bilateral_grid.h"
 #include "imaging/compose.h"
-#include "imaging/poses.h"
+#include "imaging/gain_trend.h"
 #include "imaging/settings.h"
 #include "imaging/sky.h"
 #include "state/state.h"
-
-/* A photo's row. All doubles, and zero at first. */
-typedef struct photo_record {
-    double visits, pose_visits;
-    pose_delta pose_gradient; /* for rays: summed since the pose last moved */
-    double log_gains[3], gain_moments[2 * 3];
-} photo_record;
 
 typedef struct imaging {
     state_register *registry;
@@ -30,10 +23,14 @@ typedef struct imaging {
     void *codes, *code_moments; /* doubles */
     bilateral_grids grids;
     lens_record lenses[MOST_LENSES];
+    float drift; /* see gains_drift() */
     sky_model sky;
 
+    trend_terms *trend_terms; /* of each training photo, where pictures have gains */
     composer composer;
-    float exposure_sums[EXPOSURE_SUMS]; /* of the picture whose update comes next */
+    /* Of the picture whose update comes next. A batch passes it on through the device. */
+    exposure_fit fit;
+    buffer fit_on_device;
 } imaging;
 
 /* The caller keeps the settings alive and up to date. */
@@ -63,6 +60,9 @@ static inline bool imaging_moves_cameras(const imaging *self, int64_t index)
 camera imaging_camera(const imaging *self, uint32_t view, const camera *cam, double scene_radius);
 exposure imaging_exposure(const imaging *self, uint32_t view, const camera *cam);
 
+/* Of a photo that was not trained on: the mean gains, and its lens's vignette. */
+exposure imaging_mean_exposure(const imaging *self, const camera *cam);
+
 /* A training photo, and how it was rendered. */
 typedef struct rendered_photo {
     posed_photo given;
@@ -70,19 +70,22 @@ typedef struct rendered_photo {
     const planes *render;
     colour background;
     bool is_background_random;
+    const planes *target;
+    const photo_mask *mask;
+    int64_t index; /* of its step */
 } rendered_photo;
 
 /*
  * Three planes to compare with the photo: the render itself, or a copy with sky and exposure. It
- * makes the room that the backward pass needs in `d_picture`.
+ * waits to fit that exposure, and makes the room that the backward pass needs in `d_picture`.
  */
 const planes *imaging_expose(imaging *self, const rendered_photo *photo, planes *d_picture);
-/* Turns the gradient by those planes into the gradient by the render, in place. It may wait. */
+/* Turns the gradient by those planes into the gradient by the render, in place. */
 void imaging_expose_backward(imaging *self, const planes *render, const planes *target,
                              planes *d_picture);
 
-/* Part of that, for a batch, which brings back each view's `composer.sums` later. Waits. */
-void imaging_read_sums(imaging *self);
+/* Waits to bring `fit` back from the device. */
+void imaging_read_fit(imaging *self);
 
 static inline bool imaging_learns_exposure(const imaging *self)
 {

@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	%D%/bilateral_grid.c %D%/bilateral_grid.h \
 	%D%/compose.c %D%/compose.h \
 	%D%/exposure.c %D%/exposure.h \
+	%D%/gain_trend.c %D%/gain_trend.h \
 	%D%/imaging.c %D%/imaging.h \
 	%D%/poses.c %D%/poses.h \
 	%D%/settings.h \

@@ -32,7 +32,7 @@ typedef struct correction_settings {
     int64_t bilateral_grid_warmup;
     double bilateral_grid_tv;
 
-    bool learn_exposure, learn_vignetting;
+    bool learn_exposure, predict_exposure, learn_vignetting;
     double exposure_lr;
     int64_t code_size;
     double code_lr;
@@ -69,12 +69,19 @@ static inline bool corrects_rays(const correction_settings *settings)
     {CORRECTION(owner, learn_exposure, FLAG, "false"), .flags = SETTING_FIXED, \
      .help = "Learn each training photo's exposure and white balance, as a gain for each channel, " \
              "and keep them out of the scene."}, \
+    {CORRECTION(owner, predict_exposure, FLAG, "false"), .flags = SETTING_FIXED, \
+     .needs = "learn_exposure=true", \
+     .help = "As far as exposure drifts from photo to photo, score a held-out one at that of the " \
+             "training photos before and after it. Otherwise at the mean."}, \
     {CORRECTION(owner, learn_vignetting, FLAG, "false"), .flags = SETTING_FIXED, \
      .help = "Learn how each lens darkens towards the corners, and keep that out of the scene."}
 
 /* For mote's own presets. */
 #define OWN_IMAGING(section) \
-    section ".sky=auto"
+    section ".sky=auto", \
+    section ".learn_exposure=true", \
+    section ".predict_exposure=true", \
+    section ".learn_vignetting=true"
 
 /* For a method that trains on rays. It sets the three of Adam itself. */
 #define RAY_CORRECTION_SETTINGS(owner) \

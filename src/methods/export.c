@@ -46,8 +46,14 @@ bool method_offer_splats(method_host *host, const level_choice *levels, splat_so
                          mote_error *err)
 {
     const sky_map *sky = host->imaging.sky.map;
-    return host->method->offer_splats(host->model, levels, splats, err) &&
-           (!sky || sky_dome_append(&host->dome, sky, splats, err));
+    TRY(host->method->offer_splats(host->model, levels, splats, err));
+    const lens_record *lenses = host->imaging.lenses, *most_used = lenses;
+    for (size_t i = 1; i < MOST_LENSES; i++)
+        most_used = lenses[i].updates > most_used->updates ? &lenses[i] : most_used;
+    splats->header.lens =
+        splat_lens_of((double[]){most_used->zoom, most_used->terms[0], most_used->terms[1]});
+    splats->header.exposure_drift = host->imaging.drift;
+    return !sky || sky_dome_append(&host->dome, sky, splats, err);
 }
 
 static bool export_splats(method_host *host, const char *file, const char *format, mote_error *err)

@@ -1,4 +1,5 @@
 /* The sky behind a picture, and its exposure. */
+#include "base/random.h"
 #include "imaging/compose.h"
 #include "selftest/checks.h"
 #include "selftest/reference_ops.h"
@@ -12,6 +13,8 @@ enum {
 #define HAZE_LAMBDA (0.25 * PIXELS)
 
 static const double background[3] = {0.25, 0.5, 0.875}, gains[3] = {1.25, 0.75, 1.125};
+
+#define BACKGROUND ((colour){(float)background[0], (float)background[1], (float)background[2], 0})
 
 /* One pixel, with all that its part of the loss depends on. */
 typedef struct plain_pixel {
@@ -51,16 +54,6 @@ static double loss_of(void *context)
     return loss;
 }
 
-/* The vignette is learnt from the scene's light alone. */
-static double loss_of_light(void *context)
-{
-    const plain_pixel *own = context;
-    double loss = 0;
-    for (size_t channel = 0; channel < 3; channel++)
-        loss += own->d_picture[channel] * gain_of(own, channel) * light_of(own, channel);
-    return loss;
-}
-
 static void look_up(const sky_cell *cells, plain_pixel *own)
 {
     double x = own->x * SKY_SIDE / WIDTH, y = own->y * SKY_SIDE / HEIGHT;
@@ -89,17 +82,6 @@ static sky_cell *sample_cells(workspace *space)
     return cells;
 }
 
-static void add_fit(const plain_pixel *own, const double *target, double *sums)
-{
-    for (size_t i = 0; i < 3; i++) {
-        double exposed = gain_of(own, i) * light_of(own, i), error = target[i] - composed(own, i);
-        double weight = pow(own->render[3], 2) / (1 + pow(error / EXPOSURE_ERROR_SCALE, 2));
-        weight *= own->d_picture[i] != 0 && target[i] < 0.99;
-        sums[EXPOSURE_PULL + i] += weight * exposed * error;
-        sums[EXPOSURE_MASS + i] += weight * exposed * exposed;
-    }
-}
-
 static void release_composer(device *dev, void *object)
 {
     compose_free(dev, object);
@@ -124,10 +106,9 @@ static void check_with(trial *test, const sky_cell *cells, uint32_t gradient_pla
             look_up(cells, own);
         for (size_t k = 0; k < 4; k++)
             own->render[k] = render[4 * i + k];
-        /* Every other pixel matches what is behind it; the rest are clipped in red. */
+        /* Every other pixel matches what is behind it; the rest are too red. */
         for (size_t k = 0; k < 3; k++)
             target[3 * i + k] = i % 2 ? (float)behind(own, k) : k ? target[3 * i + k] : 1;
-        d_picture[4 * i + 1] *= i % 5 != 0;
     }
     const planes *drawn = lend_channels(space, render, WIDTH, HEIGHT, 4);
     const planes *picture = lend_planes(space, NULL, WIDTH, HEIGHT);
@@ -136,16 +117,13 @@ static void check_with(trial *test, const sky_cell *cells, uint32_t gradient_pla
     composer *own = lend_object(space, sizeof *own, release_composer);
     exposure wanted = {vec3_of(gains),
                        lens_vignette(terms, &(camera){.width = WIDTH, .height = HEIGHT})};
-    compose_begin(space->dev, own, drawn,
-                  (colour){(float)background[0], (float)background[1], (float)background[2], 0},
-                  &wanted, cells);
+    compose_begin(space->dev, own, drawn, BACKGROUND, &wanted, cells);
     compose(space->dev, own, drawn, picture);
-    compose_backward(space->dev, own, drawn, lend_planes(space, target, WIDTH, HEIGHT), HAZE_LAMBDA,
+    compose_backward(space->dev, own, lend_planes(space, target, WIDTH, HEIGHT), HAZE_LAMBDA,
                      gradient);
 
     const float *colours = fetch_pixels(space, picture, 3);
     const float *d_render = fetch_pixels(space, gradient, 4);
-    double sums[EXPOSURE_SUMS] = {0};
     for (size_t i = 0; i < PIXELS; i++) {
         plain_pixel *pixel = &pixels[i];
         d_picture[4 * i + 3] *= gradient_planes > 3;
@@ -159,18 +137,51 @@ static void check_with(trial *test, const sky_cell *cells, uint32_t gradient_pla
                             (k == 3 && shows_sky ? HAZE_LAMBDA / PIXELS : 0),
                         1e-4);
         }
-        add_fit(pixel, target + 3 * i, sums);
-        for (size_t k = 0; k < VIGNETTE_TERMS; k++)
-            sums[EXPOSURE_BY_VIGNETTE + k] +=
-                reference_slope(loss_of_light, pixel, &pixel->terms[k]);
     }
-    const float *found = fetch_floats(space, &own->sums, EXPOSURE_SUMS);
-    for (size_t k = 0; k < EXPOSURE_SUMS; k++)
-        expect_near(test, "sum for the exposure", k, found[k], sums[k], 2e-3);
+}
+
+static void check_sampling(trial *test)
+{
+    enum {
+        FACTOR = 2,
+        KEY = 5
+    };
+    workspace *space = test->space;
+    const double *render = sample_reals(space, 4 * (size_t)PIXELS, 0.8, 1);
+    const double *target = sample_reals(space, 3 * (size_t)PIXELS, 0.8, 1);
+    uint8_t *mask = lend_memory(space, PIXELS, (size_t)FACTOR * FACTOR);
+    for (size_t i = 0; i < (size_t)PIXELS * FACTOR * FACTOR; i++)
+        mask[i] = i % 7 ? 255 : 0;
+    exposure_sample *samples = lend_memory(space, EXPOSURE_SAMPLES, sizeof *samples);
+    photo_mask on_device = {lend_buffer(space, mask, (size_t)PIXELS * FACTOR * FACTOR),
+                            WIDTH * FACTOR, FACTOR};
+    workspace_require(space, compose_sample(space->dev,
+                                            lend_object(space, sizeof(composer), release_composer),
+                                            lend_channels(space, render, WIDTH, HEIGHT, 4),
+                                            BACKGROUND, lend_planes(space, target, WIDTH, HEIGHT),
+                                            &on_device, KEY, samples, &space->failure));
+    for (size_t i = 0; i < EXPOSURE_SAMPLES; i++) {
+        size_t down = i / EXPOSURE_SIDE;
+        size_t x = (size_t)(((double)(i % EXPOSURE_SIDE) + random_below(KEY, 0, 256) / 256.0) *
+                            WIDTH / EXPOSURE_SIDE);
+        size_t y =
+            (size_t)(((double)down + random_below(KEY, 1, 256) / 256.0) * HEIGHT / EXPOSURE_SIDE);
+        const double *drawn = render + 4 * (y * WIDTH + x), *wanted = target + 3 * (y * WIDTH + x);
+        bool counts = drawn[3] >= LEAST_SAMPLE_ALPHA && mask[(y * WIDTH * FACTOR + x) * FACTOR];
+        for (size_t k = 0; k < 3; k++) {
+            double plain = (1 - drawn[3]) * background[k];
+            expect_near(test, "sampled light", i, samples[i].light[k], drawn[k] - plain, 1e-6);
+            expect_near(test, "sampled photo", i, samples[i].wanted[k], wanted[k] - plain, 1e-6);
+            counts &= wanted[k] < CLIPPED_LEVEL;
+        }
+        expect_equal(test, "sample's weight", i, samples[i].weight, counts);
+        expect_equal(test, "sample's place", i, samples[i].x == x && samples[i].y == y, true);
+    }
 }
 
 void check_compose(trial *test)
 {
     check_with(test, sample_cells(test->space), 4);
     check_with(test, NULL, 3);
+    check_sampling(test);
 }

@@ -62,8 +62,7 @@ static sparse_gradients gradients_of(const view_batch *batch, uint32_t slot)
     if (host->settings.corrections.use_bilateral_grid)
         gradients_append(&list, &grids->gradient, grid_floats(grids->shape) * sizeof(float), true);
     if (imaging_learns_exposure(&host->imaging))
-        gradients_append(&list, &host->imaging.composer.sums, sizeof host->imaging.exposure_sums,
-                         true);
+        gradients_append(&list, &host->imaging.fit_on_device, sizeof host->imaging.fit, true);
     if (imaging_refines_poses(&host->imaging))
         gradients_append(&list, host->d_camera, sizeof((photo_gradients){0}.d_camera), true);
     return list;
@@ -180,7 +179,7 @@ void batch_update(const view_batch *batch)
         if (host->settings.corrections.use_bilateral_grid)
             bilateral_choose(host->dev, &host->imaging.grids, alone.view);
         if (imaging_learns_exposure(&host->imaging))
-            imaging_read_sums(&host->imaging);
+            imaging_read_fit(&host->imaging);
         step_update_corrections(host, &alone);
     }
 }

@@ -28,7 +28,10 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
                             &cam,
                             render,
                             background,
-                            has_random_background(host)};
+                            has_random_background(host),
+                            &host->loss.target,
+                            &host->loss.mask,
+                            step->index + step->slot};
     const planes *exposed = imaging_expose(&host->imaging, &photo, &host->loss.d_picture);
     loss_of_picture(&host->loss, exposed, step->batch > 1);
     if (host->settings.robust_loss)
@@ -46,7 +49,7 @@ static void update_picture_corrections(method_host *host, const training_step *s
     double now = settings->scale_schedule ? step->progress * length : (double)step->index;
     imaging_step when = {step->index, step->scene_radius, now, length, .rate_scale = 1};
     photo_gradients photo = {step->view, .cam = step->cam,
-                             .d_vignette = host->imaging.exposure_sums + EXPOSURE_BY_VIGNETTE};
+                             .d_vignette = host->imaging.fit.d_vignette};
     mote_error kept_by_device;
     if (imaging_refines_poses(&host->imaging) &&
         !buffer_read(host->dev, host->d_camera, 0, photo.d_camera, sizeof photo.d_camera,

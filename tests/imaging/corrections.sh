@@ -97,12 +97,8 @@ harm_is_undone() {
     "$MOTE_SOURCE_DIR/bench/corrections" "$data" 1 -p splatfacto --steps 300 \
         -s splat.schedule_steps=300 -s splat.num_downscales=0 -s splat.sparse_corrections=true \
         -s splat.correction_beta1=0.5 -s splat.camera_opt_warmup=50 -s splat.camera_opt_lr=0.004 \
-        -s splat.camera_opt_lr_final=0.0003 -s splat.bilateral_grid_warmup=10 \
-        -s splat.bilateral_grid_lr=0.01 -s splat.bilateral_grid_tv=100 >"$out" 2>"$err"
-    awk 'NR > 1 && $3 < $2 { n++ } END { exit n != 2 }' "$out"
-    # So small a run shows the grid's gain only before colour correction.
-    sed -n 's/.*held-out PSNR \([0-9.]*\).*/\1/p' "$err" | xargs |
-        awk '{ exit !(NF == 5 && $3 > $2 + 0.05 && $5 > $4 + 0.05) }'
+        -s splat.camera_opt_lr_final=0.0003 >"$out" 2>"$err"
+    awk '(NR == 2 || NR == 3) && $3 < $2 && $4 > $3 + 0.05 { n++ } END { exit n != 2 }' "$out"
 }
 
 cat "$small" - >"$work/both.ini" <<INI

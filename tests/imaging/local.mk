@@ -1,4 +1,5 @@
 unit_tests += %D%/bilateral_grid.test %D%/poses.test
-script_tests += %D%/corrections.sh
+script_tests += %D%/corrections.sh %D%/sky.sh
+check_PROGRAMS += %D%/photograph-yard
 %C%_bilateral_grid_test_SOURCES = %D%/bilateral_grid.c $(kernel_harness)
 %C%_poses_test_SOURCES = %D%/poses.c $(kernel_harness)

@@ -134,6 +134,24 @@ static bool read_sky(splat_input *in, comment_state *parsed, const char *value)
     return true;
 }
 
+static bool read_vignetting(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)parsed;
+    double v[3];
+    TRY(comment_numbers(value, v, 3) == 3);
+    in->header.lens = splat_lens_of(v);
+    return in->header.lens.zoom > 0;
+}
+
+static bool read_drift(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)parsed;
+    double share;
+    TRY(comment_numbers(value, &share, 1) == 1 && share >= 0 && share <= 1);
+    in->header.exposure_drift = (float)share;
+    return true;
+}
+
 static bool read_render_mode(splat_input *in, comment_state *parsed, const char *value)
 {
     TRY(is_word(value, "mip") || is_word(value, "default") || is_word(value, "2dgs"));
@@ -211,6 +229,8 @@ static const struct {
     {"verticalaxis", read_up, true},
     {"nearplane", read_near_plane, true},
     {"skybeyond", read_sky, true},
+    {"vignetting", read_vignetting, true},
+    {"photodrift", read_drift, true},
     {"splatrendermode", read_render_mode, true},
     {"antialiasingfilter", read_filter_size, true},
     {"postshotantialiasing", read_postshots_mode, false},
@@ -315,6 +335,12 @@ void comments_write(text_buffer *text, const splat_header *header)
         text_add(text, "comment Sky beyond: %s %s %s %s\n", format_real(centre.x).text,
                  format_real(centre.y).text, format_real(centre.z).text,
                  format_real(header->sky.radius).text);
+    const splat_lens *lens = &header->lens;
+    if (lens->zoom > 0)
+        text_add(text, "comment Vignetting: %s %s %s\n", format_float(lens->zoom).text,
+                 format_float(lens->terms[0]).text, format_float(lens->terms[1]).text);
+    if (header->exposure_drift > 0)
+        text_add(text, "comment Photo drift: %s\n", format_float(header->exposure_drift).text);
     ply_georeference_write(text, header);
     if (header->antialiasing_filter > 0)
         text_add(text, "comment SplatRenderMode: mip\ncomment Antialiasing filter: %s\n",

@@ -72,6 +72,11 @@ bool extras_read(const json_t *object, splat_header *header)
     if (sky_radius > 0 && sky_radius <= FLT_MAX &&
         json_to_finite_reals(json_object_get(extras, "sky_centre"), v, 3))
         header->sky = (splat_sky){vec3_of(v), sky_radius};
+    if (json_to_finite_reals(json_object_get(extras, "vignetting"), v, 3))
+        header->lens = splat_lens_of(v);
+    double drift = json_number_value(json_object_get(extras, "photo_drift"));
+    if (drift > 0 && drift <= 1)
+        header->exposure_drift = (float)drift;
     double near_plane = json_number_value(json_object_get(extras, "near_plane"));
     if (near_plane > 0 && near_plane <= FLT_MAX)
         header->near_plane = (float)near_plane;
@@ -114,6 +119,11 @@ void extras_write(text_buffer *json, const splat_header *header)
         splat_json_add_triple(json, "sky_centre", centre.x, centre.y, centre.z);
         text_add(json, ",\"sky_beyond\":%s", format_real(header->sky.radius).text);
     }
+    const splat_lens *lens = &header->lens;
+    if (lens->zoom > 0)
+        splat_json_add_triple(json, "vignetting", lens->zoom, lens->terms[0], lens->terms[1]);
+    if (header->exposure_drift > 0)
+        text_add(json, ",\"photo_drift\":%s", format_float(header->exposure_drift).text);
     text_add(json, "}}");
 }
 

@@ -185,6 +185,7 @@ static bool needs_extras(const splat_header *header)
     float filter = header->antialiasing_filter;
     return vec3_length(header->up) > 0 || header->near_plane > 0 ||
            vec3_length(header->origin) > 0 || header->epsg || header->sky.radius > 0 ||
+           header->lens.zoom > 0 || header->exposure_drift > 0 ||
            (filter > 0 && filter != GSPLAT_FILTER_SIZE);
 }
 

@@ -119,6 +119,7 @@ static const char *const file_settings[] = {
     "ngp.max_samples",          "ngp.near_plane",
     "ngp.stop_transmittance",   "ngp.thinning",
     "ngp.occupancy_resolution", "ngp.sky",
+    "ngp.learn_vignetting",     "ngp.predict_exposure",
 };
 
 static const model_format format = {"mote ngp model",        1, "entries", file_settings,

@@ -9,7 +9,7 @@ static const char *const file_settings[] = {
     "octree.colour_width", "octree.hidden_layers",     "octree.opacity_input",
     "octree.shape_input",  "octree.colour_input",      "octree.direction_gain",
     "octree.level_input",  "octree.feature_bank",      "octree.appearance_size",
-    "octree.sky",
+    "octree.sky",          "octree.learn_vignetting",  "octree.predict_exposure",
 };
 
 static const model_format octree_format = {"mote octree model",     1, "places", file_settings,

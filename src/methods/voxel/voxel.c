@@ -93,7 +93,7 @@ static const char *const file_settings[] = {
     "voxel.scene",         "voxel.sphere_layers",      "voxel.sphere_resolution",
     "voxel.step_size",     "voxel.sphere_step",        "voxel.near_plane",
     "voxel.least_density", "voxel.stop_transmittance", "voxel.background_color",
-    "voxel.sky",
+    "voxel.sky",           "voxel.learn_vignetting",   "voxel.predict_exposure",
 };
 
 static const model_format format = {"mote voxel model",      1, "voxels", file_settings,
