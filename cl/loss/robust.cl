@@ -20,7 +20,8 @@ KERNEL measure_cells(global const float *restrict render, global const float *re
     uint left = (index - row * grid.across) * grid.side, top = row * grid.side;
     uint right = min(left + grid.side, grid.width), bottom = min(top + grid.side, grid.height);
     uint step = divide_up(grid.side, CELL_SAMPLES);
-    int errors[3] = {0, 0, 0}, count = 0;
+    int errors[3] = {0, 0, 0};
+    int count = divide_up(right - left, step) * divide_up(bottom - top, step);
     int photo_sum = 0, render_sum = 0, photo_squares = 0, render_squares = 0, products = 0;
     for (uint y = top; y < bottom; y += step) {
         for (uint x = left; x < right; x += step) {
@@ -41,7 +42,6 @@ KERNEL measure_cells(global const float *restrict render, global const float *re
             photo_squares += photo_grey * photo_grey;
             render_squares += render_grey * render_grey;
             products += photo_grey * render_grey;
-            count++;
         }
     }
     global error_cell *own = cells + index;

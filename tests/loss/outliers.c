@@ -83,7 +83,7 @@ static void cast_rays(ray_outliers *own, const image *photo, short error_of_figu
     for (int64_t step = 0; step < 32; step++) {
         for (uint32_t y = 0; y < HEIGHT; y++) {
             for (uint32_t x = 0; x < WIDTH; x++) {
-                short error = x < 20 ? (short)((x + y) % 2 ? 800 : -800) : 30;
+                short error = (short)(x >= 20 ? 30 : (x + y) % 2 ? 800 : -800);
                 if (x > 50 && x < 70 && y > 20)
                     error = error_of_figure;
                 if ((x / 2 + y + step) % 4 == 0)
