@@ -10,7 +10,7 @@
 enum {
     NODES_PER_POINT = 4,
     MIN_NODES = 400, /* of a view: on a coarser grid, planes do not spread */
-    GUESS_TRIES = 64,
+    GUESS_TRIES = 1024,
     EMPTY_ALPHA = 8,
 };
 
@@ -262,13 +262,12 @@ static dataset_point guess_point(const search *job, size_t slot, uint64_t key)
         slot = (slot + 1) % views->count;
     const stereo_view *view = &views->items[slot];
     const image *picture = &view->picture;
-    for (uint64_t draws = 0, tries = 0;; draws += 3) {
-        float x = random_uniform(key, draws) * (float)picture->width;
-        float y = random_uniform(key, draws + 1) * (float)picture->height;
-        float nearness = 6 / (4 + 5 * random_uniform(key, draws + 2));
-        if (view->usable_share > 0 && !stereo_can_start_at(picture, stereo_pixel(picture, x, y)))
-            continue;
-        if (++tries == GUESS_TRIES || !is_empty_space(job, view, x, y, nearness))
+    for (uint64_t tries = 0;; tries++) {
+        float x = random_uniform(key, 3 * tries) * (float)picture->width;
+        float y = random_uniform(key, 3 * tries + 1) * (float)picture->height;
+        float nearness = 6 / (4 + 5 * random_uniform(key, 3 * tries + 2));
+        if (tries == GUESS_TRIES || (stereo_can_start_at(picture, stereo_pixel(picture, x, y)) &&
+                                     !is_empty_space(job, view, x, y, nearness)))
             return point_at(view, x, y, nearness);
     }
 }
