@@ -1,4 +1,5 @@
-/* Dropout of splats (Park et al. 2025): each step hides a random share, so none relies on another. */
+/* Dropout of splats (Park et al. 2025): each step hides a random share, so none relies on another.
+ */
 #ifndef MOTE_CL_METHODS_DROPOUT_H
 #define MOTE_CL_METHODS_DROPOUT_H
 

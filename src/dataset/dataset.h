@@ -46,10 +46,10 @@ typedef enum up_source {
 
 /* Where the typical cameras stand and look. */
 typedef struct scene_frame {
-    vec3 centre;   /* their mean position */
-    vec3 up;       /* against gravity, a unit vector */
-    vec3 focus;    /* the point they look at, as far as there is one */
-    double radius; /* the scene's unit of length: how far they spread; always positive */
+    vec3 centre;    /* their mean position */
+    vec3 up;        /* against gravity, a unit vector */
+    vec3 focus;     /* the point they look at, as far as there is one */
+    double radius;  /* the scene's unit of length: how far they spread; always positive */
     double overlap; /* how many training views see a typical place */
 } scene_frame;
 

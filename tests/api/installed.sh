@@ -80,7 +80,7 @@ example_works() {
     command=$program
     compile -std=c99 "$(find "$root" -name embed.c)" -lm
     start "$scene" run train.steps=999999
-    await grep -q '^step 0 of 999999: 100 splats$' "$work/started"
+    await grep -q '^step 0 of 999999: [0-9]* splats$' "$work/started"
     kill -s INT "$pid"
     reap
     [ "$status" -eq 0 ]

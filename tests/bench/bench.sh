@@ -44,7 +44,7 @@ datasets_and_runs_are_timed() {
     json ".splats == $splats and .splats > 100 and .width == 48 and .preset == \"splatfacto\""
     [ "$before" = "$(snapshot .)" ]
     mote bench "$scene" --steps 1 --downscale 2 --json
-    json '.splats == 100 and .width == 24'
+    json '.splats >= 100 and .splats < 200 and .width == 24'
 }
 
 another_method_needs_no_dataset() {

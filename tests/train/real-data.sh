@@ -17,6 +17,27 @@ reaches() {
     metrics_are run "last.psnr > $3"
 }
 
+# Few photos and no points: splats that start off the walls end as floaters before other cameras.
+sparse_capture_has_no_floaters() {
+    mote train "$MOTE_TEST_DATA/castle" -o run -p draft --steps 300 --downscale 8
+    metrics_are run 'last.psnr > 24'
+}
+
+# A survey can be cropped, since no large splat carries its colour.
+survey_is_local() {
+    mote train "$MOTE_TEST_DATA/brighton" -o run -p draft --steps 300 --downscale 12
+    mote convert run/model.ply -o cropped.ply --max-size 2.1
+    mote eval cropped.ply --data "$MOTE_TEST_DATA/brighton" --downscale 12 --json
+    metrics_are run "last.psnr - $(jq .psnr "$out") < 0.1"
+}
+
+if [ -d "${MOTE_TEST_DATA:-/nonexistent}/castle" ]; then
+    check 'a sparse capture has no floaters' sparse_capture_has_no_floaters
+    check 'a survey is made of local splats' survey_is_local
+else
+    skip 'sparse captures and surveys' 'MOTE_TEST_DATA does not hold them'
+fi
+
 for capture in plush:16 fox:24 fox-colmap:12 lego:16; do
     name=${capture%:*}
     if [ -d "${MOTE_TEST_DATA:-/nonexistent}/$name" ]; then

@@ -75,7 +75,8 @@ KERNEL batch_pack(global const float *restrict means, global const float *restri
 
 KERNEL batch_update_shapes(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAINED(logits),
                            uint count, global const float *restrict summed, shape_update update,
-                           adam_rates rates, global float *restrict stats, global float *restrict sampling_rates)
+                           adam_rates rates, global float *restrict stats,
+                           global float *restrict sampling_rates)
 {
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
@@ -97,5 +98,6 @@ KERNEL batch_update_shapes(TRAINED(means), TRAINED(log_scales), TRAINED(rotation
         gradients[i] = usable(load_column(summed, rows, SUMMED_WIDTH, i), reached);
     splat_shape shape = activate_shape(means, log_scales, rotations, logits, rows);
     update_shape(WITH_MOMENTS(means), WITH_MOMENTS(log_scales), WITH_MOMENTS(rotations),
-                 WITH_MOMENTS(logits), rows, &shape, gradients, applies, sampling_rates, load_column(summed, rows, SUMMED_WIDTH, SUMMED_SAMPLING_RATE), &update, rates);
+                 WITH_MOMENTS(logits), rows, &shape, gradients, applies, sampling_rates,
+                 load_column(summed, rows, SUMMED_WIDTH, SUMMED_SAMPLING_RATE), &update, rates);
 }

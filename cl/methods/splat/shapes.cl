@@ -52,7 +52,8 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
     vfloat gradients[SHAPE_GRADIENTS];
     stored_gradients(gradients, &d, &shape, load_vec3(d_means_by_colour, rows), reached);
     vec3 ray = offset_from_eye(&cam, shape.mean);
-    vfloat seen_rate = usable(quotient((vfloat)update.focal_length, sqrt(vec3_dot(ray, ray))), reached);
+    vfloat seen_rate =
+        usable(quotient((vfloat)update.focal_length, sqrt(vec3_dot(ray, ray))), reached);
     update_shape(WITH_MOMENTS(means), WITH_MOMENTS(log_scales), WITH_MOMENTS(rotations),
                  WITH_MOMENTS(logits), rows, &shape, gradients, applies, sampling_rates, seen_rate,
                  &update, rates);

@@ -96,9 +96,10 @@ static void add(void *self, const training_step *view, uint32_t rows)
     sh_params params = {(float)eye.x, (float)eye.y, (float)eye.z,
                         splat_sh_params(model).coefficients};
     LAUNCH(variant_of(model, &colours_program), "batch_add", rows, ARG_BUFFER(&model->batch.packed),
-           ARG_UINT(rows), ARG_UINT(packed_width(model, view)), ARG_FLOAT(1.0 / view->batch), ARG_FLOAT(view->cam->fx),
-           ARG_BUFFER(&model->means.values), ARG_UINT(count), ARG_STRUCT(&params),
-           ARG_BUFFER(&model->batch.summed), ARG_BUFFER(&model->batch.summed_sh));
+           ARG_UINT(rows), ARG_UINT(packed_width(model, view)), ARG_FLOAT(1.0 / view->batch),
+           ARG_FLOAT(view->cam->fx), ARG_BUFFER(&model->means.values), ARG_UINT(count),
+           ARG_STRUCT(&params), ARG_BUFFER(&model->batch.summed),
+           ARG_BUFFER(&model->batch.summed_sh));
 }
 
 void splat_update_by_batch(splat_model *model, const training_step *step)
@@ -115,7 +116,8 @@ void splat_update_by_batch(splat_model *model, const training_step *step)
            lane_items(model->host->dev, count), ARG_TRAINED(model->means),
            ARG_TRAINED(model->scales), ARG_TRAINED(model->rotations), ARG_TRAINED(model->opacities),
            ARG_UINT(count), ARG_BUFFER(&model->batch.summed), ARG_STRUCT(&of_shapes),
-           ARG_STRUCT(&plan.common.adam), ARG_BUFFER(&model->stats), ARG_BUFFER(&model->sampling_rates));
+           ARG_STRUCT(&plan.common.adam), ARG_BUFFER(&model->stats),
+           ARG_BUFFER(&model->sampling_rates));
 }
 
 const batch_interface splat_batches = {pack, list_gradients, .add = add};

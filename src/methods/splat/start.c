@@ -60,10 +60,12 @@ static dataset_point *choose_points(const splat_model *model, const dataset *dat
             scatter_in_cube(model, data, random_key(seed, 0, "starting points"), points, *count);
         return points;
     }
-    /* The dataset's own points come first under the cap. */
+    /* The dataset's own points come first under the cap, and a file's are taken as they are. */
     gaussian_settings capped = *common;
     capped.num_random = MIN(common->num_random, (int64_t)cap);
     capped.extra_points = MIN(common->extra_points, (int64_t)(cap - MIN(cap, data->point_count)));
+    if (model->settings.has_init_file)
+        capped.extra_points = 0;
     dataset_point *points =
         gaussian_starting_points(model->host, &capped, data, photos, seed, count, err);
     if (!points || *count <= cap)
@@ -107,7 +109,8 @@ static bool flatten_cloud(splat_cloud *cloud, mote_error *err)
             continue;
         quaternion rotation = quaternion_of_axes(found.axes[0], found.axes[1],
                                                  vec3_cross(found.axes[0], found.axes[1]));
-        double thinning = portable_log(fmax(found.values[0] / found.values[1], FLATTEST * FLATTEST)) / 2;
+        double thinning =
+            portable_log(fmax(found.values[0] / found.values[1], FLATTEST * FLATTEST)) / 2;
         for (size_t i = 0; i < PATCH_POINTS; i++) {
             quaternion_store(rotation, cloud->rotations + (size_t)4 * patch[i].index);
             cloud->scales[(size_t)3 * patch[i].index] += (float)thinning;
