@@ -41,7 +41,7 @@ static bool search_group(point_search *search, size_t first, size_t count, datas
         group->held_out_count += group->views[i].held_out;
     size_t found = count * search->per_view;
     TRY(scene_frame_measure(group, err) &&
-        stereo_points(group, search->photos, random_key(0, first, "points of cells"),
+        stereo_points(group, search->photos, random_key(0, first, "points of cells"), true,
                       points + search->found, &found, err));
     search->found += found;
     return true;

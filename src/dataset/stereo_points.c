@@ -33,6 +33,7 @@ typedef struct search {
     const dataset *data;
     stereo_views views;
     uint64_t key;
+    bool spares_sky;
     size_t nodes_per_view;
     depth_grid *grids;
     size_t *first_nodes; /* of each view, among all; and their total */
@@ -166,12 +167,12 @@ static double rise_of(const fusion *own, float x, float y)
 
 /*
  * A place without a match lies between the matches on either side of it, or if it is below the
- * horizon, level with one. Above the horizon it may be sky, unless matches surround it.
+ * horizon, level with one. Failing that it lies well behind them, or is left to the sky.
  */
 static float nearness_of_gap(const fusion *own, uint32_t column, uint32_t row)
 {
     float x = grid_position(own->grid, column), y = grid_position(own->grid, row);
-    double rise = rise_of(own, x, y), between[2], level[4];
+    double rise = rise_of(own, x, y), between[2], level[4], farthest = 1;
     size_t between_count = 0, level_count = 0;
     const candidate *edges[4];
     int steps[4];
@@ -182,6 +183,7 @@ static float nearness_of_gap(const fusion *own, uint32_t column, uint32_t row)
         while (edges[way] && !edges[way]->is_confirmed);
         if (!edges[way])
             continue;
+        farthest = fmin(farthest, edges[way]->nearness);
         float reach = (float)steps[way] * own->grid->spacing;
         double edge_rise =
             rise_of(own, x + (float)step_x[way] * reach, y + (float)step_y[way] * reach);
@@ -192,8 +194,11 @@ static float nearness_of_gap(const fusion *own, uint32_t column, uint32_t row)
                                         (double)edges[way - 1]->nearness * steps[way]) /
                                        (steps[way] + steps[way - 1]);
     }
-    return (float)(between_count == 2 ? fmin(between[0], between[1])
-                                      : quantile_interpolated(level, level_count, 0.5));
+    if (between_count == 2)
+        return (float)fmin(between[0], between[1]);
+    if (level_count)
+        return (float)quantile_interpolated(level, level_count, 0.5);
+    return rise > 0 && own->job->spares_sky ? 0 : (float)fmax(farthest / 1.5, min_nearness);
 }
 
 static void offer_gap(const fusion *own, uint32_t column, uint32_t row)
@@ -294,12 +299,12 @@ static bool find(search *job, dataset_point *points, size_t *count, mote_error *
     return true;
 }
 
-bool stereo_points(const dataset *data, photo_cache *photos, uint64_t key, dataset_point *points,
-                   size_t *count, mote_error *err)
+bool stereo_points(const dataset *data, photo_cache *photos, uint64_t key, bool spares_sky,
+                   dataset_point *points, size_t *count, mote_error *err)
 {
     if (!*count)
         return true;
-    search job = {data, .key = key};
+    search job = {data, .key = key, .spares_sky = spares_sky};
     bool ok = stereo_views_load(&job.views, data, photos, err) && find(&job, points, count, err);
     for (size_t i = 0; job.grids && i < job.views.count; i++)
         free(job.grids[i].nodes);

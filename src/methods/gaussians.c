@@ -109,8 +109,9 @@ dataset_point *gaussian_starting_points(const method_host *host, const gaussian_
     size_t given = data->point_count;
     size_t found = given ? extra_point_count(settings, data) : (size_t)settings->num_random;
     dataset_point *points = allocate(given + found, sizeof *points, err);
-    if (!points || !stereo_points(data, photos, random_key(seed, 0, "starting points"),
-                                  points + given, &found, err)) {
+    if (!points ||
+        !stereo_points(data, photos, random_key(seed, 0, "starting points"),
+                       settings->corrections.sky == SKY_ON, points + given, &found, err)) {
         free(points);
         return NULL;
     }

@@ -58,7 +58,8 @@ run_files_are_sound() {
     metrics_are "$straight" 'map(.step) == [range(1; 41)] and map(.seconds) == (map(.seconds) | sort)
         and all(.loss > 0 and .size > 0 and .memory > 0 and .peak_memory >= .memory)'
     [ "$(wc -l <"$straight/metrics.jsonl")" -eq 40 ]
-    [ "$(grep -E '= *(auto)?$' "$straight/config.ini" | xargs)" = 'up = init_file = init_file_hash =' ]
+    [ "$(grep -E '= *(auto)?$' "$straight/config.ini" | xargs)" = \
+        'fitted_steps = up = cache_size = auto init_file = init_file_hash =' ]
     not grep -aF "$work" "$straight/model.ply"
     [ "$(cd "$straight" && echo *)" = 'checkpoints config.ini metrics.jsonl model.ply' ]
 }

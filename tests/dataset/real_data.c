@@ -91,7 +91,7 @@ static void fox_colmap_and_its_stereo_points(void **state)
     dataset_point points[500];
     photo_cache *cache = photo_cache_create(data, 0, &test_error);
     size_t count = COUNT_OF(points);
-    assert_ok(cache && stereo_points(data, cache, 1, points, &count, &test_error));
+    assert_ok(cache && stereo_points(data, cache, 1, true, points, &count, &test_error));
     assert_int_equal(count, COUNT_OF(points));
     size_t near = 0;
     for (size_t i = 0; i < COUNT_OF(points); i++)

@@ -54,7 +54,7 @@ static void put_scene(size_t count, bool with_alpha)
 }
 
 /* The held-out photos are deleted first, so touching one would fail. */
-static void find_points(uint64_t key, dataset_point points[POINTS])
+static void find_points_with(uint64_t key, bool spares_sky, dataset_point points[POINTS])
 {
     dataset *data = must_open((dataset_params){0});
     for (size_t i = 0; i < data->view_count; i++)
@@ -62,10 +62,15 @@ static void find_points(uint64_t key, dataset_point points[POINTS])
             remove_file(data->views[i].name);
     photo_cache *cache = photo_cache_create(data, 0, &test_error);
     size_t count = POINTS;
-    assert_ok(cache && stereo_points(data, cache, key, points, &count, &test_error));
+    assert_ok(cache && stereo_points(data, cache, key, spares_sky, points, &count, &test_error));
     assert_int_equal(count, POINTS);
     photo_cache_destroy(&cache);
     dataset_close(&data);
+}
+
+static void find_points(uint64_t key, dataset_point points[POINTS])
+{
+    find_points_with(key, true, points);
 }
 
 static void points_land_on_the_surface_with_its_colour(void **state)
@@ -124,6 +129,19 @@ static void plain_ground_gets_points_and_plain_sky_none(void **state)
     }
     assert_in_range(on_ground, POINTS / 25, POINTS);
     assert_in_range(in_sky, 0, POINTS / 100);
+}
+
+/* Splats are too small to spread over it from elsewhere. */
+static void without_a_sky_model_the_sky_gets_points_behind_the_wall(void **state)
+{
+    (void)state;
+    dataset_point points[POINTS];
+    put_wall();
+    find_points_with(1, false, points);
+    size_t behind = 0;
+    for (size_t i = 0; i < POINTS; i++)
+        behind += points[i].colour[0] == PLAIN_SKY && points[i].position.y > 1;
+    assert_in_range(behind, POINTS / 20, POINTS / 2);
 }
 
 static void the_key_decides_the_points(void **state)
@@ -268,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_land_on_the_surface_with_its_colour),
         cmocka_unit_test(plain_ground_gets_points_and_plain_sky_none),
+        cmocka_unit_test(without_a_sky_model_the_sky_gets_points_behind_the_wall),
         cmocka_unit_test(the_key_decides_the_points),
         cmocka_unit_test(transparent_pixels_carve_space_away),
         cmocka_unit_test(points_come_only_from_pixels_that_count),

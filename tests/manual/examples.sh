@@ -39,7 +39,7 @@ make_thing() {
     case $1 in
     capture) cp -R "$scene" "$1" ;;
     capture.zip) (cd "$scene" && zip -qr - .) >"$1" ;;
-    garden) mote train "$scene" -o "$1" --steps 4 -s checkpoint.every=2 ;;
+    garden) mote train "$scene" -o "$1" -p draft --steps 4 -s checkpoint.every=2 ;;
     town) mote train "$scene" -c "$(small_settings octree)" -o "$1" --steps 2 ;;
     field) mote train "$scene" -c "$(small_settings ngp)" -o "$1" ;;
     grid) mote train "$scene" -c "$(small_settings voxel)" -o "$1" --steps 2 ;;

@@ -116,7 +116,9 @@ preset_is_paged() {
         for (i = 10; i <= NF; i++) { sub("=", " ", $i); print $i }
     }' >>paged
     # The page gives the usual value of one that only a few presets alter.
-    grep -q '^eval.protocol ' paged || echo 'eval.protocol mote' >>paged
+    for usual in 'eval.protocol mote' 'data.masks auto' 'train.reopen_schedule true'; do
+        grep -q "^${usual% *} " paged || echo "$usual" >>paged
+    done
     [ -z "$(sort paged | comm -23 given -)" ]
 }
 

@@ -178,7 +178,7 @@ const setting_section splat_section = {
     "splat.num_random=20000", \
     "splat.extra_points=20000", \
     "splat.init_flat=true", \
-    "splat.filter_3d=0.08", \
+    "splat.filter_3d=0.0625", \
     "splat.max_thickness=0.7", \
     "splat.max_screen_size=0.1", \
     \

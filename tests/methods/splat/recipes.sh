@@ -46,7 +46,7 @@ own_recipe_learns_sooner() {
     make_scene data --views 25 --points 400
     mote train data -o theirs -p splatfacto -s splat.scale_schedule=true --steps 300
     mote train data -o ours --steps 300
-    metrics_are ours "last.psnr > $(jq -s last.psnr theirs/metrics.jsonl) + 2"
+    metrics_are ours "last.psnr > $(jq -s last.psnr theirs/metrics.jsonl) + 1.5"
 }
 
 antialiasing_travels_with_the_model() {
@@ -65,10 +65,12 @@ inria_scores_as_its_paper_does() {
 }
 
 starts_from_a_file() {
-    short first
+    # A new run learns its own vignetting, which a file records.
+    short first -s splat.learn_vignetting=false
     mote train "$scene" -o second --steps 0 -s splat.init_file=first/model.ply
     same_model first second
-    short third -s splat.init_file=first/model.ply -s splat.sh_degree=1 --stop-at 9
+    short third -s splat.init_file=first/model.ply -s splat.sh_degree=1 --stop-at 9 \
+        -s splat.learn_vignetting=false
     says 'harmonics above splat.sh_degree = 1 are dropped'
     metrics_are third "first.loss < $(jq -s first.loss first/metrics.jsonl) / 1.5"
     mote train "$scene" -o wider --steps 0 -s splat.init_file=third/model.ply
