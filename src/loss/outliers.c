@@ -14,7 +14,6 @@ enum {
     LEAST_THRESHOLD = ERROR_UNITS / 24,
     MEDIANS = 3,        /* in the threshold */
     LEAST_CONTRAST = 3, /* of the errors just inside a patch to those just outside */
-    LEAST_SOLID = 5,    /* cells with large errors on all four sides; an edge has none */
     MARGIN = 1,         /* takes in the cells that an outline crosses */
     BIN_WIDTH = 8,
     BINS = ERROR_UNITS / BIN_WIDTH + 1,
@@ -111,7 +110,7 @@ static void mark_patch(search *job)
                 job->cells[index_at(job, x, y)].is_outlier = 1;
 }
 
-bool outliers_mark(error_cell *cells, uint32_t across, uint32_t down)
+bool outliers_mark(error_cell *cells, uint32_t across, uint32_t down, int least_solid)
 {
     uint32_t count = across * down;
     search job = {cells, (int)across, (int)down,
@@ -126,7 +125,7 @@ bool outliers_mark(error_cell *cells, uint32_t across, uint32_t down)
         take(&job, (int)(i % across), (int)(i / across));
         for (int next = 0; next < job.count; next++)
             visit(&job, job.members[next]);
-        if (job.solid >= LEAST_SOLID && job.inside > LEAST_CONTRAST * job.outside &&
+        if (job.solid >= least_solid && job.inside > LEAST_CONTRAST * job.outside &&
             !has_pattern_of_render(&job)) {
             mark_patch(&job);
             has_any = true;

@@ -11,7 +11,10 @@ enum {
     OUTLIER_MAX_CELLS = 48 /* each way */
 };
 
-/* Sets is_outlier in each cell of a grid. False if it has none. */
-bool outliers_mark(error_cell *cells, uint32_t across, uint32_t down);
+/*
+ * Sets is_outlier in each cell of a grid. False if it has none. A patch needs `least_solid` cells
+ * with large errors on all four sides, which a misplaced edge lacks.
+ */
+bool outliers_mark(error_cell *cells, uint32_t across, uint32_t down, int least_solid);
 
 #endif

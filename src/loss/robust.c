@@ -7,6 +7,8 @@
 
 enum {
     LEAST_CELL_SIDE = 2,
+    LEAST_SOLID_IN_PICTURE = 5,
+    LEAST_SOLID_IN_RAYS = 1, /* whose cells are larger */
     RAYS_IN_MEAN = 8,
     REVIEW_EVERY = 16, /* steps */
 };
@@ -48,7 +50,7 @@ void robust_fade_picture(device *dev, picture_outliers *found, const planes *ren
            ARG_STRUCT(&grid), ARG_BUFFER(&found->on_device));
     mote_error kept_by_device;
     if (!buffer_read(dev, &found->on_device, 0, found->cells, bytes, &kept_by_device) ||
-        !outliers_mark(found->cells, grid.across, grid.down))
+        !outliers_mark(found->cells, grid.across, grid.down, LEAST_SOLID_IN_PICTURE))
         return;
     buffer_send(dev, &found->on_device, 0, found->cells, bytes);
     LAUNCH(code, "fade_outliers", (uint64_t)grid.across * grid.height,
@@ -79,7 +81,7 @@ void robust_note_ray(ray_outliers *own, const image *photo, uint32_t x, uint32_t
     /* At least one, so that a mean of zero marks a cell that has had no ray. */
     int grey = MAX((rgba[0] + rgba[1] + rgba[2]) * rgba[3] / 255 * ERROR_UNITS / (3 * 255), 1);
     if (!cell->photo_mean)
-        *cell = (error_cell){{error[0], error[1], error[2]}, .photo_mean = (short)grey};
+        cell->photo_mean = (short)grey;
     int in_photo = grey - cell->photo_mean, in_render = in_photo;
     for (size_t channel = 0; channel < 3; channel++) {
         in_render += (error[channel] - cell->error[channel]) / 3;
@@ -94,5 +96,6 @@ void robust_note_ray(ray_outliers *own, const image *photo, uint32_t x, uint32_t
 void robust_review_rays(ray_outliers *own, const image *photo, uint32_t place, int64_t step)
 {
     if ((step + place) % REVIEW_EVERY == 0)
-        outliers_mark(own->cells, MIN(photo->width, RAY_CELLS), MIN(photo->height, RAY_CELLS));
+        outliers_mark(own->cells, MIN(photo->width, RAY_CELLS), MIN(photo->height, RAY_CELLS),
+                      LEAST_SOLID_IN_RAYS);
 }

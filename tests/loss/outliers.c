@@ -25,7 +25,7 @@ static size_t mark(double (*error_at)(int x, int y), short covariance)
                 (error_cell){{error, error, (short)-error}, 1, 2000, 100, 100, covariance};
         }
     }
-    bool has_any = outliers_mark(cells[0], ACROSS, DOWN);
+    bool has_any = outliers_mark(cells[0], ACROSS, DOWN, 5);
     size_t count = 0;
     for (int y = 0; y < DOWN; y++)
         for (int x = 0; x < ACROSS; x++)
@@ -74,7 +74,7 @@ static void a_grid_may_be_one_cell(void **unused)
 {
     (void)unused;
     error_cell only = {{ERROR_UNITS, -ERROR_UNITS, ERROR_UNITS}, .is_outlier = 1};
-    assert_false(outliers_mark(&only, 1, 1) || only.is_outlier);
+    assert_false(outliers_mark(&only, 1, 1, 1) || only.is_outlier);
 }
 
 /* The left has detail that is as wrong as the figure, but either way. */
