@@ -114,6 +114,7 @@ const method_type *method_of_file(const char *file)
 bool method_describe_file(const method_type *method, const char *file, uint64_t *size,
                           assignment_list *settings, mote_error *err)
 {
-    return method->own_format ? model_file_describe(method->own_format, file, size, settings, err)
-                              : method->splat_files->describe(file, size, settings, err);
+    return method->own_format
+               ? model_file_describe(method->own_format, method->section, file, size, settings, err)
+               : method->splat_files->describe(file, size, settings, err);
 }

@@ -12,9 +12,14 @@ void model_file_keep_settings(const model_format *format, const config *cfg, int
 {
     mote_error found_on_writing;
     assignments_free(kept);
-    for (size_t i = 0; i < format->setting_count; i++)
-        assignments_add(kept, BASE_STEP, format->settings[i],
-                        config_find(cfg, step, format->settings[i])->value, "", &found_on_writing);
+    for (size_t i = 0; i < format->setting_count; i++) {
+        const config_entry *entry = config_find(cfg, step, format->settings[i]);
+        /* A run that uses nothing new keeps the bytes of its file. */
+        bool is_implied =
+            i >= format->required_settings && strcmp(entry->value, entry->setting->fallback) == 0;
+        assignments_add(kept, BASE_STEP, entry->name, is_implied ? "" : entry->value, "",
+                        &found_on_writing);
+    }
 }
 
 bool model_file_write(const model_format *format, const assignment_list *kept,
@@ -29,8 +34,9 @@ bool model_file_write(const model_format *format, const assignment_list *kept,
     TRY(notes);
     notes[0] = (tensor_metadata){"format", format->name};
     notes[1] = (tensor_metadata){"format_version", version.text};
-    for (size_t i = 0; i < kept->count; i++)
-        notes[2 + i] = (tensor_metadata){kept->items[i].name, kept->items[i].value};
+    for (size_t i = 0, written = 2; i < kept->count; i++)
+        if (kept->items[i].value[0])
+            notes[written++] = (tensor_metadata){kept->items[i].name, kept->items[i].value};
     bool ok = state_write_model(registry, file, notes, err);
     free(notes);
     return ok;
@@ -74,15 +80,25 @@ static bool open_file(const model_format *format, tensor_file *opened, const cha
     return true;
 }
 
-bool model_file_describe(const model_format *format, const char *file, uint64_t *rows,
-                         assignment_list *settings, mote_error *err)
+static const char *fallback_of(const setting_section *section, const char *name)
+{
+    const setting *row = section->settings;
+    while (strcmp(row->name, strchr(name, '.') + 1) != 0)
+        row++;
+    return row->fallback;
+}
+
+bool model_file_describe(const model_format *format, const setting_section *section,
+                         const char *file, uint64_t *rows, assignment_list *settings,
+                         mote_error *err)
 {
     tensor_file opened;
     bool ok = open_file(format, &opened, file, rows, err);
     for (size_t i = 0; ok && i < format->setting_count; i++) {
         const char *value = tensor_file_metadata(&opened, format->settings[i]);
-        ok = (!value[0] && i >= format->required_settings) ||
-             assignments_add(settings, BASE_STEP, format->settings[i], value, file, err);
+        if (!value[0] && i >= format->required_settings)
+            value = fallback_of(section, format->settings[i]);
+        ok = assignments_add(settings, BASE_STEP, format->settings[i], value, file, err);
     }
     tensor_file_close(&opened);
     return ok;

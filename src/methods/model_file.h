@@ -12,7 +12,7 @@ typedef struct model_format {
     const char *counted_array; /* has the model's rows */
     const char *const *settings;
     size_t setting_count;
-    size_t required_settings; /* those after them are newer, and a file may lack them */
+    size_t required_settings; /* a file leaves out those after them that have their fallbacks */
 } model_format;
 
 /* Notes the values that a file would record. A failure shows when one is written. */
@@ -22,8 +22,9 @@ bool model_file_write(const model_format *format, const assignment_list *kept,
                       state_register *registry, const char *file, mote_error *err);
 
 bool model_file_recognise(const model_format *format, const char *file);
-bool model_file_describe(const model_format *format, const char *file, uint64_t *rows,
-                         assignment_list *settings, mote_error *err);
+bool model_file_describe(const model_format *format, const setting_section *section,
+                         const char *file, uint64_t *rows, assignment_list *settings,
+                         mote_error *err);
 bool model_file_load(const model_format *format, const char *file, uint32_t most_rows,
                      state_register *registry, mote_error *err);
 /* For a loaded file whose values cannot be. Returns false. */
