@@ -44,6 +44,7 @@ files_agree() {
     method=$1 headings=$2
     shift 2
     { cat "$(small_settings "$method")"; echo "[$method]"; printf '%s\n' "$@"; } >settings.ini
+    printf '%s\n' sky=on learn_exposure=true predict_exposure=true learn_vignetting=true >>settings.ini
     mote train "$scene" -c settings.ini -o run --stop-at 0
     header "$(checkpoint run 0)" >"$out"
     json '.__metadata__ | .format == "mote checkpoint" and .format_version == "1" and .step == "0"'

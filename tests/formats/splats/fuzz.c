@@ -17,7 +17,16 @@ enum {
 static bool save_seed(const char *folder, const char *name, splat_write_options options,
                       uint32_t degree)
 {
-    splat_header header = {SEED_COUNT, degree, {0, 0, 1}, 0.2F, 0.1F, {4e5, 5e6, 0}, .epsg = 32633};
+    splat_header header = {SEED_COUNT,
+                           degree,
+                           {0, 0, 1},
+                           0.2F,
+                           0.1F,
+                           {4e5, 5e6, 0},
+                           .epsg = 32633,
+                           .sky = {{4e5, 5e6, 1}, 2},
+                           .lens = {0.7F, {-0.1F, 0.05F}},
+                           .exposure_drift = 0.5F};
     file_path path = fuzz_path(folder, name);
     /* A build without zstd or libwebp has fewer seeds. */
     bool ok = splat_file_save(path.text, &options, &header, sample_splats, NULL, &test_error);
