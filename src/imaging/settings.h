@@ -78,10 +78,10 @@ static inline bool corrects_rays(const correction_settings *settings)
 
 /* For mote's own presets. */
 #define OWN_IMAGING(section) \
-    section ".sky=auto", \
-    section ".learn_exposure=true", \
-    section ".predict_exposure=true", \
-    section ".learn_vignetting=true"
+    (section ".sky=auto"), \
+    (section ".learn_exposure=true"), \
+    (section ".predict_exposure=true"), \
+    (section ".learn_vignetting=true")
 
 /* For a method that trains on rays. It sets the three of Adam itself. */
 #define RAY_CORRECTION_SETTINGS(owner) \

@@ -178,6 +178,7 @@ INLINE void follow_slot(const ray_work *work, uint slot, local const chunk *samp
 
 INLINE bool goes_on(const ray_work *work, int step, int end, local const ray_progress *progress)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): item 0 has set it */
     return step < end && progress->segment.transmittance >= work->plan.min_transmittance;
 }
 

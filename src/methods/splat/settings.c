@@ -179,7 +179,7 @@ const setting_section splat_section = {
     "splat.extra_points=20000", \
     "splat.init_flat=true", \
     "splat.filter_3d=0.0625", \
-    "splat.max_thickness=0.7", \
+    "splat.max_thickness=1", \
     "splat.max_screen_size=0.1", \
     \
     "splat.resolution_schedule=6000", \
@@ -189,9 +189,9 @@ const setting_section splat_section = {
     "splat.robust_loss=true", \
     "splat.gradient_cutoff=0.01", \
     "splat.dropout=0.25", \
-    "splat.sh_decay=0.002", \
+    "splat.sh_decay=0.001", \
     "splat.bound_colours=true", \
-    "splat.opacity_reg=0.01", \
+    "splat.opacity_reg=0.002", \
     \
     "splat.warmup_length=1000", \
     "splat.stop_split_at=20000", \

@@ -254,7 +254,7 @@ static void check_growth_with_few_photos(trial *test)
     all.step.training_views = (size_t)all.model->settings.common.refine_every;
     size_t rows[SPLATS];
     plan_growth(SPLATS / 4, rows);
-    refine(&all, 2 * REFINING_STEP, rows);
+    refine(&all, (int64_t)2 * REFINING_STEP, rows);
 }
 
 static void check_opacity_reset(trial *test)
