@@ -216,17 +216,26 @@ static void offer_gap(const fusion *own, uint32_t column, uint32_t row)
         offer(own, node, nearness, gap_sparseness * (float)(tally.agreeing + 1));
 }
 
+static void visit_nodes(const fusion *own, void (*visit)(const fusion *, uint32_t, uint32_t))
+{
+    for (uint32_t row = 0; row < own->grid->rows; row++)
+        for (uint32_t column = 0; column < own->grid->columns; column++)
+            visit(own, column, row);
+}
+
 static bool fuse_view(void *user, size_t slot, mote_error *err)
 {
     (void)err;
     const search *job = user;
     fusion own = {job, slot, &job->views.items[slot], &job->grids[slot],
                   job->candidates + job->first_nodes[slot]};
-    void (*const passes[])(const fusion *, uint32_t, uint32_t) = {offer_match, confirm, offer_gap};
-    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
-        for (uint32_t row = 0; row < own.grid->rows; row++)
-            for (uint32_t column = 0; column < own.grid->columns; column++)
-                passes[pass](&own, column, row);
+    visit_nodes(&own, offer_match);
+    visit_nodes(&own, confirm);
+    bool has_match = false;
+    for (size_t i = job->first_nodes[slot]; i < job->first_nodes[slot + 1]; i++)
+        has_match |= job->candidates[i].is_confirmed;
+    if (has_match)
+        visit_nodes(&own, offer_gap);
     return true;
 }
 

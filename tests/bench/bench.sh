@@ -11,8 +11,9 @@ figures_add_up() {
     export TMPDIR="$PWD/scratch"
     bench --splats 500 --json -s device.kernels="$1"
     json ".family == \"$1\" and .splats == 500 and .width == 64 and .height == 48 and .steps == 2"
+    # A step waits for the count of pairs, the fit of exposure, and the robust loss's cells.
     json '.step.launches == ([.kernels[] | select(.name[0:1] != "(").launches] | add) and
-        .step.launches > 5 and .step.waits <= 1'
+        .step.launches > 5 and .step.waits <= 3'
     json 'all(.step, .kernels[] | select(.seconds > 0);
         (.splats_per_second * .seconds - 500 | fabs) < 0.01 and
         (.pixels_per_second * .seconds - 64 * 48 | fabs) < 0.01) and .step.seconds > 0'
