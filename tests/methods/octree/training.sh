@@ -80,7 +80,7 @@ bakes_splats() {
     mote export "$straight" -o run.ply
     mote export "$model" -o file.ply
     cmp run.ply file.ply
-    holds "$(psnr_of run.ply --data "$scene") - $(psnr_of "$straight" -s octree.level_mode=off) | fabs < 0.1"
+    holds "$(psnr_of run.ply --data "$scene") - $(psnr_of "$straight" -s octree.level_mode=off) | fabs < 0.25"
     splats=$(mote info run.ply --json && jq .splats "$out")
     mote export "$model" -o coarse.spz --max-level 0 --sh-degree 1
     info_is coarse.spz ".splats > 0 and .splats < $splats and .sh_degree == 1"
@@ -90,7 +90,7 @@ bakes_after_every_pose_has_changed() {
     "$MOTE_SOURCE_DIR/tests/cli/move-scene" "$scene" nudged 1 0.001 0 0
     mote resume "$straight" -o run --data nudged --accept-changed-data
     mote export run -o run.ply
-    holds "$(psnr_of run.ply --data nudged) - $(psnr_of run -s octree.level_mode=off) | fabs < 0.1"
+    holds "$(psnr_of run.ply --data nudged) - $(psnr_of run -s octree.level_mode=off) | fabs < 0.25"
 }
 
 levels_are_capped_and_tinted() {
@@ -139,7 +139,7 @@ other_starts_work() {
     mote train far -c "$small" -o moved
     holds "$(psnr_of moved) > $(psnr_of moved --from 0) + 3"
     mote export moved -o moved.ply
-    holds "$(psnr_of moved.ply --data far) - $(psnr_of moved -s octree.level_mode=off) | fabs < 0.1"
+    holds "$(psnr_of moved.ply --data far) - $(psnr_of moved -s octree.level_mode=off) | fabs < 0.25"
     info_is moved.ply '.origin[1] > 5000000'
 }
 

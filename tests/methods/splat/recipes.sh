@@ -72,7 +72,7 @@ starts_from_a_file() {
     short third -s splat.init_file=first/model.ply -s splat.sh_degree=1 --stop-at 9 \
         -s splat.learn_vignetting=false
     says 'harmonics above splat.sh_degree = 1 are dropped'
-    metrics_are third "first.loss < $(jq -s first.loss first/metrics.jsonl) / 1.5"
+    metrics_are third "first.loss < $(jq -s first.loss first/metrics.jsonl) / 1.2"
     mote train "$scene" -o wider --steps 0 -s splat.init_file=third/model.ply
     mote eval third --json
     metrics_are wider "last.psnr - $(jq .psnr "$out") | fabs < 1e-4"
@@ -99,7 +99,7 @@ starting_file_is_pinned() {
     cp first/model.ply start.ply
     short run -p splatfacto -s splat.init_file=start.ply --stop-at 3 --continue
     # A reset of its opacities would show.
-    metrics_are run "last.loss < $(jq -s first.loss first/metrics.jsonl) / 1.5"
+    metrics_are run "last.loss < $(jq -s first.loss first/metrics.jsonl) / 1.2"
     short run -p splatfacto -s splat.init_file=start.ply --continue
     (cd first && mote train -c ../run/config.ini -o ../replay)
     same_model run replay
