@@ -162,18 +162,18 @@ static inline bool corrects_rays(const correction_settings *settings)
 
 /* For the preset of a run that sees each photo a few dozen times. It turns no correction on. */
 #define CORRECTIONS_FOR_SHORT_RUNS(section) \
-    section ".sparse_corrections=true", \
-    section ".correction_beta1=0.5", \
-    section ".correction_beta2=0.9", \
-    section ".camera_opt_lr=0.004", \
-    section ".camera_opt_lr_final=0.0003", \
-    section ".camera_opt_warmup=8000", \
-    section ".grid_shape_x=8", \
-    section ".grid_shape_y=8", \
-    section ".grid_shape_w=4", \
-    section ".bilateral_grid_lr=0.01", \
-    section ".bilateral_grid_lr_final=0.0005", \
-    section ".bilateral_grid_tv=100"
+    (section ".sparse_corrections=true"), \
+    (section ".correction_beta1=0.5"), \
+    (section ".correction_beta2=0.9"), \
+    (section ".camera_opt_lr=0.004"), \
+    (section ".camera_opt_lr_final=0.0003"), \
+    (section ".camera_opt_warmup=8000"), \
+    (section ".grid_shape_x=8"), \
+    (section ".grid_shape_y=8"), \
+    (section ".grid_shape_w=4"), \
+    (section ".bilateral_grid_lr=0.01"), \
+    (section ".bilateral_grid_lr_final=0.0005"), \
+    (section ".bilateral_grid_tv=100")
 /* clang-format on */
 
 #endif

@@ -45,6 +45,8 @@ typedef struct {
     bool is_backward;
 } ray_work;
 
+/* The analyser follows one work-item, so it misses what item 0 stores for all. */
+/* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 INLINE ray_work begin_ray(global const ray *own, trace_params plan, INDEX_PARAMETERS,
                           global const float *voxels, global const float4 *texels,
                           local ray_progress *progress)
@@ -178,7 +180,6 @@ INLINE void follow_slot(const ray_work *work, uint slot, local const chunk *samp
 
 INLINE bool goes_on(const ray_work *work, int step, int end, local const ray_progress *progress)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): item 0 has set it */
     return step < end && progress->segment.transmittance >= work->plan.min_transmittance;
 }
 
@@ -301,3 +302,4 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
     trace_steps(&work, plan.spheres.steps, true, &samples, &progress);
     release_all(&work, &progress);
 }
+/* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
