@@ -84,6 +84,8 @@ static bool plan_surface(plan *job, const arguments *args, const method_type *me
                         &options->resolution, err) &&
         arguments_count(args, &points_option, 1, SURFACE_MAX_POINTS, &options->points, err) &&
         (!corners || edit_parse(EDIT_CROP_BOX, crop_option->name, corners, &crop, err)));
+    if (!vec3_is_zero(crop.turn))
+        return FAIL_USAGE(err, "the box of a surface cannot be turned; give its two corners alone");
     job->box = (world_box){crop.vector, crop.far_corner};
     options->box = corners ? &job->box : NULL;
     return true;

@@ -2,14 +2,13 @@
 
 #include "base/number.h"
 #include "formats/splat_file.h"
-#include "geometry/similarity.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-    MAX_NUMBERS = 6,
+    MAX_NUMBERS = 9,
     DEFAULT_NEIGHBOURS = 3,
 };
 
@@ -98,11 +97,12 @@ static bool parse_length(edit *out)
 
 static bool parse_box(edit *out)
 {
-    double v[MAX_NUMBERS];
-    TRY(parse_numbers(out->text, 6, true, v));
+    double v[MAX_NUMBERS] = {0};
+    TRY(parse_numbers(out->text, 6, true, v) || parse_numbers(out->text, 9, true, v));
     out->vector = (vec3){fmin(v[0], v[3]), fmin(v[1], v[4]), fmin(v[2], v[5])};
     out->far_corner = (vec3){fmax(v[0], v[3]), fmax(v[1], v[4]), fmax(v[2], v[5])};
-    return true;
+    out->turn = vec3_of(v + 6);
+    return isfinite(vec3_length(out->turn));
 }
 
 static bool parse_sphere(edit *out)
@@ -165,7 +165,7 @@ static bool parse_epsg(edit *out)
 
 #define VECTOR "three numbers, as in 1,0,-2.5"
 #define DIRECTION "an axis such as z or -y, or three numbers that are not all zero"
-#define BOX "two opposite corners as six numbers, as in -1,-1,-1,1,1,1"
+#define BOX "two opposite corners as six numbers, as in -1,-1,-1,1,1,1, and perhaps three angles"
 #define SPHERE "a centre and a radius as four numbers, as in 0,0,0,2.5"
 #define LENGTH "a length in the model's units"
 
@@ -204,6 +204,31 @@ bool edit_parse(edit_kind kind, const char *name, const char *text, edit *out, m
     *out = (edit){.kind = kind, .name = name, .text = text};
     return syntax[kind].parse(out) ||
            FAIL_USAGE(err, "--%s cannot be \"%s\"; give %s", name, text, syntax[kind].form);
+}
+
+similarity edit_rotation(vec3 degrees)
+{
+    return similarity_then(similarity_then(similarity_of_rotation(vec3_axis(0), degrees.x),
+                                           similarity_of_rotation(vec3_axis(1), degrees.y)),
+                           similarity_of_rotation(vec3_axis(2), degrees.z));
+}
+
+/* With a side open, the opposite face stands for the middle; with both open, zero does. */
+static double middle_between(double low, double high)
+{
+    if (isfinite(low) && isfinite(high))
+        return (low + high) / 2;
+    return isfinite(low) ? low : isfinite(high) ? high : 0;
+}
+
+similarity edit_into_box(const edit *box)
+{
+    vec3 low = box->vector, high = box->far_corner;
+    vec3 middle = {middle_between(low.x, high.x), middle_between(low.y, high.y),
+                   middle_between(low.z, high.z)};
+    similarity back = similarity_inverse_rotation(edit_rotation(box->turn));
+    back.translation = vec3_sub(middle, similarity_direction(&back, middle));
+    return back;
 }
 
 point_text format_point(vec3 point)

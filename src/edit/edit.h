@@ -6,7 +6,7 @@
 #define MOTE_EDIT_EDIT_H
 
 #include "base/error.h"
-#include "geometry/vec3.h"
+#include "geometry/similarity.h"
 
 typedef enum edit_kind {
     EDIT_TRANSLATE,       /* by `vector` */
@@ -40,11 +40,17 @@ typedef struct edit {
     uint32_t count;
     const char *name, *text; /* the option and its value as typed, for messages */
     vec3 vector, far_corner;
+    vec3 turn; /* of a box about its middle, as for EDIT_ROTATE */
     double amount;
 } edit;
 
 /* Both strings must outlive the edit. */
 bool edit_parse(edit_kind kind, const char *name, const char *text, edit *out, mote_error *err);
+
+/* The rotation by these degrees about x, then y, then z. */
+similarity edit_rotation(vec3 degrees);
+/* Undoes a box's turn: it takes the points in the box to those between its two corners. */
+similarity edit_into_box(const edit *box);
 
 typedef struct point_text {
     char text[100];

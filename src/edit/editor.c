@@ -191,9 +191,7 @@ static bool apply(editor *self, const edit *rule, mote_error *err)
         add_transform(self, similarity_of_translation(rule->vector));
         return true;
     case EDIT_ROTATE:
-        add_transform(self, similarity_of_rotation((vec3){1, 0, 0}, rule->vector.x));
-        add_transform(self, similarity_of_rotation((vec3){0, 1, 0}, rule->vector.y));
-        add_transform(self, similarity_of_rotation((vec3){0, 0, 1}, rule->vector.z));
+        add_transform(self, edit_rotation(rule->vector));
         return true;
     case EDIT_SCALE:
         add_transform(self, similarity_of_scale(rule->amount));

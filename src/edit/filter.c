@@ -87,10 +87,11 @@ static bool is_drawable(const criterion *rule, const splat_cloud *part, size_t r
 static splat_test *restate(const filter *test, const splat_header *header, criterion *out)
 {
     const edit *rule = test->rule;
-    vec3 anchor = similarity_point(&test->transform, header->origin);
+    similarity transform = similarity_then(test->transform, edit_into_box(rule));
+    vec3 anchor = similarity_point(&transform, header->origin);
     vec3 low = vec3_sub(rule->vector, anchor);
     vec3 high = vec3_sub(rule->far_corner, anchor);
-    *out = (criterion){.transform = test->transform,
+    *out = (criterion){.transform = transform,
                        .centre = low,
                        .low = {(float)low.x, (float)low.y, (float)low.z},
                        .high = {(float)high.x, (float)high.y, (float)high.z},

@@ -75,6 +75,23 @@ static void filters_see_the_moves_before_them(void **state)
                 of_middle_size, true);
 }
 
+static bool in_turned_box(const splat_cloud *model, size_t row)
+{
+    vec3 p = vec3_sub(cloud_mean(model, row), POINT(0.25, 0.125, 0));
+    return fabs(vec3_dot(p, odd_turn(vec3_axis(0)))) <= 0.5 &&
+           vec3_dot(p, odd_turn(vec3_axis(1))) >= 0;
+}
+
+static void a_box_turns_about_its_middle(void **state)
+{
+    (void)state;
+    splat_cloud *model = random_model(2000, 0);
+    model->header.origin = POINT(4000000, 0, 0);
+    const char *box = "3999999.75,0.125,-inf,4000000.75,inf,inf," ODD_TURN;
+    expect_kept(model, edited(MODELS(model), EDITS(STEP(CROP_BOX, box))), in_turned_box, true);
+    expect_kept(model, edited(MODELS(model), EDITS(STEP(CUT_BOX, box))), in_turned_box, false);
+}
+
 static void a_box_holds_its_faces_and_may_not_be_empty(void **state)
 {
     (void)state;
@@ -204,6 +221,7 @@ int test_drops(void)
     const struct CMUnitTest tests[] = {
         EDIT_TEST(simple_filters_share_one_pass),
         EDIT_TEST(filters_see_the_moves_before_them),
+        EDIT_TEST(a_box_turns_about_its_middle),
         EDIT_TEST(a_box_holds_its_faces_and_may_not_be_empty),
         EDIT_TEST(isolation_counts_neighbours_across_inputs),
         EDIT_TEST(the_most_important_are_kept),

@@ -240,6 +240,8 @@ static void bad_values_are_refused(void **state)
         STEP(FILTER_SIZE, "0"),
         STEP(SCALE, "1,5"),
         STEP(CROP_BOX, "0,0,0,1,1"),
+        STEP(CROP_BOX, "0,0,0,1,1,1,30"),
+        STEP(CROP_BOX, "0,0,0,1,1,1,0,0,inf"),
         STEP(CUT_SPHERE, "0,0,0,-1"),
         STEP(MIN_OPACITY, "128"),
         STEP(MAX_SIZE, "1m"),
