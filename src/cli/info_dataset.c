@@ -70,17 +70,6 @@ static json_t *describe_findings(const dataset_summary *summary)
     return list;
 }
 
-static json_t *describe_georeference(const georeference *place)
-{
-    if (place->kind == GEOREFERENCE_TOPOCENTRIC)
-        return json_pack("{s:f, s:f, s:f}", "latitude", place->latitude, "longitude",
-                         place->longitude, "altitude", place->altitude);
-    if (place->kind == GEOREFERENCE_PROJECTED)
-        return json_pack("{s:i, s:o}", "epsg", (int)place->epsg, "offset",
-                         report_json_point(true, place->offset));
-    return json_null();
-}
-
 /* What only some datasets state. */
 static json_t *describe_statements(const dataset *data)
 {
@@ -89,7 +78,7 @@ static json_t *describe_statements(const dataset *data)
         json_array_append_new(failed, json_text(data->failed_names[i]));
     return json_pack("{s:o, s:o, s:b, s:o, s:I, s:I}", "failed", failed, "stated_up",
                      report_json_point(vec3_length(data->stated_up) > 0, data->stated_up), "metric",
-                     data->is_metric, "georeference", describe_georeference(&data->georeference),
+                     data->is_metric, "georeference", report_json_georeference(&data->georeference),
                      "depth_maps", (json_int_t)data->depth_count, "confidence_maps",
                      (json_int_t)data->confidence_count);
 }

@@ -66,17 +66,18 @@ static json_t *describe_model(const model_facts *facts)
     bool has_place = facts->has_place;
     json_t *bounds = report_json_box(has_place, facts->low, facts->high);
     return json_pack(
-        "{s:s, s:s, s:s, s:I, s:I, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "kind",
-        "model", "method", "splat", "format", facts->format, "splats", (json_int_t)header->count,
-        "sky_splats", (json_int_t)facts->sky_count, "sh_degree", (int)header->sh_degree,
-        "rasterize_mode", facts->mode, "filter_size",
+        "{s:s, s:s, s:s, s:I, s:I, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+        "kind", "model", "method", "splat", "format", facts->format, "splats",
+        (json_int_t)header->count, "sky_splats", (json_int_t)facts->sky_count, "sh_degree",
+        (int)header->sh_degree, "rasterize_mode", facts->mode, "filter_size",
         json_number(header->antialiasing_filter > 0 ? tidy(header->antialiasing_filter) : NAN),
         "bounds", bounds, "middle", report_json_point(has_place, facts->middle), "radius",
         json_number(has_place ? facts->radius : NAN), "splat_size",
         json_number(has_place ? facts->splat_size : NAN), "up",
         report_json_point(!vec3_is_zero(header->up), header->up), "origin",
         report_json_point(true, header->origin), "epsg",
-        header->epsg ? json_integer(header->epsg) : json_null(), "near_plane",
+        header->epsg ? json_integer(header->epsg) : json_null(), "georeference",
+        report_json_georeference(&header->place.frame), "near_plane",
         json_number(header->near_plane > 0 ? tidy(header->near_plane) : NAN));
 }
 
@@ -106,6 +107,8 @@ static void print_model(const char *name, const model_facts *facts)
     printf(FIELD "%s\n", "origin", format_point(header->origin).text);
     if (header->epsg)
         printf(FIELD "EPSG:%u\n", "map", header->epsg);
+    if (placement_is_known(&header->place))
+        printf(FIELD "%s\n", "georeference", georeference_format(&header->place.frame).text);
     if (header->near_plane > 0)
         printf(FIELD "%s\n", "near plane", format_float(header->near_plane).text);
 }

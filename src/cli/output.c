@@ -109,6 +109,17 @@ json_t *report_json_point(bool is_known, vec3 point)
     return is_known ? json_pack("[f, f, f]", point.x, point.y, point.z) : json_null();
 }
 
+json_t *report_json_georeference(const georeference *place)
+{
+    if (place->kind == GEOREFERENCE_TOPOCENTRIC)
+        return json_pack("{s:f, s:f, s:f}", "latitude", place->latitude, "longitude",
+                         place->longitude, "altitude", place->altitude);
+    if (place->kind == GEOREFERENCE_PROJECTED)
+        return json_pack("{s:i, s:o}", "epsg", (int)place->epsg, "offset",
+                         report_json_point(true, place->offset));
+    return json_null();
+}
+
 json_t *report_json_box(bool is_known, vec3 low, vec3 high)
 {
     return is_known ? json_pack("{s:o, s:o}", "min", report_json_point(true, low), "max",

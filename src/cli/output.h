@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "formats/json.h"
-#include "geometry/vec3.h"
+#include "geometry/georeference.h"
 
 /* Prints notices, and progress messages too unless quiet. */
 mote_log output_log(bool quiet);
@@ -33,6 +33,7 @@ json_t *report_json_names(char *const *names, size_t count);
 
 /* These give null for what is not known. */
 json_t *report_json_point(bool is_known, vec3 point);
+json_t *report_json_georeference(const georeference *place);
 json_t *report_json_box(bool is_known, vec3 low, vec3 high);
 
 #endif

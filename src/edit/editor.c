@@ -150,6 +150,7 @@ static void add_transform(editor *self, similarity step)
     self->transform = similarity_then(self->transform, step);
     self->since_epsg = similarity_then(self->since_epsg, step);
     self->header.origin = similarity_point(&step, self->header.origin);
+    self->header.place = placement_moved(self->header.place, &step);
     splat_sky *sky = &self->header.sky;
     if (sky->radius > 0)
         *sky = (splat_sky){similarity_point(&step, sky->centre), sky->radius * step.scale};
@@ -234,6 +235,7 @@ static bool apply(editor *self, const edit *rule, mote_error *err)
         return true;
     case EDIT_EPSG:
         header->epsg = rule->count;
+        header->place = (map_placement){0};
         self->since_epsg = similarity_of_scale(1);
         self->overruled.unmapped = NULL;
         return true;

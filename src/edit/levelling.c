@@ -147,6 +147,7 @@ bool levelling_undo(splat_cloud *cloud, const char *name, const dataset *data, v
     vec3 old_origin = header->origin;
     header->origin = similarity_point(&turn, old_origin);
     header->sky.centre = similarity_point(&turn, header->sky.centre);
+    header->place = placement_moved(header->place, &turn);
     header->up = up;
     return splat_transform_apply(&move, old_origin, header->origin, cloud, err);
 }

@@ -73,6 +73,10 @@ bool merge_headers(const splat_source *inputs, size_t count, splat_header *merge
         merged->epsg = merged->epsg ? merged->epsg : header->epsg;
         if (!overruled->unmapped && header->count && !header->epsg)
             overruled->unmapped = inputs[i].name;
+        if (!placement_is_known(&merged->place))
+            merged->place = header->place;
+        if (placement_is_known(&header->place) && !placement_equals(&header->place, &merged->place))
+            overruled->place = inputs[i].name;
         merged->sh_degree = MAX(merged->sh_degree, header->sh_degree);
         if (header->near_plane > 0 &&
             (merged->near_plane == 0 || header->near_plane < merged->near_plane))
@@ -110,6 +114,11 @@ void report_conflicts(const header_conflicts *overruled, const splat_header *mer
             "%s has another up axis than an earlier input, whose axis the result takes; to stand "
             "them all upright, --level each before merging",
             overruled->up);
+    if (overruled->place && placement_is_known(&merged->place))
+        notice(log,
+               "%s has another georeference than an earlier input, which the result takes; "
+               "--translate it to lie where it belongs",
+               overruled->place);
     bool is_antialiased = merged->antialiasing_filter > 0;
     if (overruled->mode && is_antialiased && overruled->filter > 0)
         notice(log,

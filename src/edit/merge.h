@@ -7,7 +7,7 @@
 
 /* For each property, the name of the first input that differs from the result, or NULL. */
 typedef struct header_conflicts {
-    const char *up, *mode;
+    const char *up, *mode, *place;
     float filter;         /* of the input whose mode is overruled */
     const char *unmapped; /* it has no EPSG code, unlike the result */
 } header_conflicts;

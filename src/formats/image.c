@@ -188,12 +188,12 @@ bool image_probe(const char *file, image *picture, mote_error *err)
     return read_header(file, picture, &exif, err);
 }
 
-double image_exif_focal_length(const char *file)
+image_facts image_read_facts(const char *file)
 {
     image header;
     exif_tags exif;
     mote_error ignored;
-    return read_header(file, &header, &exif, &ignored) ? exif_focal_length(&exif) : 0;
+    return read_header(file, &header, &exif, &ignored) ? exif_facts(&exif) : (image_facts){0};
 }
 
 bool image_transcode(const char *file, const image_kind *kind, text_buffer *bytes, mote_error *err)

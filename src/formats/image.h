@@ -3,6 +3,7 @@
 #define MOTE_FORMATS_IMAGE_H
 
 #include "base/text.h"
+#include "geometry/georeference.h"
 
 #include <stdbool.h>
 
@@ -72,8 +73,16 @@ bool image_read_srgb(const char *file, uint32_t factor, image *picture, uint32_t
                      mote_error *err);
 /* Size, has_alpha and orientation only; pixels stays NULL. */
 bool image_probe(const char *file, image *picture, mote_error *err);
-/* In millimetres, or 0. */
-double image_exif_focal_length(const char *file);
+
+/* What a photo's EXIF tags say of its camera. What they do not is zero. */
+typedef struct image_facts {
+    double focal_length;    /* in millimetres */
+    double focal_diagonals; /* the same, over the diagonal of the picture */
+    bool has_position;
+    geodetic_position position;
+} image_facts;
+
+image_facts image_read_facts(const char *file);
 /* Whether a drone recorded the camera's pitch, which is -90 degrees for straight down. */
 bool image_gimbal_pitch(const char *file, double *degrees);
 

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/vfs.h"
-#include "formats/image.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,13 +20,28 @@ enum {
     TAG_FOCAL_LENGTH = 0x920a,
     TAG_MAKER_NOTE = 0x927c,
     TAG_COLOUR_SPACE = 0xa001,
+    TAG_PIXELS_ACROSS = 0xa002,
+    TAG_PIXELS_DOWN = 0xa003,
     TAG_INTEROPERABILITY = 0xa005,
+    TAG_SENSOR_RESOLUTION = 0xa20e,
+    TAG_SENSOR_UNIT = 0xa210,
+    TAG_FOCAL_LENGTH_ON_FILM = 0xa405,
 };
+
+/* In the GPS directory. The tag before each says which side of zero it is on. */
+enum {
+    TAG_LATITUDE = 2,
+    TAG_LONGITUDE = 4,
+    TAG_ALTITUDE = 6,
+};
+
+#define FILM_DIAGONAL 43.27 /* of 35 mm film, in millimetres */
 
 enum {
     TYPE_SHORT = 3,
     TYPE_LONG = 4,
     TYPE_RATIONAL = 5,
+    TYPE_SIGNED_RATIONAL = 10,
 };
 
 /* Offsets and counts take a word: four bytes, or eight in a BigTIFF. */
@@ -174,13 +188,61 @@ void exif_read_tiff(exif_tags *tags, input_file *file)
     read_tags((tiff_source){.file = file, .size = file->size, .tags = tags});
 }
 
-double exif_focal_length(const exif_tags *tags)
+/* One of a tag's whole numbers or fractions; zero if it is absent. */
+static double real_number(const exif_tags *tags, const exif_directory *directory, unsigned tag,
+                          size_t index)
 {
-    const exif_entry *entry = find(&tags->camera, TAG_FOCAL_LENGTH);
-    if (!entry || type_size(entry->type) != type_size(TYPE_RATIONAL))
+    const exif_entry *entry = find(directory, tag);
+    if (!entry || index >= entry->count)
         return 0;
-    double divisor = (double)number_in(tags, entry->value + 4, 4);
-    return divisor > 0 ? (double)number_in(tags, entry->value, 4) / divisor : 0;
+    size_t size = type_size(entry->type);
+    const uint8_t *value = entry->value + index * size;
+    if (size != type_size(TYPE_RATIONAL))
+        return (double)number_in(tags, value, size);
+    double divisor = (double)number_in(tags, value + WORD, WORD);
+    double dividend = (double)number_in(tags, value, WORD);
+    if (entry->type == TYPE_SIGNED_RATIONAL && dividend > INT32_MAX)
+        dividend -= 0x1p32;
+    return divisor > 0 ? dividend / divisor : 0;
+}
+
+/* The stated size is the camera's own, so this holds for a copy that was reduced later. */
+static double sensor_diagonal(const exif_tags *tags)
+{
+    static const double millimetres[] = {25.4, 0, 25.4, 10, 1, 0.001}; /* by the unit's number */
+    const exif_directory *camera = &tags->camera;
+    double unit = real_number(tags, camera, TAG_SENSOR_UNIT, 0);
+    double resolution = real_number(tags, camera, TAG_SENSOR_RESOLUTION, 0);
+    double across = real_number(tags, camera, TAG_PIXELS_ACROSS, 0);
+    double down = real_number(tags, camera, TAG_PIXELS_DOWN, 0);
+    if (resolution <= 0 || unit < 0 || unit > 5)
+        return 0;
+    return sqrt(across * across + down * down) / resolution * millimetres[(size_t)unit];
+}
+
+static double coordinate(const exif_tags *tags, unsigned tag, double negative_side)
+{
+    double value = real_number(tags, &tags->gps, tag, 0) +
+                   real_number(tags, &tags->gps, tag, 1) / 60 +
+                   real_number(tags, &tags->gps, tag, 2) / 3600;
+    return real_number(tags, &tags->gps, tag - 1, 0) == negative_side ? -fabs(value) : value;
+}
+
+image_facts exif_facts(const exif_tags *tags)
+{
+    image_facts facts = {
+        .focal_length = fmax(real_number(tags, &tags->camera, TAG_FOCAL_LENGTH, 0), 0),
+        .focal_diagonals =
+            real_number(tags, &tags->camera, TAG_FOCAL_LENGTH_ON_FILM, 0) / FILM_DIAGONAL,
+        .position = {coordinate(tags, TAG_LATITUDE, 'S'), coordinate(tags, TAG_LONGITUDE, 'W'),
+                     coordinate(tags, TAG_ALTITUDE, 1)}};
+    if (facts.focal_diagonals <= 0 && sensor_diagonal(tags) > 0)
+        facts.focal_diagonals = facts.focal_length / sensor_diagonal(tags);
+    /* A receiver without a fix writes zeros. */
+    const geodetic_position *at = &facts.position;
+    facts.has_position = (at->latitude != 0 || at->longitude != 0) && fabs(at->latitude) <= 90 &&
+                         fabs(at->longitude) <= 180 && fabs(at->altitude) < 1e5;
+    return facts;
 }
 
 static void store_number(const exif_tags *tags, uint8_t *bytes, uint64_t value, size_t size)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/vfs.h"
+#include "formats/image.h"
 
 /* Within these limits a block fits in a JPEG's segment. Longer values are makers' notes. */
 enum {
@@ -34,8 +35,7 @@ void exif_read_block(exif_tags *tags, const uint8_t *block, size_t size);
 void exif_read_tiff(exif_tags *tags, input_file *file);
 bool exif_has_label(const uint8_t *block, size_t size);
 
-/* In millimetres, or zero. */
-double exif_focal_length(const exif_tags *tags);
+image_facts exif_facts(const exif_tags *tags);
 
 /* Fills an empty buffer with a block, without the label. It stays empty if there are no tags. */
 void exif_write(const exif_tags *tags, text_buffer *block);

@@ -5,7 +5,7 @@
 #define MOTE_FORMATS_SPLAT_FILE_H
 
 #include "base/error.h"
-#include "geometry/vec3.h"
+#include "geometry/placement.h"
 
 enum {
     SPLAT_MAX_SH_DEGREE = 3,      /* that is trained and drawn */
@@ -57,6 +57,7 @@ typedef struct splat_header {
     float antialiasing_filter;
     vec3 origin;   /* a splat lies at this plus its mean; zero unless floats would lose precision */
     uint32_t epsg; /* the coordinate reference system of those positions, or zero */
+    map_placement place; /* on the map, for positions that are not themselves a map's */
     splat_sky sky;
     splat_lens lens;
     float exposure_drift; /* among its photos, from 0 to 1; see imaging/gain_trend.h */

@@ -131,6 +131,20 @@ svd3 svd_decompose(const vec3 columns[3])
     return svd;
 }
 
+double nearest_rotation(const vec3 matrix[3], vec3 rotation[3])
+{
+    svd3 svd = svd_decompose(matrix);
+    size_t least = svd.values[1] < svd.values[0];
+    least = svd.values[2] < svd.values[least] ? 2 : least;
+    if (vec3_dot(vec3_cross(svd.u[0], svd.u[1]), svd.u[2]) < 0) {
+        svd.u[least] = vec3_scale(svd.u[least], -1);
+        svd.values[least] = -svd.values[least];
+    }
+    for (size_t i = 0; i < 3; i++)
+        rotation[i] = vec3_combine(svd.u, vec3_dots(svd.v, vec3_axis(i)));
+    return svd.values[0] + svd.values[1] + svd.values[2];
+}
+
 void cholesky_factor(double *matrix, size_t n, const double *ridge, double tolerance)
 {
     for (size_t i = 0; i < n; i++) {

@@ -31,6 +31,8 @@ typedef struct svd3 {
  * right-handed too.
  */
 svd3 svd_decompose(const vec3 columns[3]);
+/* Both are given by columns, or both by rows. Returns the sum of their elements' products. */
+double nearest_rotation(const vec3 matrix[3], vec3 rotation[3]);
 
 /*
  * Replaces the lower triangle of a symmetric [n][n] matrix with its Cholesky factor. `ridge`, which

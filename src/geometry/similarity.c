@@ -1,6 +1,7 @@
 #include "geometry/similarity.h"
 
 #include "base/portable_math.h"
+#include "geometry/matrix.h"
 
 static const similarity identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {.w = 1}, .scale = 1};
 
@@ -68,6 +69,43 @@ similarity similarity_inverse_rotation(similarity transform)
     return (similarity){{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}},
                         quaternion_conjugate(transform.rotation),
                         .scale = 1};
+}
+
+similarity similarity_inverse(similarity transform)
+{
+    similarity inverse = similarity_inverse_rotation(transform);
+    inverse.scale = 1 / transform.scale;
+    inverse.translation = vec3_scale(similarity_offset(&inverse, transform.translation), -1);
+    return inverse;
+}
+
+/* Umeyama 1991. */
+similarity similarity_fit(const vec3 *from, const vec3 *to, const double *weights, size_t count)
+{
+    vec3 source = {0}, target = {0}, covariance[3] = {0};
+    double total = 0, variance = 0;
+    for (size_t i = 0; i < count; i++) {
+        double weight = weights ? weights[i] : 1;
+        source = vec3_add_scaled(source, from[i], weight);
+        target = vec3_add_scaled(target, to[i], weight);
+        total += weight;
+    }
+    source = vec3_scale(source, 1 / total);
+    target = vec3_scale(target, 1 / total);
+    for (size_t i = 0; i < count; i++) {
+        vec3 offset = vec3_sub(from[i], source);
+        vec3 image = vec3_scale(vec3_sub(to[i], target), weights ? weights[i] : 1);
+        covariance[0] = vec3_add_scaled(covariance[0], image, offset.x);
+        covariance[1] = vec3_add_scaled(covariance[1], image, offset.y);
+        covariance[2] = vec3_add_scaled(covariance[2], image, offset.z);
+        variance += (weights ? weights[i] : 1) * vec3_dot(offset, offset);
+    }
+    vec3 turn[3];
+    double agreement = nearest_rotation(covariance, turn);
+    similarity fitted = similarity_of_axes(turn[0], turn[1], turn[2],
+                                           variance > 0 ? agreement / variance : 0, (vec3){0});
+    fitted.translation = vec3_sub(target, similarity_offset(&fitted, source));
+    return fitted;
 }
 
 similarity similarity_then(similarity first, similarity second)

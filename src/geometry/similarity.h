@@ -22,6 +22,9 @@ similarity similarity_of_rotation(vec3 axis, double degrees);
 similarity similarity_between(vec3 from, vec3 to);
 /* The inverse of its rotation alone. */
 similarity similarity_inverse_rotation(similarity transform);
+similarity similarity_inverse(similarity transform);
+/* Takes one set of points nearest to another, by weighted least squares. Weights may be NULL. */
+similarity similarity_fit(const vec3 *from, const vec3 *to, const double *weights, size_t count);
 similarity similarity_then(similarity first, similarity second);
 
 bool similarity_rotates(const similarity *transform);

@@ -52,6 +52,7 @@ bool method_offer_splats(method_host *host, const level_choice *levels, splat_so
         most_used = lenses[i].updates > most_used->updates ? &lenses[i] : most_used;
     splats->header.lens =
         splat_lens_of((double[]){most_used->zoom, most_used->terms[0], most_used->terms[1]});
+    splats->header.place = host->place;
     splats->header.exposure_drift = host->imaging.drift;
     return !sky || sky_dome_append(&host->dome, sky, splats, err);
 }

@@ -49,6 +49,7 @@ typedef struct method_host {
     memory_costs costs; /* those of method_costs(), plus the owner's reserve */
     uint32_t batch;     /* views in a training step; zero counts as one */
     const mote_log *log;
+    map_placement place; /* a run's is its dataset's, and a splat file's its own */
 
     const struct method_type *method;
     void *model;

@@ -73,7 +73,7 @@ static bool examine(void *user, size_t index, mote_error *err)
     image header;
     TRY(image_probe(photo->file, &header, err) && image_sniff(photo->file, &photo->kind, err) &&
         key_of_file(photo->file, &photo->content_key, err));
-    double focal_length = image_exif_focal_length(photo->file);
+    double focal_length = image_read_facts(photo->file).focal_length;
     photo->width = header.width;
     photo->height = header.height;
     photo->has_alpha = header.has_alpha;

@@ -156,7 +156,9 @@ bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_
     if (strcmp(found.text, expected) == 0)
         return true;
     TRY(!expected[0] || report_difference(data, cfg, check, err));
-    return config_set(cfg, check->step, SETTING_NAME(data, fingerprint), found.text, err);
+    return config_set(cfg, check->step, SETTING_NAME(data, fingerprint), found.text, err) &&
+           config_set(cfg, check->step, SETTING_NAME(data, georeference),
+                      georeference_format(&data->set->georeference).text, err);
 }
 
 void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height)

@@ -188,7 +188,7 @@ static bool is_footage(const char *file)
     const char *name = path_base_name(file);
     bool is_numbered = name[strspn(name, "0123456789")] == '.';
     bool has_own_name = is_numbered || kind == &image_png || strcmp(kind->name, "WebP") == 0;
-    return !has_own_name || !image_may_be_own(file) || image_exif_focal_length(file) > 0;
+    return !has_own_name || !image_may_be_own(file) || image_read_facts(file).focal_length > 0;
 }
 
 static bool check_file(const guard *self, const char *name, const char *target, mote_error *err)

@@ -49,6 +49,10 @@ void scene_read_settings(device_scene *scene, int64_t step)
     method_host *host = &scene->host;
     config_read(&scene->cfg, &memory_section, step, &host->memory);
     scene->hides_sky = !SETTINGS(&scene->cfg, step, eval).sky;
+    georeference frame = {0};
+    georeference_parse(SETTINGS(&scene->cfg, step, data).georeference, &frame);
+    if (SETTINGS(&scene->cfg, step, data).fingerprint[0])
+        host->place = placement_in_frame(frame);
     host->memory.budget = budget_within_device(host->memory.budget, device_facts(host->dev));
     host->memory.max_buffer = MIN(host->memory.max_buffer, device_facts(host->dev)->max_buffer);
     if (host->registry.for_training)

@@ -2,6 +2,7 @@ unit_tests += \
 	%D%/camera.test \
 	%D%/captures.test \
 	%D%/colmap.test \
+	%D%/gps_fit.test \
 	%D%/lenses.test \
 	%D%/manifest.test \
 	%D%/cut_outs.test \
@@ -13,10 +14,11 @@ unit_tests += \
 	%D%/supplied.test \
 	%D%/transforms.test \
 	%D%/views.test
-script_tests += %D%/checks.sh %D%/settings.sh %D%/up.sh
+script_tests += %D%/checks.sh %D%/georeference.sh %D%/settings.sh %D%/up.sh
 dataset_fixture = %D%/fixture.c %D%/fixture.h
 %C%_camera_test_SOURCES = %D%/camera.c $(dataset_fixture)
 %C%_captures_test_SOURCES = %D%/captures.c $(dataset_fixture)
+%C%_gps_fit_test_SOURCES = %D%/gps_fit.c $(dataset_fixture)
 %C%_colmap_test_SOURCES = %D%/colmap.c $(dataset_fixture)
 %C%_transforms_test_SOURCES = %D%/transforms.c $(dataset_fixture)
 %C%_views_test_SOURCES = %D%/views.c $(dataset_fixture)

@@ -66,7 +66,7 @@ static bool write_image(const char *folder, size_t index)
 static bool read_image(const char *folder, mote_error *err)
 {
     file_path file = fuzz_path(folder, "photo");
-    assert_true(isfinite(image_exif_focal_length(file.text)));
+    assert_true(isfinite(image_read_facts(file.text).focal_length));
     image stated, picture;
     TRY(image_probe(file.text, &stated, err));
     assert_in_range(stated.orientation, 1, 8);
@@ -150,7 +150,7 @@ static void rewrite_exif(const char *bytes, size_t size)
     assert_true(block.length < UINT16_MAX - 8);
     exif_read_block(&again, (const uint8_t *)text_string(&block), block.length);
     assert_true(again.orientation == tags.orientation && again.gps.count == tags.gps.count);
-    assert_close(exif_focal_length(&again), exif_focal_length(&tags), 0);
+    assert_close(exif_facts(&again).focal_length, exif_facts(&tags).focal_length, 0);
     text_free(&block);
 }
 

@@ -169,8 +169,8 @@ static void jpeg_gives_its_stored_raster(void **state)
     assert_ramp(write_jpeg(1, false, 32).text, true);
     assert_int_equal(orientation_of(write_jpeg(3, false, 40000).text), 3);
     assert_int_equal(orientation_of(write_jpeg(3, false, 25).text), 1);
-    assert_close(image_exif_focal_length(write_jpeg(3, false, 70).text), 4.25, 0);
-    assert_close(image_exif_focal_length(write_jpeg(3, false, 69).text), 0, 0);
+    assert_close(image_read_facts(write_jpeg(3, false, 70).text).focal_length, 4.25, 0);
+    assert_close(image_read_facts(write_jpeg(3, false, 69).text).focal_length, 0, 0);
 }
 
 static void inks_become_light(void **state)

@@ -71,7 +71,7 @@ static void assert_shows_sample(const char *file, expectation wanted)
 static void assert_tags_survive(const char *file, unsigned orientation, expectation wanted)
 {
     assert_int_equal(probe(file).orientation, orientation);
-    assert_close(image_exif_focal_length(file), SAMPLE_FOCAL_LENGTH, 0);
+    assert_close(image_read_facts(file).focal_length, SAMPLE_FOCAL_LENGTH, 0);
     for (int as_jpeg = 0; as_jpeg < 2; as_jpeg++) {
         text_buffer bytes = {0};
         assert_ok(image_transcode(file, as_jpeg ? &image_jpeg : &image_png, &bytes, &test_error));
@@ -79,7 +79,7 @@ static void assert_tags_survive(const char *file, unsigned orientation, expectat
         wanted.tolerance += 3 * as_jpeg;
         assert_shows_sample(copy.text, wanted);
         assert_int_equal(probe(copy.text).orientation, orientation);
-        assert_close(image_exif_focal_length(copy.text), SAMPLE_FOCAL_LENGTH, 0);
+        assert_close(image_read_facts(copy.text).focal_length, SAMPLE_FOCAL_LENGTH, 0);
 
         const char *block = memmem(bytes.data, bytes.length, as_jpeg ? "Exif" : "eXIf", 4);
         assert_non_null(block);

@@ -1,6 +1,7 @@
 /* Finding a COLMAP model and its photos among the usual arrangements of folders. */
 #include "base/alloc.h"
 #include "dataset/layouts/colmap_model.h"
+#include "dataset/layouts/coordinates.h"
 #include "dataset/layouts/layout.h"
 
 #include <string.h>
@@ -203,7 +204,7 @@ static bool read_largest(raw_capture *capture, finder *files, const char *folder
     bool ok = models.count ? choose_largest(&model, parent, &models, &chosen, err)
                            : path_format(&chosen, err, "%s", parent);
     folder_listing_free(&models);
-    TRY(ok && read_model(model, chosen.text, err));
+    TRY(ok && read_model(model, chosen.text, err) && coordinates_read(capture, chosen.text, err));
     return capture->frame_count || FAIL_DATA(err,
                                              "%s has no images, so COLMAP placed none; run its "
                                              "mapper on photos that overlap more",

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/coordinates.c %D%/coordinates.h \
 	%D%/advice.c %D%/colmap.c %D%/colmap_binary.c %D%/colmap_model.c %D%/colmap_model.h \
 	%D%/colmap_text.c %D%/converted.c %D%/dataset_files.c %D%/dataset_files.h \
 	%D%/detect.c %D%/detect.h %D%/finder.c %D%/finder.h %D%/frames.c %D%/frames.h \

@@ -193,4 +193,14 @@ void splats_into_axes(splat_axes axes, splat_cloud *cloud);
 vec3 vector_from_axes(splat_axes axes, vec3 v);
 vec3 vector_into_axes(splat_axes axes, vec3 v);
 
+/* Puts each of a header's points and directions through one of those two. */
+static inline void header_change_axes(splat_header *header, vec3 (*change)(splat_axes, vec3),
+                                      splat_axes axes)
+{
+    vec3 *vectors[] = {&header->up,         &header->origin,     &header->sky.centre,
+                       &header->place.zero, &header->place.east, &header->place.north};
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+        *vectors[i] = change(axes, *vectors[i]);
+}
+
 #endif

@@ -97,6 +97,7 @@ typedef struct comment_state {
     bool names_transfer;
     char up_comment[COMMENT_MAX_LENGTH + 1]; /* if it gives no vector */
     ply_georeference place;
+    map_placement placement;
 } comment_state;
 
 /* Each of these returns whether it understood the value. */
@@ -150,6 +151,31 @@ static bool read_drift(splat_input *in, comment_state *parsed, const char *value
     TRY(comment_numbers(value, &share, 1) == 1 && share >= 0 && share <= 1);
     in->header.exposure_drift = (float)share;
     return true;
+}
+
+static bool read_georeference(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)in;
+    return georeference_parse(value, &parsed->placement.frame);
+}
+
+static bool read_map_zero(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)in;
+    double v[3];
+    TRY(comment_numbers(value, v, 3) == 3);
+    parsed->placement.zero = vec3_of(v);
+    return true;
+}
+
+static bool read_map_axes(splat_input *in, comment_state *parsed, const char *value)
+{
+    (void)in;
+    double v[6] = {0};
+    bool has_six = comment_numbers(value, v, 6) == 6;
+    parsed->placement.east = has_six ? vec3_of(v) : (vec3){0};
+    parsed->placement.north = vec3_of(v + 3);
+    return placement_is_sound(&parsed->placement);
 }
 
 static bool read_render_mode(splat_input *in, comment_state *parsed, const char *value)
@@ -231,6 +257,9 @@ static const struct {
     {"skybeyond", read_sky, true},
     {"vignetting", read_vignetting, true},
     {"photodrift", read_drift, true},
+    {"georeference", read_georeference, true},
+    {"mapzero", read_map_zero, true},
+    {"mapaxes", read_map_axes, true},
     {"splatrendermode", read_render_mode, true},
     {"antialiasingfilter", read_filter_size, true},
     {"postshotantialiasing", read_postshots_mode, false},
@@ -304,7 +333,7 @@ static float implied_filter(const splat_input *in, const comment_state *parsed,
 
 bool comments_read(splat_input *in, const char *comments, bool has_motes_layout, mote_error *err)
 {
-    comment_state parsed = {0};
+    comment_state parsed = {.placement = {.east = vec3_axis(0), .north = vec3_axis(1)}};
     for (size_t length; *comments; comments += length + 1) {
         char comment[COMMENT_MAX_LENGTH + 1];
         length = strcspn(comments, "\n");
@@ -312,11 +341,33 @@ bool comments_read(splat_input *in, const char *comments, bool has_motes_layout,
         TRY(read_comment(in, &parsed, comment, err));
     }
     apply_up_letter(in, &parsed);
+    if (placement_is_known(&parsed.placement) && placement_is_sound(&parsed.placement))
+        in->header.place = parsed.placement;
     if (parsed.is_antialiased)
         in->header.antialiasing_filter = implied_filter(in, &parsed, has_motes_layout);
     if (!parsed.names_transfer && in->colours.primaries >= PRIMARIES_ACES_AP1)
         in->colours.transfer = TRANSFER_LINEAR;
     return ply_georeference_apply(in, &parsed.place, err);
+}
+
+static void add_numbers(text_buffer *text, vec3 v)
+{
+    text_add(text, " %s %s %s", format_real(v.x).text, format_real(v.y).text,
+             format_real(v.z).text);
+}
+
+static void write_placement(text_buffer *text, const map_placement *place)
+{
+    if (placement_is_known(place))
+        text_add(text, "comment Georeference: %s\n", georeference_format(&place->frame).text);
+    if (!placement_is_known(place) || placement_is_in_frame(place))
+        return;
+    text_add(text, "comment Map zero:");
+    add_numbers(text, place->zero);
+    text_add(text, "\ncomment Map axes:");
+    add_numbers(text, place->east);
+    add_numbers(text, place->north);
+    text_add(text, "\n");
 }
 
 void comments_write(text_buffer *text, const splat_header *header)
@@ -342,6 +393,7 @@ void comments_write(text_buffer *text, const splat_header *header)
     if (header->exposure_drift > 0)
         text_add(text, "comment Photo drift: %s\n", format_float(header->exposure_drift).text);
     ply_georeference_write(text, header);
+    write_placement(text, &header->place);
     if (header->antialiasing_filter > 0)
         text_add(text, "comment SplatRenderMode: mip\ncomment Antialiasing filter: %s\n",
                  format_float(header->antialiasing_filter).text);

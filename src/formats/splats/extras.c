@@ -60,6 +60,21 @@ json_t *splat_gltf_load(input_file *file, uint64_t offset, uint64_t size, mote_e
     return load(file, offset, size, SPLAT_MAX_GLTF_SIZE, err);
 }
 
+static void read_place(const json_t *extras, splat_header *header)
+{
+    const char *frame = json_string_value(json_object_get(extras, "georeference"));
+    map_placement place = {0};
+    double v[3];
+    if (json_to_finite_reals(json_object_get(extras, "map_zero"), v, 3))
+        place.zero = vec3_of(v);
+    if (json_to_finite_reals(json_object_get(extras, "map_east"), v, 3))
+        place.east = vec3_of(v);
+    if (json_to_finite_reals(json_object_get(extras, "map_north"), v, 3))
+        place.north = vec3_of(v);
+    if (frame && georeference_parse(frame, &place.frame) && placement_is_sound(&place))
+        header->place = place;
+}
+
 bool extras_read(const json_t *object, splat_header *header)
 {
     const json_t *extras = json_object_get(json_object_get(object, "extras"), "mote");
@@ -83,6 +98,7 @@ bool extras_read(const json_t *object, splat_header *header)
     uint64_t epsg;
     if (json_to_whole(json_object_get(extras, "epsg"), MAX_EPSG_CODE, &epsg))
         header->epsg = (uint32_t)epsg;
+    read_place(extras, header);
     double filter = json_number_value(json_object_get(extras, "antialiasing_filter"));
     if (json_is_true(json_object_get(extras, "antialiased")))
         header->antialiasing_filter = is_filter_size(filter) ? (float)filter : GSPLAT_FILTER_SIZE;
@@ -112,6 +128,12 @@ void extras_write(text_buffer *json, const splat_header *header)
     add_vector(json, "origin", header->origin);
     if (header->epsg)
         text_add(json, ",\"epsg\":%u", header->epsg);
+    if (placement_is_known(&header->place)) {
+        text_add(json, ",\"georeference\":\"%s\"", georeference_format(&header->place.frame).text);
+        add_vector(json, "map_zero", header->place.zero);
+        add_vector(json, "map_east", header->place.east);
+        add_vector(json, "map_north", header->place.north);
+    }
     if (header->near_plane > 0)
         text_add(json, ",\"near_plane\":%s", format_float(header->near_plane).text);
     if (header->sky.radius > 0) {

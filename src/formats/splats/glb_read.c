@@ -124,8 +124,10 @@ static void place_model(splat_input *in, bool has_extras)
     /* A scene's up is +y, or wherever the user's axes have it. */
     if (!knows_up)
         header->up = vector_into_axes(splat_input_axes(in), (vec3){0, -1, 0});
-    if (is_moved)
+    if (is_moved) {
         splat_header_drop_epsg(header, in->log, in->file.name.text, "its nodes move the splats");
+        header->place = (map_placement){0};
+    }
     if (is_scattered)
         notice(in->log, "%s: its nodes lie so far apart that floats round their splats' positions",
                in->file.name.text);

@@ -112,9 +112,7 @@ splat_reader *splat_reader_open(const char *file, const splat_read_options *opti
         return NULL;
     }
     *reader = (splat_reader){in->header, in->format, in->file.name.text, in};
-    reader->header.up = vector_from_axes(splat_input_axes(in), in->header.up);
-    reader->header.origin = vector_from_axes(splat_input_axes(in), in->header.origin);
-    reader->header.sky.centre = vector_from_axes(splat_input_axes(in), in->header.sky.centre);
+    header_change_axes(&reader->header, vector_from_axes, splat_input_axes(in));
     return reader;
 }
 

@@ -185,8 +185,8 @@ static bool needs_extras(const splat_header *header)
     float filter = header->antialiasing_filter;
     return vec3_length(header->up) > 0 || header->near_plane > 0 ||
            vec3_length(header->origin) > 0 || header->epsg || header->sky.radius > 0 ||
-           header->lens.zoom > 0 || header->exposure_drift > 0 ||
-           (filter > 0 && filter != GSPLAT_FILTER_SIZE);
+           placement_is_known(&header->place) || header->lens.zoom > 0 ||
+           header->exposure_drift > 0 || (filter > 0 && filter != GSPLAT_FILTER_SIZE);
 }
 
 static bool make_frame(const spz_job *job, spz_frame *frame, mote_error *err)

@@ -234,9 +234,7 @@ bool splat_file_save(const char *file, const splat_write_options *options,
     if (!options->axes)
         out.options.axes = codec->axes;
     out.header.sh_degree = MIN(header->sh_degree, codec->max_sh_degree);
-    out.header.up = vector_into_axes(out.options.axes, header->up);
-    out.header.origin = vector_into_axes(out.options.axes, header->origin);
-    out.header.sky.centre = vector_into_axes(out.options.axes, header->sky.centre);
+    header_change_axes(&out.header, vector_into_axes, out.options.axes);
     if (out.options.axes != codec->axes && codec->holds_header && !codec->holds_axes)
         splat_header_drop_epsg(&out.header, options->log, out.name, "its axes are overruled");
 

@@ -140,6 +140,7 @@ static bool adopt(splat_model *model, splat_cloud *cloud, viewpoint *view, mote_
     model->sh_degree_in_use = header->sh_degree;
     model->up = header->up;
     model->epsg = header->epsg;
+    model->host->place = header->place;
     model->host->imaging.drift = header->exposure_drift;
     model->host->imaging.lenses[0] =
         (lens_record){header->lens.zoom, .terms = {header->lens.terms[0], header->lens.terms[1]}};
