@@ -13,6 +13,7 @@ struct mote_model {
     run_data data;        /* once it has been opened */
     config trained_with;  /* a run's own settings, if scoring has chosen its photos anew */
     size_t trained_on;    /* how many of the scored photos a run has seen in training */
+    vec3 turned_back_to;  /* the up of a levelled file, once it has been unlevelled; else zero */
 };
 
 typedef struct data_source {

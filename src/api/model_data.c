@@ -48,8 +48,12 @@ static bool open_data_anew(mote_model *model, const data_source *source, mote_er
 static bool align(mote_model *model, const dataset *data, mote_error *err)
 {
     device_scene *scene = &model->scene;
-    return !scene->method->splat_files ||
-           scene->method->splat_files->align_to_dataset(scene->model, data, &scene->viewpoint, err);
+    vec3 up = scene->viewpoint.up;
+    TRY(!scene->method->splat_files ||
+        scene->method->splat_files->align_to_dataset(scene->model, data, &scene->viewpoint, err));
+    if (vec3_distance(scene->viewpoint.up, up) > 0)
+        model->turned_back_to = scene->viewpoint.up;
+    return true;
 }
 
 bool model_align_to_cameras(mote_model *model, const char *path, mote_error *err)

@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -65,6 +66,11 @@ bool listener_open(listener *out, const char *address, uint16_t port, bool *is_b
 void listener_close(listener *socket)
 {
     close(socket->descriptor);
+}
+
+bool network_peer_has_left(int socket)
+{
+    return poll(&(struct pollfd){socket, .events = POLLRDHUP}, 1, 0) > 0;
 }
 
 unsigned network_connection_room(void)

@@ -17,6 +17,9 @@ bool listener_open(listener *out, const char *address, uint16_t port, bool *is_b
                    mote_error *err);
 void listener_close(listener *socket);
 
+/* Whether the other end has closed a connected socket. It neither waits nor reads. */
+bool network_peer_has_left(int socket);
+
 /* How many connections leave the process most of its file descriptors. */
 unsigned network_connection_room(void);
 /* "localhost" if the system does not tell. */

@@ -1,8 +1,6 @@
 #include "run/export.h"
 
 #include "dataset/open.h"
-#include "edit/editor.h"
-#include "edit/levelling.h"
 #include "methods/origin.h"
 #include "run/history.h"
 
@@ -28,21 +26,4 @@ bool export_offer_splats(device_scene *scene, int64_t step, const level_choice *
         SETTINGS(&scene->cfg, step, data).edition == 1)
         find_up_again(scene, step, &splats->header.up);
     return true;
-}
-
-bool export_default(device_scene *scene, int64_t step, const char *file, mote_error *err)
-{
-    const method_type *method = scene->method;
-    splat_write_options options = {.log = scene->host.log};
-    mote_error no_splat_format;
-    bool is_trained = step != BASE_STEP || method->own_format;
-    if (!method->offer_splats || !is_trained ||
-        !splat_format_choose(file, NULL, &options.format, &no_splat_format))
-        return method_export(&scene->host, file, NULL, err);
-    splat_source splats;
-    edit level;
-    size_t edit_count = 0;
-    TRY(export_offer_splats(scene, step, &(level_choice){0}, options.format, &splats, err));
-    levelling_append(&splats.header, options.format, &level, &edit_count, NULL);
-    return splat_source_save_edited(&splats, 1, &level, edit_count, file, &options, err);
 }

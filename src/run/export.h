@@ -9,7 +9,4 @@
 bool export_offer_splats(device_scene *scene, int64_t step, const level_choice *levels,
                          splat_format format, splat_source *splats, mote_error *err);
 
-/* Writes what "mote export" does without options. The file's ending gives the format. */
-bool export_default(device_scene *scene, int64_t step, const char *file, mote_error *err);
-
 #endif

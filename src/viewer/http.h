@@ -34,6 +34,7 @@ typedef struct http_request {
     const char *host, *origin, *fetch_site;
     http_parameter parameters[HTTP_MAX_PARAMETERS];
     size_t parameter_count;
+    int connection; /* its socket, which stays open until the request is answered */
 } http_request;
 
 /* A body too large to hold. `close` is called once, when it has been sent or given up. */

@@ -53,13 +53,9 @@ bool viewer_run_task(viewer *self, device_task *task, http_reply *reply);
 
 typedef void route_handler(viewer *self, const http_request *request, http_reply *reply);
 
-/* picture_routes.c, scene_route.c, file_routes.c */
+/* In picture_routes.c, and in files named after the other routes. */
 route_handler answer_frame, answer_depth, answer_photo;
-route_handler answer_scene;
-route_handler answer_model, answer_metrics;
-
-/* The formats that a model can be downloaded in. */
-json_t *download_formats(const method_type *method);
+route_handler answer_scene, answer_model, answer_metrics;
 
 /* training.c: records the device memory in use. */
 void status_add_memory(run_status *shared, const device_scene *scene);

@@ -8,9 +8,11 @@ libinternal_la_SOURCES += \
 # What has no unit test is the program's alone, so that libmote carries no server and no page.
 mote_SOURCES += \
 	%D%/status.c %D%/status.h \
-	%D%/file_routes.c \
+	%D%/download.c %D%/download.h \
+	%D%/download_route.c \
 	%D%/frame.c \
 	%D%/internal.h \
+	%D%/metrics_route.c \
 	%D%/page.h \
 	%D%/picture_routes.c \
 	%D%/routes.c \

@@ -131,14 +131,22 @@ static bool read_mode(const char *text, frame_mode *mode, mote_error *err)
     return FAIL_USAGE(err, "mode cannot be \"%s\"; use colour, depth, alpha or level", text);
 }
 
-static bool read_crop(const char *text, crop_box *box, mote_error *err)
+/* Written as for the option of "mote convert". Leaves *out alone when it was not given. */
+static bool read_edit(const http_request *request, const char *name, edit_kind kind, edit *out,
+                      mote_error *err)
 {
-    double ends[6];
-    if (!read_numbers(text, ends, COUNT_OF(ends)) || ends[0] > ends[3] || ends[1] > ends[4] ||
-        ends[2] > ends[5])
-        return FAIL_USAGE(err, "the crop is not valid; give X0,Y0,Z0,X1,Y1,Z1, the lowest corner "
-                               "first");
-    *box = (crop_box){.low = {ends[0], ends[1], ends[2]}, .high = {ends[3], ends[4], ends[5]}};
+    const char *text = http_parameter_value(request, name);
+    return !text || edit_parse(kind, name, text, out, err) ||
+           FAIL_USAGE(err, "%s", err->message + strspn(err->message, "-"));
+}
+
+static bool read_crop(const http_request *request, crop_box *box, mote_error *err)
+{
+    edit crop = {0};
+    TRY(read_edit(request, "crop", EDIT_CROP_BOX, &crop, err));
+    vec3 shift = edit_into_box(&crop).translation;
+    *box = (crop_box){vec3_sub(crop.vector, shift), .high = vec3_sub(crop.far_corner, shift)};
+    memcpy(box->axes, edit_rotation(crop.turn).columns, sizeof box->axes);
     return true;
 }
 
@@ -162,9 +170,21 @@ bool query_frame(const http_request *request, frame_request *wanted, mote_error 
            (!fov || read_field_of_view(fov, &wanted->cam, err)) &&
            (!lens || read_lens(lens, &wanted->cam, err)) &&
            (!mode || read_mode(mode, &wanted->mode, err)) &&
-           (!crop || read_crop(crop, &wanted->crop, err)) &&
+           (!crop || read_crop(request, &wanted->crop, err)) &&
            (!background || colour_parse(background, "background", &wanted->background, err)) &&
            query_integer(request, "max_level", 0, INT32_MAX, &wanted->max_level, err) &&
            query_integer(request, "quality", 1, 100, &wanted->quality, err) &&
            query_integer(request, "client", 1, INT64_MAX, &wanted->client, err);
+}
+
+bool query_download(const http_request *request, download_request *wanted, mote_error *err)
+{
+    int64_t max_level = -1;
+    *wanted = (download_request){.ending = http_parameter_value(request, "format")};
+    TRY(read_edit(request, "crop", EDIT_CROP_BOX, &wanted->crop, err) &&
+        read_edit(request, "up", EDIT_UP, &wanted->up, err) &&
+        read_edit(request, "scale", EDIT_SCALE, &wanted->scale, err) &&
+        query_integer(request, "max_level", 0, INT32_MAX, &max_level, err));
+    wanted->levels.count = (uint32_t)(max_level + 1);
+    return true;
 }

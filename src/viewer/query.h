@@ -2,6 +2,7 @@
 #ifndef MOTE_VIEWER_QUERY_H
 #define MOTE_VIEWER_QUERY_H
 
+#include "edit/edit.h"
 #include "methods/method.h"
 #include "viewer/http.h"
 
@@ -39,5 +40,16 @@ bool query_integer(const http_request *request, const char *name, int64_t least,
     " width height pose fov lens mode max_level crop background quality client "
 
 bool query_frame(const http_request *request, frame_request *wanted, mote_error *err);
+
+/* It points into the request. An edit that was not asked for has no text. */
+typedef struct download_request {
+    const char *ending; /* NULL for the usual format */
+    edit crop, up, scale;
+    level_choice levels;
+} download_request;
+
+#define DOWNLOAD_PARAMETERS " format crop up scale max_level "
+
+bool query_download(const http_request *request, download_request *wanted, mote_error *err);
 
 #endif

@@ -112,7 +112,7 @@ static const route routes[] = {
     {"GET", "/status", answer_status, ""},
     {"GET", "/scores", answer_scores, ""},
     {"GET", "/metrics", answer_metrics, " offset "},
-    {"GET", "/model", answer_model, " format "},
+    {"GET", "/model", answer_model, DOWNLOAD_PARAMETERS},
     {"POST", "/pause", answer_command, ""},
     {"POST", "/continue", answer_command, " until "},
     {"POST", "/checkpoint", answer_command, ""},

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/json.h"
 #include "run/config.h"
+#include "viewer/download.h"
 #include "viewer/internal.h"
 
 #include <inttypes.h>
@@ -30,6 +31,14 @@ static json_t *describe_photos(const dataset *set)
     return photos;
 }
 
+static json_t *describe_formats(const device_scene *scene)
+{
+    json_t *endings = json_array();
+    for (size_t i = 0; download_format_at(scene, i).ending; i++)
+        json_list_add(&endings, json_string(download_format_at(scene, i).ending));
+    return endings;
+}
+
 /* The words that name this model on a command line. */
 static json_t *describe_arguments(const viewer_params *params)
 {
@@ -52,7 +61,7 @@ static bool describe(viewed_scene *shown, void *user, mote_error *err)
         "arguments", describe_arguments(job->params), "is_run", shown->step != BASE_STEP, "method",
         scene->method->name, "size_unit", scene->method->size_unit, "levels",
         (int)scene_level_count(scene), "device", json_text(device_facts(scene->host.dev)->name),
-        "formats", download_formats(scene->method), "eye", json_vec3(scene->viewpoint.eye), "focus",
+        "formats", describe_formats(scene), "eye", json_vec3(scene->viewpoint.eye), "focus",
         json_vec3(scene->viewpoint.focus), "up", json_vec3(scene->viewpoint.up), "fov",
         scene->field_of_view * 180 / M_PI, "scores_training_photos",
         set && set->scores_training_photos, "photos", describe_photos(set));

@@ -132,8 +132,14 @@ static enum MHD_Result receive(void *user, struct MHD_Connection *connection, co
         *piece_size = 0;
         return MHD_YES;
     }
-    http_request request = {verb, path, header(connection, "Host"), header(connection, "Origin"),
-                            .fetch_site = header(connection, "Sec-Fetch-Site")};
+    http_request request = {
+        verb,
+        path,
+        header(connection, "Host"),
+        header(connection, "Origin"),
+        .fetch_site = header(connection, "Sec-Fetch-Site"),
+        .connection =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
     if (MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &request) >
         HTTP_MAX_PARAMETERS)
         reply_refusal(&reply, HTTP_BAD_REQUEST, "there are too many parameters; give each once");

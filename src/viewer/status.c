@@ -46,20 +46,27 @@ static json_t *step_or_null(int64_t step)
     return step < 0 ? json_null() : json_integer(step);
 }
 
+static json_t *download_to_json(download_progress progress)
+{
+    return progress.is_writing ? json_pack("{so}", "share", json_number(progress.share))
+                               : json_null();
+}
+
 json_t *status_to_json(shared_status *shared)
 {
     monitor_enter(shared->guard);
     const run_status *now = &shared->run;
     const mote_progress *done = &now->progress;
     json_t *status = json_pack(
-        "{ss sb sI so so so so so so so sI sI sI sI so}", "state", state_name(shared), "closing",
+        "{ss sb sI so so so so so so so sI sI sI sI so so}", "state", state_name(shared), "closing",
         shared->is_closing, "edition", (json_int_t)shared->edition, "step",
         step_or_null(done->step), "steps", step_or_null(done->steps), "checkpoint",
         step_or_null(now->saved_step), "seconds", json_number(done->seconds), "seconds_left",
         json_number(now->seconds_left), "loss", json_number(done->loss), "psnr",
         json_number(done->psnr), "size", (json_int_t)done->size, "memory", (json_int_t)now->memory,
         "peak_memory", (json_int_t)now->peak_memory, "budget", (json_int_t)now->budget, "failure",
-        shared->failure[0] ? json_text(shared->failure) : json_null());
+        shared->failure[0] ? json_text(shared->failure) : json_null(), "download",
+        download_to_json(shared->download));
     shared->status_read_at = system_seconds();
     shared->end_was_read = shared->is_closing;
     monitor_wake_all(shared->guard);

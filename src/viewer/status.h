@@ -43,11 +43,17 @@ typedef struct live_score {
     double psnr;
 } live_score;
 
+typedef struct download_progress {
+    bool is_writing;
+    double share; /* NaN if unknown */
+} download_progress;
+
 /* `guard` protects the rest. */
 typedef struct shared_status {
     monitor *guard;
     run_status run;
     run_commands commands;
+    download_progress download;
     uint32_t edition; /* changes with the scene, its photos, or the process */
     char failure[sizeof((mote_error *)0)->message];
     live_score scores[MAX_SCORES];

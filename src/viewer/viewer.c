@@ -130,7 +130,8 @@ static void post_status(shared_status *shared, const mote_model *model)
 
 bool viewer_show(viewer *self, mote_model *model, bool (*should_stop)(void), mote_error *err)
 {
-    viewed_scene shown = {&model->scene, &model->data, .step = model->step};
+    viewed_scene shown = {&model->scene, &model->data, model->step,
+                          .turned_back_to = model->turned_back_to};
     self->has_failed_device = false;
     task_queue_set_closed(&self->tasks, false);
     status_begin(&self->shared, INT64_MAX);

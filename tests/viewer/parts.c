@@ -101,7 +101,7 @@ static void bad_parameters_are_named(void **state)
         {"lens", "0,1,1,1"},
         {"lens", "1,1,1"},
         {"lens", "1,1,1,nan"},
-        {"crop", "1,0,0,0,1,1"},
+        {"crop", "0,0,0,1,1,1,45"},
         {"mode", ""},
         {"quality", "0"},
         {"background", "teal"},

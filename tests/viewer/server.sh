@@ -50,6 +50,22 @@ files_are_served() {
     [ -z "$(ls -A "$work/tmp")" ]
 }
 
+downloads_take_the_edits() {
+    box=-1,-1,-1,0.5,0.5,0.5,10,20,30
+    for format in ply spz; do
+        get "model?format=$format&crop=$box&up=1,2,3&scale=2"
+        mv "$out" "shown.$format"
+        mote export "$run" -o "exported.$format" --crop-box "$box" --up 1,2,3 --level --scale 2
+        cmp "shown.$format" "exported.$format"
+    done
+    mote info "$run/model.ply" --json
+    info_is shown.ply ".splats < $(jq .splats "$out")"
+    not get 'model?crop=1e6,1e6,1e6,2e6,2e6,2e6'
+    prints 'would drop all'
+    answers 400 'model?scale=0'
+    prints '^scale cannot be "0"; '
+}
+
 strangers_are_refused() {
     get status -H 'Host: localhost:9000' -H 'Origin: http://localhost:9000'
     answers 403 status -H 'Host: example.test'
@@ -96,6 +112,7 @@ serves_a_run() {
     frames_are_those_of_render
     opening_view_shows_the_subject
     files_are_served
+    downloads_take_the_edits
     strangers_are_refused
     the_port_alone_gives_nothing
     mistakes_are_explained
@@ -133,10 +150,17 @@ an_octree_is_watched_by_level() {
     [ "$(sort -u sums | wc -l)" -eq 4 ]
     get 'model?format=ply'
     mv "$out" baked.ply
+    get 'model?format=ply&max_level=0'
+    mv "$out" coarse.ply
+    for part in crop=0,0,0,9,9,9 max_level=0; do
+        answers 400 "model?$part"
+        prints 'holds the whole model'
+    done
     post continue
     ends_with 0
     cmp watched/model.safetensors unwatched/model.safetensors
-    info_is baked.ply '.splats > 0'
+    mote info baked.ply --json
+    info_is coarse.ply ".splats > 0 and .splats < $(jq .splats "$out")"
 }
 
 a_field_is_watched_and_served() {

@@ -57,6 +57,11 @@ export class Frames {
         return Boolean(this.#wanted || this.#inFlight || this.#restTimer);
     }
 
+    /** The parameters that choose a part of the model. */
+    get selection() {
+        return { crop: this.#options.crop, max_level: this.#options.max_level };
+    }
+
     /** @param {import("./api.js").Parameters} options */
     configure(options) {
         Object.assign(this.#options, options);
@@ -89,8 +94,7 @@ export class Frames {
         const one = { ...cam, lens: [fx, fy, cx - x + 0.5, cy - y + 0.5], width: 1, height: 1 };
         const response = await ask("depth", {
             ...frameParameters(one, 1, 1),
-            crop: this.#options.crop,
-            max_level: this.#options.max_level,
+            ...this.selection,
         });
         const { depth } = await response.json();
         return depth ? unproject(cam, x, y, depth) : null;

@@ -14,13 +14,14 @@ const FORMAT_NAMES = {
     glb: "glTF (GLB)",
 };
 
-async function download() {
+/** @param {import("./frames.js").Frames} frames */
+async function download(frames) {
     const starter = button("download");
     const label = starter.textContent;
     starter.disabled = true;
     starter.textContent = "Preparing…";
     try {
-        const response = await ask("model", { format: select("format").value });
+        const response = await ask("model", { format: select("format").value, ...frames.selection });
         const name = response.headers.get("Content-Disposition")?.split("filename=")[1];
         saveFile(await response.blob(), name ?? "model");
     } catch (error) {
@@ -77,5 +78,5 @@ export function startModelPanel(rig, frames, scene) {
 
     for (const format of scene.formats)
         select("format").add(new Option(FORMAT_NAMES[format] ?? format.toUpperCase(), format));
-    button("download").addEventListener("click", download);
+    button("download").addEventListener("click", () => download(frames));
 }

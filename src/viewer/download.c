@@ -1,0 +1,146 @@
+#include "viewer/download.h"
+
+#include "base/alloc.h"
+#include "edit/editor.h"
+#include "edit/levelling.h"
+#include "mesh/export.h"
+#include "run/export.h"
+
+#include <string.h>
+
+enum {
+    MAX_EDITS = 6
+};
+
+/* For a method that offers splats. They follow its own file, if that is another. */
+static const download_format splat_formats[] = {
+    {"ply", DOWNLOAD_SPLATS}, {"compressed.ply", DOWNLOAD_SPLATS},
+    {"spz", DOWNLOAD_SPLATS}, {"splat", DOWNLOAD_SPLATS},
+    {"glb", DOWNLOAD_SPLATS},
+#ifdef HAVE_WEBP
+    {"sog", DOWNLOAD_SPLATS},
+#endif
+};
+
+static const download_format surface_formats[] = {
+    {"ply", DOWNLOAD_SURFACE},
+    {"obj", DOWNLOAD_SURFACE},
+    {"points.ply", DOWNLOAD_SURFACE},
+};
+
+download_format download_format_at(const device_scene *scene, size_t index)
+{
+    const method_type *method = scene->method;
+    if (method->own_format && index-- == 0)
+        return (download_format){strchr(method->model_file, '.') + 1, DOWNLOAD_OWN_FILE};
+    if (method->authors_format && index-- == 0)
+        return (download_format){method->authors_format, DOWNLOAD_OWN_FILE};
+    if (method->offer_splats)
+        return index < COUNT_OF(splat_formats) ? splat_formats[index] : (download_format){0};
+    return index < COUNT_OF(surface_formats) ? surface_formats[index] : (download_format){0};
+}
+
+bool download_format_find(const device_scene *scene, const char *ending, download_format *format,
+                          mote_error *err)
+{
+    for (size_t i = 0; (*format = download_format_at(scene, i)).ending; i++)
+        if (!ending || strcmp(format->ending, ending) == 0)
+            return true;
+    return FAIL_USAGE(err, "there is no format \"%s\"; /scene lists them", ending);
+}
+
+static bool write_own_file(const viewed_scene *shown, const download_request *wanted,
+                           const char *ending, const char *file, mote_error *err)
+{
+    if (wanted->crop.text || wanted->up.text || wanted->scale.text || wanted->levels.count)
+        return FAIL_USAGE(err,
+                          "a .%s file holds the whole model, with no crop, up, scale or finest "
+                          "level; choose another format",
+                          ending);
+    return method_export(&shown->scene->host, file, NULL, err);
+}
+
+/* The same edits, in the same order, as the command that the page offers. */
+static size_t list_edits(const viewed_scene *shown, const download_request *wanted,
+                         const splat_header *header, splat_format format, edit edits[MAX_EDITS])
+{
+    size_t count = 0;
+    if (wanted->crop.text)
+        edits[count++] = wanted->crop;
+    /* A cropped frame has no sky, however large its box. */
+    if (wanted->crop.text || shown->scene->hides_sky)
+        edits[count++] = (edit){EDIT_NO_SKY, .name = "no-sky", .text = ""};
+    if (wanted->up.text)
+        edits[count++] = wanted->up;
+    if (wanted->up.text || !vec3_is_zero(shown->turned_back_to))
+        edits[count++] = (edit){EDIT_LEVEL, .name = "level", .vector = {0, -1, 0}};
+    if (wanted->scale.text)
+        edits[count++] = wanted->scale;
+    if (shown->step != BASE_STEP || shown->scene->method->own_format)
+        levelling_append(header, format, edits, &count, NULL);
+    return count;
+}
+
+typedef struct watched_splats {
+    splat_source all;
+    download_watcher watcher;
+} watched_splats;
+
+/* The number of passes is the format's affair, so there is no telling how far the work is. */
+static bool fetch_watched(void *user, uint32_t first, splat_cloud *part, mote_error *err)
+{
+    const watched_splats *self = user;
+    return self->watcher.report(self->watcher.user, NAN, err) &&
+           self->all.fetch(self->all.user, first, part, err);
+}
+
+static bool write_splats(const viewed_scene *shown, const download_request *wanted,
+                         download_watcher watcher, const char *file, mote_error *err)
+{
+    device_scene *scene = shown->scene;
+    splat_write_options options = {0};
+    watched_splats watched = {.watcher = watcher};
+    TRY(splat_format_choose(file, NULL, &options.format, err) &&
+        export_offer_splats(scene, shown->step, &wanted->levels, options.format, &watched.all,
+                            err));
+    splat_source splats = {watched.all.name, watched.all.header, fetch_watched, &watched};
+    edit edits[MAX_EDITS];
+    size_t count = list_edits(shown, wanted, &splats.header, options.format, edits);
+    return splat_source_save_edited(&splats, 1, edits, count, file, &options, err);
+}
+
+static bool write_surface(const viewed_scene *shown, const download_request *wanted,
+                          const char *file, mote_error *err)
+{
+    if (!vec3_is_zero(wanted->crop.turn) || wanted->up.text || wanted->scale.text)
+        return FAIL_USAGE(err, "a surface takes no up, scale or turned box; leave them out");
+    world_box box = {wanted->crop.vector, wanted->crop.far_corner};
+    surface_options options = {.box = wanted->crop.text ? &box : NULL};
+    surface_source views = method_views(&shown->scene->host);
+    return surface_format_choose(file, NULL, &options.format, err) &&
+           surface_export(&views, &options, file, err);
+}
+
+/* A mesh is made from pictures that may be larger than those which training has room for. */
+static void free_scratch_for(const viewed_scene *shown, download_kind kind)
+{
+    if (shown->is_training && kind == DOWNLOAD_SURFACE)
+        shown->scene->method->free_scratch(shown->scene->model);
+}
+
+bool download_write(const viewed_scene *shown, const download_request *wanted,
+                    download_format format, download_watcher watcher, const char *file,
+                    mote_error *err)
+{
+    device_scene *scene = shown->scene;
+    TRY(scene_check_levels(scene, wanted->levels, err) && watcher.report(watcher.user, NAN, err));
+    free_scratch_for(shown, format.kind);
+    bool ok = format.kind == DOWNLOAD_OWN_FILE
+                  ? write_own_file(shown, wanted, format.ending, file, err)
+              : format.kind == DOWNLOAD_SURFACE ? write_surface(shown, wanted, file, err)
+                                                : write_splats(shown, wanted, watcher, file, err);
+    free_scratch_for(shown, format.kind);
+    if (scene->method->free_caches)
+        scene->method->free_caches(scene->model);
+    return ok;
+}
