@@ -145,20 +145,64 @@ static bool sync_and_close(int descriptor, bool ok, const char *name, mote_error
     return ok;
 }
 
-bool output_sync(output_file *file, mote_error *err)
+static bool publish(const char *partial, const char *name, bool ok, mote_error *err)
 {
-    return sync_descriptor(file->descriptor, file->name.text, err);
+    ok = ok && file_rename(partial, name, err);
+    if (!ok)
+        unlink(partial);
+    forget_partial(partial);
+    return ok;
 }
 
 bool output_finish(output_file *file, bool ok, mote_error *err)
 {
     ok = sync_and_close(file->descriptor, ok, file->name.text, err);
-    if (!file->partial.text[0])
-        return ok;
-    ok = ok && file_rename(file->partial.text, file->name.text, err);
-    if (!ok)
-        unlink(file->partial.text);
-    forget_partial(file->partial.text);
+    return file->partial.text[0] ? publish(file->partial.text, file->name.text, ok, err) : ok;
+}
+
+/* It is closed, because a group may have more files than a process may hold open. */
+struct held_file {
+    char *name, *partial;
+};
+
+bool output_group_add(output_group *group, const char *name, const void *data, size_t size,
+                      mote_error *err)
+{
+    struct held_file *files =
+        grow_array(group->files, &group->capacity, group->count + 1, sizeof *files, err);
+    TRY(files);
+    group->files = files;
+    output_file file;
+    TRY(output_open(&file, name, err));
+    if (!file.partial.text[0])
+        return output_finish(&file, output_write(&file, data, size, err), err);
+    struct held_file held = {copy_string(file.name.text, err), copy_string(file.partial.text, err)};
+    bool ok = held.name && held.partial && output_write(&file, data, size, err);
+    if (sync_and_close(file.descriptor, ok, name, err)) {
+        files[group->count++] = held;
+        return true;
+    }
+    free(held.name);
+    free(held.partial);
+    return publish(file.partial.text, name, false, err);
+}
+
+bool output_group_finish(output_group *group, bool ok, mote_error *err)
+{
+    size_t published = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        ok = publish(group->files[i].partial, group->files[i].name, ok, err);
+        published += ok;
+    }
+    for (size_t i = 0; i < group->count; i++) {
+        /* A mixture of new and old files would be taken for a whole. */
+        if (!ok && i < published)
+            unlink(group->files[i].name);
+        free(group->files[i].name);
+        free(group->files[i].partial);
+    }
+    free(group->files);
+    *group = (output_group){0};
     return ok;
 }
 

@@ -32,12 +32,24 @@ bool output_write(output_file *file, const void *data, size_t size, mote_error *
 /* Overwrites bytes already written. */
 bool output_patch(output_file *file, uint64_t offset, const void *data, size_t size,
                   mote_error *err);
-/* For files that belong together: detects a full disk before any of them is published. */
-bool output_sync(output_file *file, mote_error *err);
 /* Publishes the file if `ok`, else discards it and leaves *err alone. Returns whether it did. */
 bool output_finish(output_file *file, bool ok, mote_error *err);
 /* For a process that is about to die: removes unfinished files, and blocks further output. */
 void output_abandon_all(void);
+
+/*
+ * Files that belong together. All are written aside before any takes its name, so a full disk or a
+ * signal leaves the old ones as they were. A zeroed one is empty.
+ */
+typedef struct output_group {
+    struct held_file *files;
+    size_t count, capacity;
+} output_group;
+
+bool output_group_add(output_group *group, const char *name, const void *data, size_t size,
+                      mote_error *err);
+/* As output_finish(), in the order of adding. If one fails, those before it are removed. */
+bool output_group_finish(output_group *group, bool ok, mote_error *err);
 
 bool file_write_all(const char *name, const void *data, size_t size, mote_error *err);
 /* Appends and syncs, creating the file if need be. A failure leaves its old length. */

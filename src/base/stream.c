@@ -23,13 +23,21 @@ static bool create_nameless(output_file *file, mote_error *err)
 {
     file_path folder;
     TRY(scratch_folder_create(&folder, err));
-    bool ok = path_join(&file->name, folder.text, "input", err);
+    bool ok = path_join(&file->name, folder.text, "scratch", err);
     if (ok) {
         file->descriptor = open(file->name.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         ok = file->descriptor >= 0 || FAIL_SYSTEM(err, errno, "create", file->name.text);
     }
     scratch_folder_remove(&folder);
     return ok;
+}
+
+bool stream_open_scratch(output_file *writer, input_file *reader, mote_error *err)
+{
+    *writer = (output_file){0};
+    TRY(create_nameless(writer, err));
+    *reader = (input_file){true, writer->descriptor, .name = writer->name};
+    return true;
 }
 
 static bool copy_to_end(int from, input_file *file, output_file *copy, mote_error *err)

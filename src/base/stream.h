@@ -14,4 +14,10 @@ bool stream_open_input(input_file *file, const char *name, bool *is_nameless, mo
 /* As output_open(). A terminal is refused as standard output. */
 bool stream_open_output(output_file *file, const char *name, mote_error *err);
 
+/*
+ * A nameless file in $TMPDIR, which vanishes however the process ends. Both ends share a
+ * descriptor: close the reader alone.
+ */
+bool stream_open_scratch(output_file *writer, input_file *reader, mote_error *err);
+
 #endif

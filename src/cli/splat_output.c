@@ -21,6 +21,9 @@ const option spz_version_option = {0, "spz-version", "N", "of the SPZ format: 2,
 const option spz_sh_bits_option = {0, "spz-sh-bits", "N", "bits for each harmonic, up to 8", NULL};
 const option sog_palette_option = {0, "sog-palette", "N", "the most sets of harmonics, up to 65536",
                                    NULL};
+const option lod_levels_option = {0, "lod-levels", "N", "a streamed SOG's levels of detail", NULL};
+const option lod_chunk_option = {0, "lod-chunk", "N", "the splats in each of its chunks (524288)",
+                                 NULL};
 
 const option edit_options[EDIT_KIND_COUNT] = {
     [EDIT_TRANSLATE] = {0, "translate", "X,Y,Z", "move", NULL},
@@ -83,11 +86,16 @@ static bool choose_format(splat_output *plan, const arguments *args, mote_error 
         return FAIL_USAGE(err, "-o - writes a model, not text; pipe it into a program or a file");
     TRY(splat_format_choose(plan->file, name, &options->format, err));
     bool is_spz = options->format == SPLAT_FORMAT_SPZ;
-    bool is_sog = options->format == SPLAT_FORMAT_SOG || options->format == SPLAT_FORMAT_LOOSE_SOG;
+    bool is_sog = options->format == SPLAT_FORMAT_SOG || splat_format_is_folder(options->format);
+    bool is_streamed = options->format == SPLAT_FORMAT_STREAMED_SOG;
     return (!axes || splat_axes_parse(axes, &options->axes, err)) &&
            format_number(args, &spz_version_option, is_spz, 2, 4, &options->spz_version, err) &&
            format_number(args, &spz_sh_bits_option, is_spz, 1, 8, &options->spz_sh_bits, err) &&
-           format_number(args, &sog_palette_option, is_sog, 1, 65536, &options->sog_palette, err);
+           format_number(args, &sog_palette_option, is_sog, 1, 65536, &options->sog_palette, err) &&
+           format_number(args, &lod_levels_option, is_streamed, 1, MAX_LOD_LEVELS,
+                         &options->lod_levels, err) &&
+           format_number(args, &lod_chunk_option, is_streamed, 1024, 1 << 24, &options->lod_chunk,
+                         err);
 }
 
 bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *err)

@@ -7,7 +7,7 @@
 
 extern const option splat_format_option, input_axes_option, output_axes_option,
     keep_coordinates_option, spz_version_option, spz_sh_bits_option, sog_palette_option,
-    edit_options[EDIT_KIND_COUNT];
+    lod_levels_option, lod_chunk_option, edit_options[EDIT_KIND_COUNT];
 
 /* For a command's list. The first has all but the file's name and format. */
 #define SPLAT_SHAPING_OPTIONS                                                                      \
@@ -21,7 +21,7 @@ extern const option splat_format_option, input_axes_option, output_axes_option,
         &edit_options[EDIT_SH_DEGREE], &edit_options[EDIT_UP], &edit_options[EDIT_ORIGIN],         \
         &edit_options[EDIT_RENDER_MODE], &edit_options[EDIT_FILTER_SIZE],                          \
         &edit_options[EDIT_EPSG], &input_axes_option, &output_axes_option, &spz_version_option,    \
-        &spz_sh_bits_option, &sog_palette_option
+        &spz_sh_bits_option, &sog_palette_option, &lod_levels_option, &lod_chunk_option
 #define SPLAT_OUTPUT_OPTIONS &output_option, &splat_format_option, SPLAT_SHAPING_OPTIONS
 
 /* It must not move once planned. */

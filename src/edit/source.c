@@ -6,24 +6,9 @@
 #include "formats/splats/read.h"
 #include "geometry/quantile.h"
 
-#include <string.h>
-
-static bool fetch_from_cloud(void *user, uint32_t first, splat_cloud *part, mote_error *err)
-{
-    (void)err;
-    size_t count = part->header.count;
-    splat_cloud from = splat_cloud_slice(user, first, part->header.count);
-    memcpy(part->means, from.means, count * 3 * sizeof(float));
-    memcpy(part->scales, from.scales, count * 3 * sizeof(float));
-    memcpy(part->rotations, from.rotations, count * 4 * sizeof(float));
-    memcpy(part->opacities, from.opacities, count * sizeof(float));
-    splat_cloud_copy_bands(&from, part);
-    return true;
-}
-
 splat_source splat_source_of_cloud(const char *name, splat_cloud *cloud)
 {
-    return (splat_source){name, cloud->header, fetch_from_cloud, cloud};
+    return (splat_source){name, cloud->header, splat_cloud_fetch, cloud};
 }
 
 splat_source splat_source_of_reader(splat_reader *reader)

@@ -71,6 +71,24 @@ void splat_cloud_copy_bands(const splat_cloud *from, splat_cloud *to)
             to->sh[channel * wanted + term] = term < given ? from->sh[channel * given + term] : 0;
 }
 
+void splat_cloud_copy(const splat_cloud *from, splat_cloud *to)
+{
+    size_t count = to->header.count;
+    memmove(to->means, from->means, count * 3 * sizeof(float));
+    memmove(to->scales, from->scales, count * 3 * sizeof(float));
+    memmove(to->rotations, from->rotations, count * 4 * sizeof(float));
+    memmove(to->opacities, from->opacities, count * sizeof(float));
+    splat_cloud_copy_bands(from, to);
+}
+
+bool splat_cloud_fetch(void *user, uint32_t first, splat_cloud *part, mote_error *err)
+{
+    (void)err;
+    splat_cloud from = splat_cloud_slice(user, first, part->header.count);
+    splat_cloud_copy(&from, part);
+    return true;
+}
+
 bool splat_file_probe(const char *file, splat_header *header, mote_error *err)
 {
     splat_reader *reader = splat_reader_open(file, NULL, err);

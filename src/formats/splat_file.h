@@ -100,6 +100,8 @@ splat_cloud splat_cloud_slice(const splat_cloud *cloud, uint32_t first, uint32_t
 
 /* Fills the harmonics of `to`, dropping the bands that it lacks and zeroing those it adds. */
 void splat_cloud_copy_bands(const splat_cloud *from, splat_cloud *to);
+/* The same for all of their arrays. If the degrees are equal, `to` may lie earlier in `from`'s. */
+void splat_cloud_copy(const splat_cloud *from, splat_cloud *to);
 
 /* The floats of `sh` that one splat takes. */
 static inline size_t splat_sh_width(const splat_cloud *cloud)
@@ -112,6 +114,8 @@ bool splat_file_probe(const char *file, splat_header *header, mote_error *err);
 
 /* Fills the arrays of `part` with part->header.count splats, starting at splat `first`. */
 typedef bool splat_fetch(void *user, uint32_t first, splat_cloud *part, mote_error *err);
+/* One whose `user` is a cloud. */
+splat_fetch splat_cloud_fetch;
 
 /* Writes a PLY in bounded memory, fetching the splats in parts. */
 bool splat_file_write(const char *file, const splat_header *header, splat_fetch *fetch, void *user,

@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "base/thread.h"
 #include "geometry/kd_tree.h"
-#include "geometry/quantile.h"
 
 enum {
     SHARED_SUBTREES = 256, /* from this level on, one thread sorts a whole subtree */
@@ -15,10 +14,10 @@ typedef struct subtree {
     size_t count, depth;
 } subtree;
 
-static size_t longest_side(subtree whole, float *middle)
+static size_t measure(const kd_point *points, size_t count, float *least, float *most)
 {
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (const kd_point *point = whole.points; point < whole.points + whole.count; point++) {
+    for (const kd_point *point = points; point < points + count; point++) {
 #pragma GCC unroll 3
         for (size_t axis = 0; axis < 3; axis++) {
             low[axis] = MIN(low[axis], point->position[axis]);
@@ -27,14 +26,17 @@ static size_t longest_side(subtree whole, float *middle)
     }
     size_t longest = high[1] - low[1] > high[0] - low[0];
     longest = high[2] - low[2] > high[longest] - low[longest] ? 2 : longest;
-    *middle = low[longest] / 2 + high[longest] / 2;
+    *least = low[longest];
+    *most = high[longest];
     return longest;
 }
 
-/* No two keys are equal, so many points in one plane take no longer than others. */
-static inline uint64_t key_of(const kd_point *point, size_t axis)
+size_t kd_longest_side(const kd_point *points, size_t count, float *length)
 {
-    return (uint64_t)float_sort_key(point->position[axis]) << 32 | point->index;
+    float low, high;
+    size_t axis = measure(points, count, &low, &high);
+    *length = high - low;
+    return axis;
 }
 
 static inline void swap(kd_point *a, kd_point *b)
@@ -44,16 +46,15 @@ static inline void swap(kd_point *a, kd_point *b)
     *b = kept;
 }
 
-/* Moves the `wanted` lowest to the front: quickselect, without a branch on the keys. */
-static void select_lowest(subtree whole, size_t axis, size_t wanted)
+/* Quickselect, without a branch on the keys. */
+void kd_select(kd_point *points, size_t count, size_t axis, size_t wanted)
 {
-    kd_point *points = whole.points;
-    for (size_t start = 0, end = whole.count; start < wanted && wanted < end;) {
+    for (size_t start = 0, end = count; start < wanted && wanted < end;) {
         size_t last = end - 1, below = start;
         swap(&points[start + random_below(end, start, (uint32_t)(end - start))], &points[last]);
-        uint64_t pivot = key_of(&points[last], axis);
+        uint64_t pivot = kd_key(&points[last], axis);
         for (size_t i = start; i < last; i++) {
-            bool is_below = key_of(&points[i], axis) < pivot;
+            bool is_below = kd_key(&points[i], axis) < pivot;
             swap(&points[i], &points[below]);
             below += is_below;
         }
@@ -72,15 +73,16 @@ static void halve(subtree whole, size_t leaf_size, subtree halves[2])
 {
     size_t front = whole.count;
     if (whole.count > leaf_size) {
-        float middle;
-        size_t axis = longest_side(whole, &middle), below = 0;
+        float low, high;
+        size_t axis = measure(whole.points, whole.count, &low, &high), below = 0;
+        float middle = low / 2 + high / 2;
         for (size_t i = 0; i < whole.count; i++)
             below += whole.points[i].position[axis] < middle;
         if (!below || whole.depth > MAX_UNEVEN_DEPTH)
             below = whole.count / 2;
         size_t leaves = 2 * below <= whole.count ? divide_up(below, leaf_size) : below / leaf_size;
         front = MAX(leaves, 1) * leaf_size;
-        select_lowest(whole, axis, front);
+        kd_select(whole.points, whole.count, axis, front);
     }
     halves[0] = (subtree){whole.points, front, whole.depth + 1};
     halves[1] = (subtree){whole.points + front, whole.count - front, whole.depth + 1};

@@ -9,7 +9,7 @@
 enum {
     LEAF_SIZE = 48,
     PIVOT_SAMPLES = 15,
-    NEAREST = 3,
+    SPACING_NEIGHBOURS = 3,
     NODES_PER_TASK = 256,
 };
 
@@ -149,17 +149,23 @@ void kd_tree_free(kd_tree *tree)
 typedef struct search {
     const kd_tree *tree;
     const kd_point *query;
-    double reach;            /* squared: nothing farther matters */
-    uint32_t missing;        /* when counting: neighbours still needed */
-    double nearest[NEAREST]; /* otherwise: the smallest squared distances so far, ascending */
+    double reach;     /* squared: nothing farther matters */
+    uint32_t missing; /* when counting: neighbours still needed */
+    /* Otherwise, the nearest so far: their squared distances, ascending, and their indices. */
+    uint32_t wanted, found;
+    double nearest[KD_NEIGHBOURS];
+    uint32_t indices[KD_NEIGHBOURS];
 } search;
 
 typedef struct query_job {
+    void (*ask)(const struct query_job *job, uint32_t leaf, const kd_point *point);
     kd_tree tree;
     double radius;
     uint32_t least;
-    bool *has_enough; /* when counting */
-    float *distances; /* else */
+    /* One of these takes the answers. */
+    bool *has_enough;
+    float *distances;
+    uint32_t (*neighbours)[KD_NEIGHBOURS];
 } query_job;
 
 static inline double squared_distance(const float *a, const float *b)
@@ -178,20 +184,24 @@ static inline double squared_gap(const kd_node *node, const float *from)
     return squared_distance(from, nearest);
 }
 
-static inline void add_neighbour(search *state, double squared)
+static inline void add_neighbour(search *state, uint32_t index, double squared)
 {
     if (state->missing) {
         if (--state->missing == 0)
             state->reach = -1;
         return;
     }
-    for (int i = 0; i < NEAREST; i++) {
-        double larger = MAX(squared, state->nearest[i]);
-        state->nearest[i] = MIN(squared, state->nearest[i]);
-        squared = larger;
+    state->found += state->found < state->wanted;
+    size_t at = state->found - 1;
+    for (; at > 0 && squared < state->nearest[at - 1]; at--) {
+        state->nearest[at] = state->nearest[at - 1];
+        state->indices[at] = state->indices[at - 1];
     }
+    state->nearest[at] = squared;
+    state->indices[at] = index;
     /* A tie changes nothing, and there may be millions of points in one place. */
-    state->reach = nextafter(state->nearest[NEAREST - 1], -1);
+    if (state->found == state->wanted)
+        state->reach = nextafter(state->nearest[state->found - 1], -1);
 }
 
 static void descend(search *state, uint32_t index)
@@ -204,7 +214,7 @@ static void descend(search *state, uint32_t index)
         for (const kd_point *end = other + node->count; other < end && state->reach >= 0; other++) {
             double squared = squared_distance(from, other->position);
             if (squared <= state->reach && other != state->query)
-                add_neighbour(state, squared);
+                add_neighbour(state, other->index, squared);
         }
         return;
     }
@@ -245,13 +255,19 @@ static void count_around(const query_job *job, uint32_t leaf, const kd_point *po
 
 static void measure_around(const query_job *job, uint32_t leaf, const kd_point *point)
 {
-    search state = {&job->tree, point, INFINITY, .nearest = {INFINITY, INFINITY, INFINITY}};
+    search state = {&job->tree, point, INFINITY, .wanted = SPACING_NEIGHBOURS};
     search_outwards(&state, leaf);
-    uint32_t others = MIN(job->tree.nodes[0].count - 1, NEAREST);
     double mean = 0;
-    for (uint32_t k = 0; k < others; k++)
-        mean += sqrt(state.nearest[k]) / others;
+    for (uint32_t k = 0; k < state.found; k++)
+        mean += sqrt(state.nearest[k]) / state.found;
     job->distances[point->index] = (float)mean;
+}
+
+static void list_around(const query_job *job, uint32_t leaf, const kd_point *point)
+{
+    search state = {&job->tree, point, INFINITY, .wanted = KD_NEIGHBOURS};
+    search_outwards(&state, leaf);
+    memcpy(job->neighbours[point->index], state.indices, state.found * sizeof *state.indices);
 }
 
 static bool query_leaves(void *user, size_t task, mote_error *err)
@@ -262,8 +278,7 @@ static bool query_leaves(void *user, size_t task, mote_error *err)
     for (size_t index = task * NODES_PER_TASK; index < end; index++) {
         const kd_node *node = &job->tree.nodes[index];
         for (size_t i = 0; !node->children && i < node->count; i++)
-            (job->has_enough ? count_around : measure_around)(job, (uint32_t)index,
-                                                              &job->tree.points[node->first + i]);
+            job->ask(job, (uint32_t)index, &job->tree.points[node->first + i]);
     }
     return true;
 }
@@ -279,13 +294,23 @@ static bool query_all(query_job *job, const float *points, uint32_t count, mote_
 bool neighbour_spacings(const float *points, uint32_t count, float *distances, mote_error *err)
 {
     memset(distances, 0, count * sizeof *distances);
-    return query_all(&(query_job){.distances = distances}, points, count, err);
+    return query_all(&(query_job){measure_around, .distances = distances}, points, count, err);
+}
+
+bool nearest_neighbours(const float *points, uint32_t count, uint32_t (*neighbours)[KD_NEIGHBOURS],
+                        mote_error *err)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for (size_t k = 0; k < KD_NEIGHBOURS; k++)
+            neighbours[i][k] = i;
+    return query_all(&(query_job){list_around, .neighbours = neighbours}, points, count, err);
 }
 
 bool neighbours_within(const float *points, uint32_t count, double radius, uint32_t least,
                        bool *has_enough, mote_error *err)
 {
     memset(has_enough, 0, count * sizeof *has_enough);
-    return query_all(&(query_job){.radius = radius, .least = least, .has_enough = has_enough},
-                     points, count, err);
+    return query_all(
+        &(query_job){count_around, .radius = radius, .least = least, .has_enough = has_enough},
+        points, count, err);
 }

@@ -3,9 +3,18 @@
 #define MOTE_GEOMETRY_KD_TREE_H
 
 #include "base/error.h"
+#include "geometry/quantile.h"
 
 /* For each finite point of [count][3], its mean distance to the three nearest; zero if alone. */
 bool neighbour_spacings(const float *points, uint32_t count, float *distances, mote_error *err);
+
+enum {
+    KD_NEIGHBOURS = 8
+};
+
+/* For each point, the indices of the nearest others, nearest first; its own where they run out. */
+bool nearest_neighbours(const float *points, uint32_t count, uint32_t (*neighbours)[KD_NEIGHBOURS],
+                        mote_error *err);
 
 /* For each point, whether `least` others lie within the radius. One that is not finite has none. */
 bool neighbours_within(const float *points, uint32_t count, double radius, uint32_t least,
@@ -21,6 +30,17 @@ typedef struct kd_point {
  * Morton curve, a leaf never straddles a jump, and far points cost the near ones no resolution.
  */
 bool kd_sort(kd_point *points, size_t count, size_t leaf_size, mote_error *err);
+
+/* Returns the axis along which some points spread furthest, and gives that length. */
+size_t kd_longest_side(const kd_point *points, size_t count, float *length);
+/* Moves the `wanted` points with the lowest keys to the front. */
+void kd_select(kd_point *points, size_t count, size_t axis, size_t wanted);
+
+/* No two keys are equal, so many points in one plane are cut as evenly as others. */
+static inline uint64_t kd_key(const kd_point *point, size_t axis)
+{
+    return (uint64_t)float_sort_key(point->position[axis]) << 32 | point->index;
+}
 
 /* A tight box round each node suits points of very uneven density. */
 typedef struct kd_node {

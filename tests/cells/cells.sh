@@ -97,6 +97,10 @@ join_keeps_each_core() {
     not says 'another up axis'
     [ "$(grep -ah 'comment.*rigin' 0.ply 1.ply 2.ply | sort -u | wc -l)" -gt 1 ]
     info_is joined.ply '.sh_degree == 3'
+    if mote convert joined.ply -o joined.sog --keep 9; then
+        mote cells join "$trained" -o site/lod-meta.json
+        [ "$(jq '.counts[0]' site/lod-meta.json)" -eq "$(splats_in joined.ply)" ]
+    fi
     mote cells join "$trained" -o small.spz --keep 50 --recentre
     [ "$(splats_in small.spz)" -eq 50 ]
 }

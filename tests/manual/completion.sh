@@ -45,7 +45,7 @@ options_are_offered() {
     offers 'mote train -q --ste' --steps
     offers 'mote train --steps ' ''
     offers 'mote train -d ' 'gpu cpu'
-    offers 'mote convert --format=s' 'splat spz sog'
+    offers 'mote convert --format=s' 'splat spz sog streamed-sog'
     offers 'mote render --channels colour,d' colour,depth
     offers 'mote export --format o' obj
 }

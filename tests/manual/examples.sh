@@ -104,7 +104,7 @@ list_obstacles() {
     attempt view "$work/none" --port 0
     ! says 'built without the viewer' || printf 'mote view\tmote was built without the viewer\n'
     attempt convert "$MOTE_SOURCE_DIR/tests/cli/fixtures/0.1.0/splat/model.ply" -o "$work/try.sog"
-    ! says 'needs libwebp' || printf '[.]sog\tmote was built without libwebp\n'
+    ! says 'needs libwebp' || printf '[.]sog|lod-meta\tmote was built without libwebp\n'
 }
 
 obstacle_to() {

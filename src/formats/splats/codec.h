@@ -115,7 +115,7 @@ typedef struct splat_output {
     const char *name;            /* for messages */
     splat_write_options options; /* with the axes resolved */
     splat_header header;         /* in the file's axes, and of a degree that it holds */
-    output_file file;            /* not open for a loose SOG */
+    output_file file;            /* not open for a format that is a folder */
     loss_counts losses;          /* for each kind, the most in any one pass */
 
     splat_fetch *fetch;
@@ -126,11 +126,11 @@ typedef struct splat_output {
 /* One pass over the source. */
 typedef struct splat_pass {
     /*
-     * Called on all processors. A block is in the file's axes, but has the source's SH degree.
-     * Unless the codec is exact, its values are finite and its rotations of unit length.
+     * If not NULL, called on all processors. A block is in the file's axes, but has the source's SH
+     * degree. Unless the codec is exact, its values are finite and its rotations of unit length.
      */
     void (*encode)(void *user, uint32_t first, const splat_cloud *block, loss_counts *losses);
-    /* If not NULL, called after the blocks of each part, and once if there are no splats. */
+    /* If not NULL, called when `part` holds all its blocks, and once if there are no splats. */
     bool (*finish_part)(void *user, uint32_t first, uint32_t count, mote_error *err);
 } splat_pass;
 
@@ -160,7 +160,7 @@ typedef struct splat_codec {
     bool holds_axes;   /* it can record axes other than its default */
 
     size_t state_size;
-    /* Fills in the header, having checked it against the size of the file. */
+    /* Fills in the header, checked against the file's size. NULL if the format is only written. */
     bool (*open)(splat_input *in, mote_error *err);
     /* If not NULL, called once before any block is decoded. */
     bool (*load)(splat_input *in, mote_error *err);
@@ -174,7 +174,7 @@ typedef struct splat_codec {
 } splat_codec;
 
 extern const splat_codec ply_codec, compressed_ply_codec, dot_splat_codec, spz_codec, sog_codec,
-    glb_codec, gltf_codec, ksplat_codec;
+    streamed_sog_codec, glb_codec, gltf_codec, ksplat_codec;
 
 const splat_codec *splat_format_codec(splat_format format);
 /* Fails if this build lacks a library that the format needs. */

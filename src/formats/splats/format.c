@@ -22,6 +22,7 @@ static const struct {
     [SPLAT_FORMAT_SOG] = {"sog", ".sog", &sog_codec},
     [SPLAT_FORMAT_LOOSE_SOG] = {"loose-sog", SOG_META_NAME, &sog_codec},
     [SPLAT_FORMAT_GLB] = {"glb", ".glb", &glb_codec},
+    [SPLAT_FORMAT_STREAMED_SOG] = {"streamed-sog", SOG_INDEX_NAME, &streamed_sog_codec},
     [SPLAT_FORMAT_GLTF] = {"gltf", ".gltf", &gltf_codec},
     [SPLAT_FORMAT_KSPLAT] = {"ksplat", ".ksplat", &ksplat_codec},
 };
@@ -38,7 +39,8 @@ const splat_codec *splat_format_codec(splat_format format)
 
 bool splat_format_check_built(splat_format format, const char *file, mote_error *err)
 {
-    return formats[format].codec != &sog_codec || sog_check_built(file, err);
+    bool is_sog = format == SPLAT_FORMAT_SOG || splat_format_is_folder(format);
+    return !is_sog || sog_check_built(file, err);
 }
 
 static bool find_by_ending(const char *file, splat_format *format)
@@ -79,11 +81,15 @@ bool splat_format_choose(const char *file, const char *name, splat_format *forma
                           "the ending of %s names no format that mote writes; end it in .ply, "
                           ".compressed.ply, .splat, .spz, .sog or .glb, or pass --format",
                           file);
-    if (*format == SPLAT_FORMAT_SOG && strcmp(path_base_name(file), SOG_META_NAME) == 0)
-        *format = SPLAT_FORMAT_LOOSE_SOG;
-    if (*format == SPLAT_FORMAT_LOOSE_SOG && is_standard)
-        return FAIL_USAGE(err, "a loose SOG is several files, so it cannot go to standard output; "
-                               "use the format sog");
+    splat_format named;
+    if (*format == SPLAT_FORMAT_SOG && find_by_ending(file, &named) &&
+        splat_format_is_folder(named))
+        *format = named;
+    if (splat_format_is_folder(*format) && is_standard)
+        return FAIL_USAGE(err,
+                          "a %s SOG is several files, so it cannot go to standard output; "
+                          "use the format sog",
+                          *format == SPLAT_FORMAT_LOOSE_SOG ? "loose" : "streamed");
     return splat_format_check_built(*format, file, err);
 }
 
@@ -150,7 +156,8 @@ bool splat_format_detect(input_file *file, splat_format *format, mote_error *err
     if (starts_with(start, "version https://git-lfs"))
         return FAIL_DATA(err, "%s is only a Git LFS pointer; fetch the file with \"git lfs pull\"",
                          file->name.text);
-    return find_by_content(file, start, size, format) || find_by_ending(file->name.text, format) ||
+    return find_by_content(file, start, size, format) ||
+           (find_by_ending(file->name.text, format) && formats[*format].codec->open) ||
            FAIL_DATA(err,
                      "%s is not a splat file; mote reads PLY, .splat, .ksplat, SPZ, SOG and glTF",
                      file->name.text);

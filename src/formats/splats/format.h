@@ -12,15 +12,21 @@ typedef enum splat_format {
     SPLAT_FORMAT_SOG,       /* zipped */
     SPLAT_FORMAT_LOOSE_SOG, /* meta.json and its pictures */
     SPLAT_FORMAT_GLB,
-    SPLAT_FORMAT_GLTF, /* as text; from here on they are only read */
+    SPLAT_FORMAT_STREAMED_SOG, /* lod-meta.json, and loose SOGs at several levels of detail */
+    SPLAT_FORMAT_GLTF,         /* as text; from here on they are only read */
     SPLAT_FORMAT_KSPLAT,
     SPLAT_FORMAT_COUNT,
     SPLAT_FORMATS_WRITTEN = SPLAT_FORMAT_GLTF,
 } splat_format;
 
-#define SPLAT_FORMAT_NAMES "ply, compressed-ply, splat, spz, sog, loose-sog or glb"
+#define SPLAT_FORMAT_NAMES "ply, compressed-ply, splat, spz, sog, loose-sog, streamed-sog or glb"
 
 const char *splat_format_name(splat_format format);
+
+static inline bool splat_format_is_folder(splat_format format)
+{
+    return format == SPLAT_FORMAT_LOOSE_SOG || format == SPLAT_FORMAT_STREAMED_SOG;
+}
 
 /*
  * The format of an output: the one named, or if `name` is NULL the one that the file's ending

@@ -6,6 +6,7 @@
 #include "formats/splats/extras.h"
 
 #define SOG_META_NAME "meta.json"
+#define SOG_INDEX_NAME "lod-meta.json"
 
 enum {
     SOG_MAX_PALETTE = 1 << 16, /* of version 2 */
@@ -25,6 +26,8 @@ typedef enum sog_picture {
     SOG_PICTURE_COUNT,
 } sog_picture;
 
+extern const char *const sog_picture_names[SOG_PICTURE_COUNT];
+
 /* Fails in a build without libwebp. */
 bool sog_check_built(const char *file, mote_error *err);
 /* A folder stands for its meta.json, and any other name for itself. */
@@ -33,6 +36,8 @@ bool sog_resolve_folder(const char *name, file_path *file, mote_error *err);
 bool sog_is_present(input_file *file, bool is_zip);
 
 bool sog_write(splat_output *out, mote_error *err);
+/* A chunk of a streamed SOG: loose files in the folder out->path, with the splats' order kept. */
+bool sog_write_chunk(splat_output *out, output_group *files, mote_error *err);
 
 typedef struct sog_member {
     const char *name;
@@ -44,6 +49,11 @@ bool sog_encode_picture(uint32_t *pixels, size_t width, size_t height, text_buff
                         mote_error *err);
 /* As a zip, or as loose files. meta.json is the last member. */
 bool sog_store(splat_output *out, const sog_member *members, size_t count, mote_error *err);
+/* Creates the folder, and adds loose files to a group. */
+bool sog_store_in_group(output_group *files, const char *folder, const sog_member *members,
+                        size_t count, mote_error *err);
+/* The folder of an output that is named by that folder, or by the given file within it. */
+bool sog_output_folder(const char *path, const char *file, file_path *folder, mote_error *err);
 
 /* The higher SH bands: a palette, and a label for each splat. */
 typedef struct sog_bands {

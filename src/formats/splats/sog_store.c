@@ -57,46 +57,36 @@ bool sog_encode_picture(uint32_t *pixels, size_t width, size_t height, text_buff
 }
 #endif
 
-/* All are written aside before any takes its name, and meta.json takes its name last. */
-static bool write_together(const char *folder, const sog_member *members, size_t count,
-                           mote_error *err)
+bool sog_store_in_group(output_group *files, const char *folder, const sog_member *members,
+                        size_t count, mote_error *err)
 {
-    output_file *files = allocate(count, sizeof *files, err);
-    TRY(files);
-    bool ok = true;
-    size_t opened = 0, published = 0;
-    for (const sog_member *member = members; ok && member < members + count; member++) {
+    TRY(folder_create(folder, err));
+    for (const sog_member *member = members; member < members + count; member++) {
         file_path path;
-        ok = path_join(&path, folder, member->name, err) &&
-             output_open(&files[opened], path.text, err) &&
-             output_write(&files[opened++], member->bytes.data, member->bytes.length, err);
+        TRY(path_join(&path, folder, member->name, err) &&
+            output_group_add(files, path.text, member->bytes.data, member->bytes.length, err));
     }
-    for (size_t i = 0; ok && i < opened; i++)
-        ok = output_sync(&files[i], err);
-    for (size_t i = 0; i < opened; i++) {
-        ok = output_finish(&files[i], ok, err);
-        published += ok;
-    }
-    /* New pictures under an old meta.json would be read as a model, and a wrong one. */
-    mote_error ignored;
-    for (size_t i = 0; !ok && i < published; i++)
-        if (files[i].partial.text[0])
-            file_remove(files[i].name.text, &ignored);
-    free(files);
-    return ok;
+    return true;
+}
+
+bool sog_output_folder(const char *path, const char *file, file_path *folder, mote_error *err)
+{
+    if (strcmp(path_base_name(path), file) != 0)
+        return path_format(folder, err, "%s", path);
+    path_parent(folder, path);
+    return true;
 }
 
 static bool write_loose(const char *path, const sog_member *members, size_t count, mote_error *err)
 {
     file_path folder;
-    TRY(path_format(&folder, err, "%s", path));
-    if (strcmp(path_base_name(path), SOG_META_NAME) == 0)
-        path_parent(&folder, path);
+    TRY(sog_output_folder(path, SOG_META_NAME, &folder, err));
     bool existed = path_exists(folder.text);
-    bool ok = folder_create(folder.text, err) && write_together(folder.text, members, count, err);
-    mote_error ignored;
+    output_group files = {0};
+    bool ok = sog_store_in_group(&files, folder.text, members, count, err);
+    ok = output_group_finish(&files, ok, err);
     if (!ok && !existed)
-        file_remove(folder.text, &ignored);
+        folder_remove_if_empty(folder.text);
     return ok;
 }
 

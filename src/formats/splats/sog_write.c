@@ -16,6 +16,7 @@ enum {
 
 typedef struct sog_job {
     splat_output *out;
+    output_group *chunk_files; /* only for a chunk */
     sog_bands bands;
     kd_point *order; /* at the positions, and then at their signed logarithms less `lows` */
     float *scales, *colours;
@@ -27,7 +28,7 @@ typedef struct sog_job {
     sog_member members[SOG_PICTURE_COUNT + 1];
 } sog_job;
 
-static const char *const picture_names[SOG_PICTURE_COUNT] = {
+const char *const sog_picture_names[SOG_PICTURE_COUNT] = {
     "means_l.webp", "means_u.webp",       "quats.webp",      "scales.webp",
     "sh0.webp",     "shN_centroids.webp", "shN_labels.webp",
 };
@@ -136,7 +137,7 @@ static bool make_picture(void *user, size_t picture, mote_error *err)
 {
     sog_job *job = user;
     sog_member *member = &job->members[picture];
-    member->name = picture_names[picture];
+    member->name = sog_picture_names[picture];
     if (picture == SOG_PALETTE)
         return sog_encode_picture(job->bands.pixels, job->bands.width, job->bands.height,
                                   &member->bytes, err);
@@ -157,7 +158,7 @@ static void add_coded_group(text_buffer *json, const char *start, const codebook
 {
     text_add(json, "%s", start);
     splat_json_add_floats(json, "codebook", book->codes, CODEBOOK_SIZE);
-    text_add(json, ",\"files\":[\"%s\"", picture_names[picture]);
+    text_add(json, ",\"files\":[\"%s\"", sog_picture_names[picture]);
 }
 
 static bool make_meta(sog_job *job, mote_error *err)
@@ -168,18 +169,18 @@ static bool make_meta(sog_job *job, mote_error *err)
     text_add(json, "{\"version\":2,\"asset\":{\"generator\":\"mote\"},\"count\":%u,%s",
              header->count, header->antialiasing_filter > 0 ? "\"model\":\"antialiased\"," : "");
     extras_write(json, header);
-    text_add(json, ",\n\"means\":{\"files\":[\"%s\",\"%s\"]", picture_names[SOG_MEANS_LOW],
-             picture_names[SOG_MEANS_HIGH]);
+    text_add(json, ",\n\"means\":{\"files\":[\"%s\",\"%s\"]", sog_picture_names[SOG_MEANS_LOW],
+             sog_picture_names[SOG_MEANS_HIGH]);
     splat_json_add_triple(json, "mins", job->lows[0], job->lows[1], job->lows[2]);
     splat_json_add_triple(json, "maxs", job->highs[0], job->highs[1], job->highs[2]);
-    text_add(json, "},\n\"quats\":{\"files\":[\"%s\"", picture_names[SOG_ROTATIONS]);
+    text_add(json, "},\n\"quats\":{\"files\":[\"%s\"", sog_picture_names[SOG_ROTATIONS]);
     add_coded_group(json, "]},\n\"scales\":{", &job->scale_book, SOG_SCALES);
     add_coded_group(json, "]},\n\"sh0\":{", &job->colour_book, SOG_COLOURS);
     if (header->sh_degree) {
         text_add(json, "]},\n\"shN\":{\"count\":%zu,\"bands\":%u", job->bands.size,
                  header->sh_degree);
         add_coded_group(json, ",", &job->bands.book, SOG_PALETTE);
-        text_add(json, ",\"%s\"", picture_names[SOG_LABELS]);
+        text_add(json, ",\"%s\"", sog_picture_names[SOG_LABELS]);
     }
     text_add(json, "]}}\n");
     return text_check(json, err);
@@ -197,15 +198,24 @@ static bool hold_splats(sog_job *job, mote_error *err)
         splat_output_pass(job->out, (splat_pass){.encode = hold_block}, job, err));
     find_bounds(job);
     take_logarithms(job);
-    return kd_sort(job->order, count, LEAF_SIZE, err) &&
+    return (job->chunk_files || kd_sort(job->order, count, LEAF_SIZE, err)) &&
            codebook_fit(&job->scale_book, job->scales, 3 * count, err) &&
            codebook_fit(&job->colour_book, job->colours, 3 * count, err);
 }
 
-bool sog_write(splat_output *out, mote_error *err)
+static bool store(const sog_job *job, mote_error *err)
+{
+    size_t count = job->picture_count + 1;
+    return job->chunk_files
+               ? sog_store_in_group(job->chunk_files, job->out->path, job->members, count, err)
+               : sog_store(job->out, job->members, count, err);
+}
+
+static bool write_sog(splat_output *out, output_group *chunk_files, mote_error *err)
 {
     size_t count = MAX(out->header.count, 1);
     sog_job job = {.out = out,
+                   .chunk_files = chunk_files,
                    .width = round_up((uint64_t)ceil(sqrt((double)count)), 4),
                    .picture_count = out->header.sh_degree ? SOG_PICTURE_COUNT : SOG_PALETTE};
     job.height = round_up(divide_up(count, job.width), 4);
@@ -214,7 +224,7 @@ bool sog_write(splat_output *out, mote_error *err)
                          out->name, MAX_SIDE * MAX_SIDE);
     bool ok = (!out->header.sh_degree || sog_bands_fit(&job.bands, out, err)) &&
               hold_splats(&job, err) && parallel_for(job.picture_count, make_picture, &job, err) &&
-              make_meta(&job, err) && sog_store(out, job.members, job.picture_count + 1, err);
+              make_meta(&job, err) && store(&job, err);
     sog_bands_free(&job.bands);
     free(job.order);
     free(job.scales);
@@ -224,4 +234,14 @@ bool sog_write(splat_output *out, mote_error *err)
     for (size_t i = 0; i < COUNT_OF(job.members); i++)
         text_free(&job.members[i].bytes);
     return ok;
+}
+
+bool sog_write(splat_output *out, mote_error *err)
+{
+    return write_sog(out, NULL, err);
+}
+
+bool sog_write_chunk(splat_output *out, output_group *files, mote_error *err)
+{
+    return write_sog(out, files, err);
 }

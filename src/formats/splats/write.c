@@ -92,7 +92,8 @@ static bool encode_block(void *user, size_t index, mote_error *err)
     if (!splat_format_codec(job->out->options.format)->is_exact)
         sanitise(&block, job->fallback, &losses);
     splats_into_axes(job->out->options.axes, &block);
-    job->pass.encode(job->user, job->first + start, &block, &losses);
+    if (job->pass.encode)
+        job->pass.encode(job->user, job->first + start, &block, &losses);
     job->losses[index] = losses;
     return true;
 }
@@ -207,6 +208,9 @@ static bool check_options(const splat_write_options *options, mote_error *err)
     if (options->spz_sh_bits > 8)
         return FAIL_USAGE(err, "SPZ cannot hold %u bits of SH; choose 1 to 8",
                           options->spz_sh_bits);
+    if (options->lod_levels > MAX_LOD_LEVELS)
+        return FAIL_USAGE(err, "a streamed SOG cannot have %u levels; choose 1 to %d",
+                          options->lod_levels, MAX_LOD_LEVELS);
     return options->sog_palette <= SOG_MAX_PALETTE ||
            FAIL_USAGE(err, "a SOG's palette cannot have %u entries; choose 1 to %d",
                       options->sog_palette, SOG_MAX_PALETTE);
@@ -214,7 +218,7 @@ static bool check_options(const splat_write_options *options, mote_error *err)
 
 static bool write_file(splat_output *out, const splat_codec *codec, mote_error *err)
 {
-    if (out->options.format == SPLAT_FORMAT_LOOSE_SOG)
+    if (splat_format_is_folder(out->options.format))
         return codec->write(out, err);
     return stream_open_output(&out->file, out->path, err) &&
            output_finish(&out->file, codec->write(out, err), err);

@@ -5,6 +5,10 @@
 #include "formats/splat_file.h"
 #include "formats/splats/format.h"
 
+enum {
+    MAX_LOD_LEVELS = 16
+};
+
 /* Zeroes are the defaults. */
 typedef struct splat_write_options {
     splat_format format;
@@ -12,14 +16,16 @@ typedef struct splat_write_options {
     uint32_t spz_version; /* 2 to 4; by default 3 */
     uint32_t spz_sh_bits; /* 1 to 8 for every band; by default 5 for the first and 4 for the rest */
     uint32_t sog_palette; /* the most SH palette entries, up to 65536; by default from the count */
+    uint32_t lod_levels;  /* of a streamed SOG; by default from the count */
+    uint32_t lod_chunk;   /* about the most splats in one of its chunks */
     const mote_log *log;  /* gets a notice of all that the format cannot hold */
 } splat_write_options;
 
 /*
  * Fetches the splats in parts of the header's SH degree, on the calling thread, in one or more
  * passes from first to last; each pass must give the same values. The bytes do not depend on the
- * number of processors, and a failure leaves no file. "-" is standard output. A loose SOG is named
- * by its folder or its meta.json.
+ * number of processors, and a failure leaves no file. "-" is standard output. A loose or streamed
+ * SOG is named by its folder, or by its meta.json or lod-meta.json.
  */
 bool splat_file_save(const char *file, const splat_write_options *options,
                      const splat_header *header, splat_fetch *fetch, void *user, mote_error *err);

@@ -200,10 +200,19 @@ void assert_alike(const splat_cloud *original, const splat_cloud *copy, splat_er
     assert_close(errors.bands, 0, limits.bands);
 }
 
+size_t entries_of(const char *folder)
+{
+    folder_listing listing;
+    assert_ok(folder_list(scratch_path(folder).text, &listing, &test_error));
+    size_t count = listing.count;
+    folder_listing_free(&listing);
+    return count;
+}
+
 int main(void)
 {
-    int failures =
-        run_writing_tests() + run_reading_tests() + run_statement_tests() + run_gltf_tests();
+    int failures = run_writing_tests() + run_reading_tests() + run_statement_tests() +
+                   run_gltf_tests() + run_streaming_tests();
     text_free(&heard);
     return failures != 0;
 }

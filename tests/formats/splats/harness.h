@@ -19,6 +19,7 @@ bool try_save(const char *name, splat_write_options options, const splat_cloud *
 /* These take names in the scratch folder. */
 bool try_load(const char *name, splat_cloud *cloud);
 text_buffer bytes_of(const char *name);
+size_t entries_of(const char *folder);
 splat_cloud saved_and_loaded(splat_write_options options, const splat_cloud *cloud);
 
 #define SHAPE "opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3"
@@ -43,6 +44,7 @@ void assert_alike(const splat_cloud *original, const splat_cloud *copy, splat_er
 int run_gltf_tests(void);
 int run_reading_tests(void);
 int run_statement_tests(void);
+int run_streaming_tests(void);
 int run_writing_tests(void);
 
 #endif

@@ -6,12 +6,12 @@ noinst_PROGRAMS += %D%/tool
 %C%_tool_SOURCES = %D%/tool.c $(splat_samples)
 %C%_tool_LDADD = libinternal.la
 %C%_formats_test_SOURCES = %D%/gltf.c %D%/harness.c %D%/harness.h %D%/reading.c \
-	%D%/statements.c %D%/writing.c $(splat_samples)
+	%D%/statements.c %D%/streaming.c %D%/writing.c $(splat_samples)
 %C%_formats_test_LDFLAGS = -Wl,--wrap=system_processor_count
 EXTRA_DIST += %D%/fixtures
 
 # Exchanges every format with PlayCanvas's converter; see docs/formats.md.
-EXTRA_DIST += %D%/splat-transform.sh bench/beside-splat-transform
+EXTRA_DIST += %D%/splat-transform.sh bench/beside-splat-transform bench/streamed-sog
 check-splat-transform: all
 	$(test_environment) $(srcdir)/%D%/splat-transform.sh
 .PHONY: check-splat-transform

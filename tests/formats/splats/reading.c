@@ -62,7 +62,8 @@ static void any_range_is_fetched_at_any_degree(void **state)
     assert_ok(
         splat_cloud_create(&part, &(splat_header){.count = 1100, .sh_degree = 2}, &test_error));
     for (splat_format format = 0; format < SPLAT_FORMATS_WRITTEN; format++) {
-        if (!is_built((splat_write_options){.format = format}))
+        if (format == SPLAT_FORMAT_STREAMED_SOG ||
+            !is_built((splat_write_options){.format = format}))
             continue;
         splat_cloud whole = saved_and_loaded((splat_write_options){.format = format}, &cloud);
         splat_reader *reader =

@@ -63,6 +63,14 @@ they_read_usual_spz() {
     within usual.spz back.ply rub
 }
 
+they_read_streamed_sog() {
+    mote convert "$original" -o lod-meta.json --lod-chunk 1024
+    theirs lod-meta.json --select-lod 0 back.ply
+    within lod-meta.json back.ply
+    theirs lod-meta.json --select-lod 3 coarse.ply
+    info_is coarse.ply ".splats == $(jq '.counts[3]' lod-meta.json)"
+}
+
 prepare has_version
 prepare "$tool" make 2000 3 "$original"
 for name in a.ply a.compressed.ply a.splat a.sog meta.json a.glb; do
@@ -72,6 +80,7 @@ for number in 2 3 4; do
     check "splat-transform reads SPZ $number" they_read "$number.spz" --spz-version "$number" \
         --output-axes rdf
 done
+check 'splat-transform reads streamed SOG' they_read_streamed_sog
 check 'splat-transform reads SPZ in its usual axes' they_read_usual_spz
 for name in a.ply a.compressed.ply a.glb a.spz; do
     check "mote reads $name" we_read "$name"

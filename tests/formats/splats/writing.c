@@ -285,15 +285,6 @@ static bool fail_in_time(void *user, uint32_t first, splat_cloud *part, mote_err
     return (*(int *)user)-- ? sample_splats(NULL, first, part, err) : FAIL_DATA(err, "it is gone");
 }
 
-static size_t entries_of(const char *folder)
-{
-    folder_listing listing;
-    assert_ok(folder_list(scratch_path(folder).text, &listing, &test_error));
-    size_t count = listing.count;
-    folder_listing_free(&listing);
-    return count;
-}
-
 static void a_failure_in_any_pass_leaves_nothing(void **state)
 {
     (void)state;
@@ -341,6 +332,7 @@ static void endings_and_names_choose_the_format(void **state)
         {"a.sog", NULL, "sog"},
         {"a/meta.json", NULL, "loose-sog"},
         {"meta.json", "sog", "loose-sog"},
+        {"a/lod-meta.json", NULL, "streamed-sog"},
 #endif
     };
     splat_format format;
