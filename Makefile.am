@@ -83,6 +83,7 @@ include src/imaging/local.mk
 include src/raster/local.mk
 include src/rays/local.mk
 include src/mesh/local.mk
+include src/sfm/local.mk
 include src/methods/local.mk
 include src/methods/splat/local.mk
 include src/methods/octree/local.mk

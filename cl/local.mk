@@ -96,7 +96,14 @@ nobase_dist_pkgdata_DATA = \
 	%D%/rays/clearance.cl \
 	%D%/rays/composite.cl \
 	%D%/rays/layout.h \
-	%D%/rays/table.h
+	%D%/rays/table.h \
+	%D%/sfm/blur_cpu.cl \
+	%D%/sfm/blur_gpu.cl \
+	%D%/sfm/describe.cl \
+	%D%/sfm/layout.h \
+	%D%/sfm/nearest_cpu.cl \
+	%D%/sfm/nearest_gpu.cl \
+	%D%/sfm/pyramid.cl
 
 nobase_dist_pkgdata_DATA += \
 	%D%/recorded/clblast.ini \

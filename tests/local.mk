@@ -43,6 +43,7 @@ include tests/raster/local.mk
 include tests/release/local.mk
 include tests/run/local.mk
 include tests/selftest/local.mk
+include tests/sfm/local.mk
 include tests/support/local.mk
 include tests/train/local.mk
 include tests/viewer/local.mk

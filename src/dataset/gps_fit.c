@@ -11,6 +11,7 @@
 
 enum {
     MIN_FIXES = 3,
+    MIN_FIXES_FOR_TILT = 7,
     TRIALS = 128,
     REWEIGHTINGS = 12,
 };
@@ -101,7 +102,7 @@ static similarity first_guess(const fitting *work)
     uint64_t key = random_key(0, 0, "positions on the map");
     similarity best = similarity_of_scale(0);
     double least = INFINITY;
-    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+    for (uint64_t trial = 0; trial < TRIALS; trial++) {
         size_t a = random_below(key, 2 * trial, (uint32_t)work->count);
         size_t b = random_below(key, 2 * trial + 1, (uint32_t)work->count);
         similarity guess = fit_heading(&(fitting){(vec3[]){work->cameras[a], work->cameras[b]},
@@ -154,10 +155,10 @@ static double breadth(const fitting *work)
     return sqrt(fmax(symmetric_decompose(&scatter).values[1], 0) / total);
 }
 
-/* Three positions fit any tilt, and heights that are all equal were not measured. */
+/* A few positions fit any tilt, and heights that are all equal were not measured. */
 static bool may_give_tilt(const gps_fix *fixes, size_t count)
 {
-    for (size_t i = 1; count > 2 * MIN_FIXES && i < count; i++)
+    for (size_t i = 1; count >= MIN_FIXES_FOR_TILT && i < count; i++)
         if (fixes[i].recorded.altitude != fixes[0].recorded.altitude)
             return true;
     return false;

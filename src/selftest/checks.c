@@ -28,6 +28,8 @@ static const known_answer_check shared_checks[] = {
     {"raster-channels", .run = check_raster_channels},
     {"rays-cast", .run = check_rays_cast},
     {"rays-composite", .run = check_rays_composite},
+    {"sfm-features", .run = check_sift},
+    {"sfm-nearest", .run = check_nearest},
 };
 
 const known_answer_check *check_at(size_t index)

@@ -97,6 +97,10 @@ void expect_radius(trial *test, size_t splat, double actual, const projected_spl
 void expect_camera_gradient(trial *test, const float *actual, const splat_gradient *expected,
                             size_t count);
 
+/* check_sfm.c */
+void check_sift(trial *test);
+void check_nearest(trial *test);
+
 /* check_rays_cast.c */
 void check_rays_cast(trial *test);
 

@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	%D%/check_rays_cast.c \
 	%D%/check_rays_composite.c \
 	%D%/check_robust.c \
+	%D%/check_sfm.c \
 	%D%/checks.c %D%/checks.h \
 	%D%/first_use.c \
 	%D%/path_choice.c %D%/path_choice.h \
@@ -17,6 +18,7 @@ libinternal_la_SOURCES += \
 	%D%/reference_projection.c \
 	%D%/reference_raster.c %D%/reference_raster.h \
 	%D%/reference_rays.c %D%/reference_rays.h \
+	%D%/reference_sift.c %D%/reference_sift.h \
 	%D%/sample_method.c %D%/sample_method.h \
 	%D%/sample_scene.c %D%/sample_scene.h \
 	%D%/selftest.c %D%/selftest.h \
