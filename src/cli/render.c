@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
+#include "edit/edit.h"
 #include "film/camera_path.h"
 #include "film/film.h"
 #include "film/sources.h"
@@ -23,6 +24,10 @@ static const option cameras_option = {0, "cameras", "FILE",
 static const option orbit_option = {0, "orbit", "FRAMES", "go around the subject", NULL};
 static const option arc_option = {0, "arc", "DEGREES", "how far an orbit sways; 360 is a full turn",
                                   NULL};
+static const option centre_option = {0, "centre", "X,Y,Z", "what an orbit goes around", NULL};
+static const option radius_option = {0, "radius", "LENGTH", "its distance from there", NULL};
+static const option elevation_option = {0, "elevation", "DEGREES", "its angle above the level",
+                                        NULL};
 static const option tour_option = {0, "tour", "FRAMES", "glide past the capture's cameras", NULL};
 static const option views_option = {0, "views", "WHICH",
                                     "the dataset's views: all, training or held-out", NULL};
@@ -68,8 +73,8 @@ static const choice format_choices[] = {{"png", FORMAT_PNG},  {"jpeg", FORMAT_JP
 
 typedef struct plan {
     path_overrides given;
-    uint32_t frames;    /* of an orbit or a tour */
-    double arc_degrees; /* zero for the orbit's own */
+    uint32_t frames; /* of an orbit or a tour */
+    orbit_wishes orbit;
     int views;
     trajectory traj;
     film_params film;
@@ -103,6 +108,21 @@ static bool needs(const arguments *args, const option *opt, bool applies, const 
                       what);
 }
 
+static bool plan_orbit(const arguments *args, orbit_wishes *wishes, mote_error *err)
+{
+    const option *const all[] = {&arc_option, &centre_option, &radius_option, &elevation_option};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        TRY(needs(args, all[i], arguments_value(args, &orbit_option), "--orbit", err));
+    const char *centre = arguments_value(args, &centre_option);
+    edit point = {0};
+    TRY(!centre || edit_parse(EDIT_ORIGIN, centre_option.name, centre, &point, err));
+    *wishes =
+        (orbit_wishes){centre, arguments_value(args, &elevation_option), .centre = point.vector};
+    return arguments_real(args, &arc_option, 0.1, 360, &wishes->arc, err) &&
+           arguments_real(args, &radius_option, 1e-9, 1e9, &wishes->radius, err) &&
+           arguments_real(args, &elevation_option, -89, 89, &wishes->elevation, err);
+}
+
 static bool plan_source(const arguments *args, plan *job, mote_error *err)
 {
     const option *const sources[] = {&cameras_option, &orbit_option, &tour_option, &views_option};
@@ -119,8 +139,7 @@ static bool plan_source(const arguments *args, plan *job, mote_error *err)
            arguments_picture_size(args, &job->given.width, &job->given.height, err) &&
            arguments_real(args, &fps_option, TRAJECTORY_MIN_RATE, TRAJECTORY_MAX_RATE,
                           &job->given.rate, err) &&
-           arguments_real(args, &arc_option, 0.1, 360, &job->arc_degrees, err) &&
-           needs(args, &arc_option, arguments_value(args, &orbit_option), "--orbit", err) &&
+           plan_orbit(args, &job->orbit, err) &&
            needs(args, &downscale_option, arguments_value(args, &views_option), "--views", err) &&
            needs(args, &dataparser_option, has_file, "--cameras", err) &&
            needs(args, &data_option, !has_file || arguments_value(args, &dataparser_option),
@@ -213,7 +232,7 @@ static bool list_cameras(const arguments *args, mote_model *model, plan *job, mo
         return trajectory_of_views(model, &source, (view_choice)job->views, &job->given, &job->traj,
                                    err);
     if (arguments_value(args, &orbit_option))
-        return trajectory_of_orbit(model, &source, job->frames, job->arc_degrees, &job->given,
+        return trajectory_of_orbit(model, &source, job->frames, &job->orbit, &job->given,
                                    &job->traj, err);
     if (arguments_value(args, &tour_option))
         return trajectory_of_tour(model, &source, job->frames, &job->given, &job->traj, err);
@@ -291,18 +310,34 @@ const command render_command = {
                 "DIR|- [OPTION]...",
     .summary = "Draw pictures or a film of a run or a model.",
     .operand = OPERAND_NEEDED,
-    .options = (const option *const[]){&cameras_option,    &orbit_option,
-                                       &arc_option,        &tour_option,
-                                       &views_option,      &output_option,
-                                       &size_option,       &background_option,
-                                       &no_sky_option,     &channels_option,
-                                       &max_level_option,  &tint_levels_option,
-                                       &format_option,     &quality_option,
-                                       &fps_option,        &depth_scale_option,
-                                       &dataparser_option, &data_option,
-                                       &downscale_option,  &accept_changed_data_option,
-                                       &from_option,       &set_option,
-                                       &device_option,     &quiet_option,
-                                       &help_option,       NULL},
+    .options = (const option *const[]){&cameras_option,
+                                       &orbit_option,
+                                       &arc_option,
+                                       &centre_option,
+                                       &radius_option,
+                                       &elevation_option,
+                                       &tour_option,
+                                       &views_option,
+                                       &output_option,
+                                       &size_option,
+                                       &background_option,
+                                       &no_sky_option,
+                                       &channels_option,
+                                       &max_level_option,
+                                       &tint_levels_option,
+                                       &format_option,
+                                       &quality_option,
+                                       &fps_option,
+                                       &depth_scale_option,
+                                       &dataparser_option,
+                                       &data_option,
+                                       &downscale_option,
+                                       &accept_changed_data_option,
+                                       &from_option,
+                                       &set_option,
+                                       &device_option,
+                                       &quiet_option,
+                                       &help_option,
+                                       NULL},
     .run = run,
 };

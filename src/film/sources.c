@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "dataset/open.h"
+#include "film/clearance.h"
 #include "run/photo_camera.h"
 
 #define UPRIGHT_ASPECT 0.9
@@ -49,31 +50,47 @@ bool trajectory_of_views(mote_model *model, const data_source *source, view_choi
                       dataset_holdout_rule(data));
 }
 
-bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t frames,
-                         double arc_degrees, const path_overrides *given, trajectory *traj,
-                         mote_error *err)
+static void follow_wishes(orbit *path, const orbit_wishes *wishes, const mote_log *log)
 {
-    if (source->dataset) {
-        TRY(model_open_data(model, source, err));
-        scene_adopt_viewpoint(&model->scene, model->data.set);
-    }
-    orbit_motion *motion = &model->scene.motion;
-    if (arc_degrees > 0)
-        orbit_set_arc(motion, arc_degrees / 180 * M_PI);
+    orbit_motion *motion = &path->motion;
+    if (wishes->arc > 0)
+        orbit_set_arc(motion, wishes->arc / 180 * M_PI);
     else if (motion->sway > 0)
-        announce(&model->log,
+        announce(log,
                  "the photos do not go all round, so the orbit sways through %ld degrees; for a "
                  "full turn, give --arc 360",
                  lround(motion->sway * 360 / M_PI));
+    if (wishes->has_elevation)
+        motion->nod = 0;
+    if (wishes->has_centre || wishes->has_elevation || wishes->radius > 0)
+        orbit_place(path,
+                    wishes->has_centre ? wishes->centre : vec3_add(path->view.focus, motion->pivot),
+                    wishes->radius > 0 ? wishes->radius : orbit_radius(path),
+                    wishes->has_elevation ? wishes->elevation / 180 * M_PI : orbit_elevation(path));
+}
+
+bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t frames,
+                         const orbit_wishes *wishes, const path_overrides *given, trajectory *traj,
+                         mote_error *err)
+{
+    device_scene *scene = &model->scene;
+    if (source->dataset) {
+        TRY(model_open_data(model, source, err));
+        scene_adopt_viewpoint(scene, model->data.set);
+    }
+    orbit path = {scene->viewpoint, scene->field_of_view, scene->motion};
+    follow_wishes(&path, wishes, &model->log);
+    TRY(orbit_find_clearance(scene, &path,
+                             (orbit_freedom){wishes->radius == 0, !wishes->has_elevation}, err));
     /* The sides of a wide picture would show what upright photos never saw. */
-    bool is_upright = motion->photo_aspect > 0 && motion->photo_aspect < UPRIGHT_ASPECT;
+    bool is_upright = path.motion.photo_aspect > 0 && path.motion.photo_aspect < UPRIGHT_ASPECT;
     uint32_t width = is_upright ? ORBIT_SHORTER_SIDE : LONGER_SIDE;
     uint32_t height = is_upright ? LONGER_SIDE : ORBIT_SHORTER_SIDE;
     TRY(make_room(frames, given, traj, err));
     for (size_t i = 0; i < frames; i++)
-        traj->cameras[i] = scene_orbit_camera(&model->scene, (double)i / (double)frames,
-                                              given->width ? given->width : width,
-                                              given->height ? given->height : height);
+        traj->cameras[i] =
+            orbit_camera(&path, (double)i / (double)frames, given->width ? given->width : width,
+                         given->height ? given->height : height);
     return true;
 }
 

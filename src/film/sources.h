@@ -12,6 +12,14 @@ typedef enum view_choice {
     VIEWS_HELD_OUT,
 } view_choice;
 
+/* What is asked of an orbit. It keeps its own for the rest. */
+typedef struct orbit_wishes {
+    bool has_centre, has_elevation;
+    vec3 centre;
+    double radius, arc; /* or zero */
+    double elevation;   /* both angles are in degrees */
+} orbit_wishes;
+
 /* In each of these, the caller frees shots->cameras, whether it succeeds or not. */
 
 /* A camera path, a transforms.json or a dataset's folder, told apart by content. */
@@ -20,9 +28,9 @@ bool trajectory_of_file(const char *path, const path_overrides *given, trajector
 /* In name order. */
 bool trajectory_of_views(mote_model *model, const data_source *source, view_choice choice,
                          const path_overrides *given, trajectory *traj, mote_error *err);
-/* The model's own orbit, unless the source names a dataset to fit one to. The arc may be 0. */
+/* The model's own orbit, unless the source names a dataset to fit one to. */
 bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t frames,
-                         double arc_degrees, const path_overrides *given, trajectory *traj,
+                         const orbit_wishes *wishes, const path_overrides *given, trajectory *traj,
                          mote_error *err);
 bool trajectory_of_tour(mote_model *model, const data_source *source, size_t frames,
                         const path_overrides *given, trajectory *traj, mote_error *err);

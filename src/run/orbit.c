@@ -52,6 +52,17 @@ static vec3 turned(vec3 v, vec3 axis, double angle)
                                 vec3_scale(vec3_cross(axis, level), portable_sin(angle))));
 }
 
+static double elevation_of(vec3 direction, vec3 up)
+{
+    return portable_atan2(vec3_dot(direction, up), vec3_length(vec3_reject(direction, up)));
+}
+
+static vec3 raised_from(vec3 level, vec3 up, double elevation)
+{
+    return vec3_add(vec3_scale(level, portable_cos(elevation)),
+                    vec3_scale(up, portable_sin(elevation)));
+}
+
 /* Sets the focus. */
 static capture_kind find_subject(const camera_sample *cameras, const scene_frame *frame,
                                  viewpoint *view)
@@ -145,8 +156,7 @@ void orbit_fit(const dataset *data, orbit *path)
         vec3 back = direction_from_subject(cam, view, looks_outwards);
         vec3 offset = vec3_sub(cam->position, view->focus);
         all.azimuth[i] = portable_atan2(vec3_dot(back, side), vec3_dot(back, front));
-        all.elevation[i] =
-            portable_atan2(vec3_dot(back, view->up), vec3_length(vec3_reject(back, view->up)));
+        all.elevation[i] = elevation_of(back, view->up);
         all.distance[i] = looks_outwards ? -vec3_dot(offset, vec3_unit(vec3_reject(back, view->up)))
                                          : vec3_length(offset);
         all.half_height[i] = cam->height / (2 * cam->fy);
@@ -172,9 +182,7 @@ void orbit_fit(const dataset *data, orbit *path)
                                   .nod = sway > 0 ? fmin((high - low) / 2, sway) : 0,
                                   .photo_aspect = quantile_interpolated(all.aspect, count, 0.5)};
     vec3 level = turned(front, view->up, azimuth);
-    double elevation = (low + high) / 2;
-    vec3 back = vec3_add(vec3_scale(level, portable_cos(elevation)),
-                         vec3_scale(view->up, portable_sin(elevation)));
+    vec3 back = raised_from(level, view->up, (low + high) / 2);
     if (!looks_outwards) {
         view->eye = vec3_add(view->focus, vec3_scale(back, distance));
         return;
@@ -189,6 +197,27 @@ void orbit_set_arc(orbit_motion *motion, double arc)
 {
     motion->sway = arc < 2 * M_PI ? arc / 2 : 0;
     motion->nod = fmin(motion->nod, motion->sway);
+}
+
+double orbit_radius(const orbit *path)
+{
+    return vec3_distance(path->view.eye, path->view.focus);
+}
+
+double orbit_elevation(const orbit *path)
+{
+    return elevation_of(vec3_sub(path->view.eye, path->view.focus), vec3_unit(path->view.up));
+}
+
+void orbit_place(orbit *path, vec3 centre, double radius, double elevation)
+{
+    viewpoint *view = &path->view;
+    vec3 up = vec3_unit(view->up);
+    vec3 side = camera_looking_at(view->eye, view->focus, up, 1, 1, 1).right;
+    view->eye = vec3_add_scaled(centre, raised_from(vec3_cross(side, up), up, elevation), radius);
+    view->focus = centre;
+    path->motion.pivot = (vec3){0};
+    path->motion.nod = fmin(path->motion.nod, (M_PI / 2 - fabs(elevation)) / 2);
 }
 
 camera orbit_camera(const orbit *path, double share, uint32_t width, uint32_t height)

@@ -22,6 +22,11 @@ typedef struct orbit {
 void orbit_fit(const dataset *data, orbit *path);
 /* Makes it sway through an angle in radians, from side to side; 2 pi is a full turn instead. */
 void orbit_set_arc(orbit_motion *motion, double arc);
+/* The eye's distance from the focus, and its angle above it in radians. */
+double orbit_radius(const orbit *path);
+double orbit_elevation(const orbit *path);
+/* Makes it look inwards at a centre, from the same side as before. */
+void orbit_place(orbit *path, vec3 centre, double radius, double elevation);
 /* The camera at a fraction of the path, from 0 to 1. */
 camera orbit_camera(const orbit *path, double share, uint32_t width, uint32_t height);
 

@@ -61,6 +61,46 @@ stream_is_in_order() {
     says 'cannot write standard output: No space'
 }
 
+# orbit_fits EXPRESSION OPTION...: of each of an orbit's positions, as x, y and z.
+orbit_fits() {
+    expression=$1
+    shift
+    mote render "$@" --orbit 6 --size 4x4 --channels depth -o film
+    [ "$(jq "[.frames[].transform_matrix | {x: .[0][3], y: .[1][3], z: .[2][3]} | $expression] | all" \
+        film/depth/transforms.json)" = true ]
+}
+
+orbit_is_placed() {
+    orbit_fits '(.z - 5 | fabs) < 1e-3 and (hypot(.x - 1; .y - 2) - 3.464 | fabs) < 1e-3' \
+        "$straight" --centre 1,2,3 --radius 4 --elevation 30
+    refuses 2 'elevation' render "$straight" --orbit 1 --elevation 90 -o frames
+    refuses 2 'only with --orbit' render "$straight" --tour 2 --radius 1 -o frames
+}
+
+# A wall at x = 7 and a ground at z = -1, each 40 wide.
+write_yard() {
+    {
+        printf 'ply\nformat ascii 1.0\nelement vertex 3362\n'
+        printf 'property float %s\n' x y z opacity f_dc_0 f_dc_1 f_dc_2 scale_0 scale_1 scale_2 \
+            rot_0 rot_1 rot_2 rot_3
+        echo end_header
+        awk 'BEGIN { for (u = -20; u <= 20; u++) for (v = -20; v <= 20; v++) {
+            print 7, u, v, "3 1 1 1 -4 -0.5 -0.5 1 0 0 0"
+            print u, v, -1, "3 0 0 0 -0.5 -0.5 -4 1 0 0 0" } }'
+    } | "$program" convert - -o yard.ply --up z
+}
+
+orbit_stays_clear() {
+    write_yard
+    orbit_fits '.x < 7 and .z > 0' yard.ply --centre 0,0,0 --radius 9
+    says 'to stay clear'
+    mote convert yard.ply -o small.ply --crop-box -9,-9,-9,9,9,9
+    orbit_fits '.z < -1' small.ply --centre 0,0,0 --radius 9 --elevation -10
+    mote convert yard.ply -o ground.ply --cut-box 6.5,-inf,-0.5,7.5,inf,inf --rotate 0,25,0 --up z
+    orbit_fits '.z > -1.1 - 0.466 * .x' ground.ply --centre 0,0,0 --radius 9
+    says 'to stay clear'
+}
+
 arc_is_obeyed() {
     mote render "$straight" --orbit 2 --size 15x9 --format ppm -o turn
     not cmp turn/00000.ppm turn/00001.ppm
@@ -162,6 +202,8 @@ events_hold_the_whole_history_once() {
 check 'render --views draws what eval --pairs scored' views_are_those_scored
 check 'wholly masked photos are neither scored nor paired' masked_views_are_left_out
 check 'a stream holds the frames in order, and reports a full disk' stream_is_in_order
+check 'an orbit is placed as it is told' orbit_is_placed
+check 'an orbit stays clear of walls and ground' orbit_stays_clear
 check 'an orbit turns or sways as it is told' arc_is_obeyed
 check "an earlier film's frames are pointed out" leftovers_are_named
 check 'a signal leaves no half-written frame' interruption_leaves_whole_frames
