@@ -52,7 +52,8 @@ nobase_dist_doc_DATA = \
 	docs/sky.md \
 	docs/splats.md \
 	docs/viewer.md \
-	docs/voxel.md
+	docs/voxel.md \
+	docs/web-page.md
 EXTRA_DIST = bootstrap
 CLEANFILES =
 

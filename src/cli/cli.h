@@ -34,7 +34,7 @@ bool info_show_model(const char *path, bool as_json, mote_error *err);
 /* What "mote view" shares with "mote train --view". */
 extern const option listen_option, port_option;
 
-/* All but the path, from --port, --listen and -q. */
+/* From --port, --listen, --data, -d and -q. */
 bool view_read_options(const arguments *args, viewer_params *params, mote_error *err);
 
 /* Opens the photos of a run, or those of `dataset_path` if that is not NULL. */

@@ -12,7 +12,8 @@
 #include <inttypes.h>
 
 static const option format_option = {
-    0, "format", "NAME", "of the file: safetensors, npz, obj, points, " SPLAT_FORMAT_NAMES, NULL};
+    0, "format", "NAME", "of the file: safetensors, npz, obj, points, html, " SPLAT_FORMAT_NAMES,
+    NULL};
 static const option resolution_option = {0, "resolution", "N",
                                          "a mesh's cells along its longest side (256)", NULL};
 static const option points_option = {0, "points", "N", "the points of a cloud (200000)", NULL};
@@ -147,6 +148,7 @@ static bool write_splats(plan *job, mote_model *model, const char *name, mote_er
         export_offer_splats(scene, model->step, &job->levels, job->splats.options.format, &splats,
                             err));
     splats.name = name;
+    page_output_follow_model(&job->splats.web, scene, model->step);
     return splat_output_deliver(&job->splats, &splats, 1, err);
 }
 

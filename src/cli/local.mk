@@ -14,6 +14,7 @@ mote_SOURCES += \
 	%D%/main.c \
 	%D%/options.c %D%/options.h \
 	%D%/output.c %D%/output.h \
+	%D%/page_output.c %D%/page_output.h \
 	%D%/prepare.c \
 	%D%/progress.c %D%/progress.h \
 	%D%/recovery.c %D%/recovery.h \

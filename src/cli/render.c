@@ -141,9 +141,7 @@ static bool plan_source(const arguments *args, plan *job, mote_error *err)
                           &job->given.rate, err) &&
            plan_orbit(args, &job->orbit, err) &&
            needs(args, &downscale_option, arguments_value(args, &views_option), "--views", err) &&
-           needs(args, &dataparser_option, has_file, "--cameras", err) &&
-           needs(args, &data_option, !has_file || arguments_value(args, &dataparser_option),
-                 "--views, --tour, --orbit or --dataparser", err);
+           needs(args, &dataparser_option, has_file, "--cameras", err);
 }
 
 static bool plan_channels(const arguments *args, film_params *film, mote_error *err)
@@ -238,6 +236,8 @@ static bool list_cameras(const arguments *args, mote_model *model, plan *job, mo
         return trajectory_of_tour(model, &source, job->frames, &job->given, &job->traj, err);
     if (arguments_value(args, &dataparser_option))
         TRY(leave_training_frame(args, model, &job->traj, err));
+    else if (source.dataset)
+        TRY(model_open_data(model, &source, err));
     else
         TRY(model_align_to_cameras(model, arguments_value(args, &cameras_option), err));
     if (job->traj.count)

@@ -7,7 +7,8 @@
 
 #include <unistd.h>
 
-const option splat_format_option = {0, "format", "NAME", "of the file: " SPLAT_FORMAT_NAMES, NULL};
+const option splat_format_option = {0, "format", "NAME", "of the file: html, " SPLAT_FORMAT_NAMES,
+                                    NULL};
 const option input_axes_option = {0, "input-axes", "AXES",
                                   "overrule the axes of input files, as with " SPLAT_AXES_EXAMPLES,
                                   NULL};
@@ -59,6 +60,7 @@ static bool gather_edits(splat_output *plan, const arguments *args, mote_error *
 {
     plan->edits = allocate(args->given_count + 1, sizeof *plan->edits, err);
     TRY(plan->edits);
+    plan->edit_count = page_output_crop(&plan->web, plan->edits);
     for (size_t i = 0; i < args->given_count; i++)
         for (edit_kind kind = 0; kind < EDIT_KIND_COUNT; kind++)
             if (args->given[i].opt == &edit_options[kind])
@@ -84,7 +86,7 @@ static bool choose_format(splat_output *plan, const arguments *args, mote_error 
     const char *axes = arguments_value(args, &output_axes_option);
     if (stream_is_standard(plan->file) && isatty(STDOUT_FILENO))
         return FAIL_USAGE(err, "-o - writes a model, not text; pipe it into a program or a file");
-    TRY(splat_format_choose(plan->file, name, &options->format, err));
+    TRY(splat_format_choose(plan->file, plan->web.is_wanted ? "sog" : name, &options->format, err));
     bool is_spz = options->format == SPLAT_FORMAT_SPZ;
     bool is_sog = options->format == SPLAT_FORMAT_SOG || splat_format_is_folder(options->format);
     bool is_streamed = options->format == SPLAT_FORMAT_STREAMED_SOG;
@@ -106,17 +108,22 @@ bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *er
                            .log = output_log(arguments_value(args, &quiet_option))};
     if (!plan->file)
         return FAIL_USAGE(err, "no file is named for the model; name one with -o");
-    return choose_format(plan, args, err) && gather_edits(plan, args, err);
+    return page_output_plan(&plan->web, args, &plan->log, err) && choose_format(plan, args, err) &&
+           gather_edits(plan, args, err);
 }
 
 void splat_output_free(splat_output *plan)
 {
     free(plan->edits);
+    page_output_free(&plan->web);
 }
 
 bool splat_output_write(const splat_output *plan, const splat_source *inputs, size_t count,
                         mote_error *err)
 {
+    if (plan->web.is_wanted)
+        return web_page_save(&plan->web.page, inputs, count, plan->edits, plan->edit_count,
+                             plan->file, &plan->options, err);
     return splat_source_save_edited(inputs, count, plan->edits, plan->edit_count, plan->file,
                                     &plan->options, err);
 }

@@ -2,7 +2,7 @@
 #ifndef MOTE_CLI_SPLAT_OUTPUT_H
 #define MOTE_CLI_SPLAT_OUTPUT_H
 
-#include "cli/options.h"
+#include "cli/page_output.h"
 #include "edit/editor.h"
 
 extern const option splat_format_option, input_axes_option, output_axes_option,
@@ -21,7 +21,8 @@ extern const option splat_format_option, input_axes_option, output_axes_option,
         &edit_options[EDIT_SH_DEGREE], &edit_options[EDIT_UP], &edit_options[EDIT_ORIGIN],         \
         &edit_options[EDIT_RENDER_MODE], &edit_options[EDIT_FILTER_SIZE],                          \
         &edit_options[EDIT_EPSG], &input_axes_option, &output_axes_option, &spz_version_option,    \
-        &spz_sh_bits_option, &sog_palette_option, &lod_levels_option, &lod_chunk_option
+        &spz_sh_bits_option, &sog_palette_option, &lod_levels_option, &lod_chunk_option,           \
+        PAGE_OPTIONS
 #define SPLAT_OUTPUT_OPTIONS &output_option, &splat_format_option, SPLAT_SHAPING_OPTIONS
 
 /* It must not move once planned. */
@@ -31,6 +32,7 @@ typedef struct splat_output {
     edit *edits;
     size_t edit_count;
     bool keeps_coordinates;
+    page_output web;
     mote_log log;
 } splat_output;
 

@@ -14,6 +14,8 @@ bool view_read_options(const arguments *args, viewer_params *params, mote_error 
     TRY(arguments_count(args, &port_option, 0, UINT16_MAX, &port, err));
     *params = (viewer_params){.address = arguments_value(args, &listen_option),
                               .port = (uint16_t)port,
+                              .dataset = arguments_value(args, &data_option),
+                              .device = arguments_value(args, &device_option),
                               .log = output_log(arguments_value(args, &quiet_option))};
     return true;
 }
@@ -53,6 +55,7 @@ static bool run(const arguments *args, mote_error *err)
     TRY(view_read_options(args, &params, err) && signals_watch(err));
     params.path = args->operand;
     params.from_step = arguments_from_step(args);
+    params.settings = args->settings;
     params.requires_port = arguments_value(args, &port_option);
     viewer *server = viewer_open(&params, err);
     mote_model *model = server ? open_model_argument(args, err) : NULL;

@@ -336,6 +336,11 @@ splat_source editor_result(editor *self)
     return (splat_source){self->inputs[0].all.name, self->header, fetch_result, self};
 }
 
+similarity editor_transform(const editor *self)
+{
+    return self->transform;
+}
+
 bool splat_source_save(const splat_source *source, const char *file,
                        const splat_write_options *options, mote_error *err)
 {

@@ -24,6 +24,8 @@ void editor_close(editor **handle);
 
 /* The splats that are left, in their old order. Fetch them at the header's degree or below. */
 splat_source editor_result(editor *self);
+/* From the inputs' world coordinates to the result's. */
+similarity editor_transform(const editor *self);
 
 /* Gives a notice if the splats are stored relative to an origin. */
 bool splat_source_save(const splat_source *source, const char *file,

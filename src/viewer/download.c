@@ -4,6 +4,7 @@
 #include "edit/editor.h"
 #include "edit/levelling.h"
 #include "mesh/export.h"
+#include "run/config.h"
 #include "run/export.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static const download_format splat_formats[] = {
     {"spz", DOWNLOAD_SPLATS}, {"splat", DOWNLOAD_SPLATS},
     {"glb", DOWNLOAD_SPLATS},
 #ifdef HAVE_WEBP
-    {"sog", DOWNLOAD_SPLATS},
+    {"sog", DOWNLOAD_SPLATS}, {"html", DOWNLOAD_PAGE},
 #endif
 };
 
@@ -94,19 +95,35 @@ static bool fetch_watched(void *user, uint32_t first, splat_cloud *part, mote_er
            self->all.fetch(self->all.user, first, part, err);
 }
 
+static web_page page_for(const viewed_scene *shown, const download_request *wanted)
+{
+    const device_scene *scene = shown->scene;
+    web_page page = wanted->page;
+    page.usual_view =
+        (opening_view){scene->viewpoint.eye, scene->viewpoint.focus, scene->field_of_view};
+    if (!page.title)
+        page.title = "Scene";
+    if (!wanted->has_background)
+        page.background = run_config_background(&scene->cfg, shown->step);
+    return page;
+}
+
 static bool write_splats(const viewed_scene *shown, const download_request *wanted,
                          download_watcher watcher, const char *file, mote_error *err)
 {
     device_scene *scene = shown->scene;
     splat_write_options options = {0};
     watched_splats watched = {.watcher = watcher};
-    TRY(splat_format_choose(file, NULL, &options.format, err) &&
+    bool is_page = names_web_page(file, NULL);
+    TRY(splat_format_choose(file, is_page ? "sog" : NULL, &options.format, err) &&
         export_offer_splats(scene, shown->step, &wanted->levels, options.format, &watched.all,
                             err));
     splat_source splats = {watched.all.name, watched.all.header, fetch_watched, &watched};
     edit edits[MAX_EDITS];
     size_t count = list_edits(shown, wanted, &splats.header, options.format, edits);
-    return splat_source_save_edited(&splats, 1, edits, count, file, &options, err);
+    web_page page = page_for(shown, wanted);
+    return is_page ? web_page_save(&page, &splats, 1, edits, count, file, &options, err)
+                   : splat_source_save_edited(&splats, 1, edits, count, file, &options, err);
 }
 
 static bool write_surface(const viewed_scene *shown, const download_request *wanted,

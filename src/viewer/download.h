@@ -8,6 +8,7 @@
 typedef enum download_kind {
     DOWNLOAD_OWN_FILE, /* the whole model, as it takes no edits */
     DOWNLOAD_SPLATS,
+    DOWNLOAD_PAGE,
     DOWNLOAD_SURFACE,
 } download_kind;
 

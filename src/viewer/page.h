@@ -1,4 +1,4 @@
-/* The files of page/, which the build puts into the program. */
+/* The files of the two pages, which the build puts into the program. */
 #ifndef MOTE_VIEWER_PAGE_H
 #define MOTE_VIEWER_PAGE_H
 
@@ -10,7 +10,8 @@ typedef struct page_file {
     size_t size;
 } page_file;
 
-/* Ended by a NULL name. */
-extern const page_file page_files[];
+/* Each list is ended by a NULL name. The first has page/, and the second standalone/ as one file.
+ */
+extern const page_file page_files[], standalone_files[];
 
 #endif

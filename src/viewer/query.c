@@ -11,11 +11,15 @@
 #define LARGEST_NUMBER 1e15
 #define MIN_FOCAL_LENGTH 1e-3
 #define ROTATION_TOLERANCE 1e-3
+#define MIN_DEGREES 0.01
+#define MAX_DEGREES 179
 
 enum {
     DEFAULT_WIDTH = 640,
     DEFAULT_HEIGHT = 480,
     DEFAULT_QUALITY = 90,
+    POSE_NUMBERS = 12,
+    KEYFRAME_NUMBERS = POSE_NUMBERS + 1,
 };
 
 static bool is_listed(const char *name, const char *known)
@@ -51,9 +55,9 @@ static bool read_numbers(const char *text, double *values, size_t count)
     for (size_t i = 0; i < count; i++) {
         char *end;
         values[i] = scan_real(text, &end);
-        TRY(end != text && fabs(values[i]) <= LARGEST_NUMBER &&
-            *end == (i + 1 < count ? ',' : '\0'));
-        text = end + 1;
+        TRY(end != text && fabs(values[i]) <= LARGEST_NUMBER);
+        text = end + strspn(end, " ");
+        TRY(*text++ == (i + 1 < count ? ',' : '\0'));
     }
     return true;
 }
@@ -80,14 +84,27 @@ static bool is_rotation(const camera *cam)
            vec3_distance(forward, cam->forward) < ROTATION_TOLERANCE;
 }
 
+static bool take_pose(const double rows[POSE_NUMBERS], camera *cam)
+{
+    vec3 *columns[] = {&cam->right, &cam->down, &cam->forward, &cam->position};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        *columns[i] = (vec3){rows[i], rows[4 + i], rows[8 + i]};
+    return is_rotation(cam);
+}
+
+static bool take_field_of_view(double degrees, camera *cam)
+{
+    TRY(degrees >= MIN_DEGREES && degrees <= MAX_DEGREES);
+    cam->fx = cam->fy = cam->height / (2 * tan(degrees * M_PI / 360));
+    cam->cx = cam->width / 2.0;
+    cam->cy = cam->height / 2.0;
+    return true;
+}
+
 static bool read_pose(const char *text, camera *cam, mote_error *err)
 {
-    double rows[12];
-    vec3 *columns[] = {&cam->right, &cam->down, &cam->forward, &cam->position};
-    bool ok = read_numbers(text, rows, COUNT_OF(rows));
-    for (size_t i = 0; ok && i < COUNT_OF(columns); i++)
-        *columns[i] = (vec3){rows[i], rows[4 + i], rows[8 + i]};
-    return (ok && is_rotation(cam)) ||
+    double rows[POSE_NUMBERS];
+    return (read_numbers(text, rows, COUNT_OF(rows)) && take_pose(rows, cam)) ||
            FAIL_USAGE(err, "the pose is not valid; give the 12 numbers of a camera-to-world matrix "
                            "by rows, with a rotation in its first three columns");
 }
@@ -109,12 +126,8 @@ static bool read_lens(const char *text, camera *cam, mote_error *err)
 static bool read_field_of_view(const char *text, camera *cam, mote_error *err)
 {
     double degrees;
-    if (!parse_real(text, &degrees) || degrees < 0.01 || degrees > 179)
-        return FAIL_USAGE(err, "fov cannot be \"%s\"; use degrees from 0.01 to 179", text);
-    cam->fx = cam->fy = cam->height / (2 * tan(degrees * M_PI / 360));
-    cam->cx = cam->width / 2.0;
-    cam->cy = cam->height / 2.0;
-    return true;
+    return (parse_real(text, &degrees) && take_field_of_view(degrees, cam)) ||
+           FAIL_USAGE(err, "fov cannot be \"%s\"; use degrees from 0.01 to 179", text);
 }
 
 static bool read_mode(const char *text, frame_mode *mode, mote_error *err)
@@ -177,14 +190,69 @@ bool query_frame(const http_request *request, frame_request *wanted, mote_error 
            query_integer(request, "client", 1, INT64_MAX, &wanted->client, err);
 }
 
+bool opening_view_parse(const char *text, const char *what, opening_view *view, mote_error *err)
+{
+    double values[7] = {0};
+    bool ok = read_numbers(text, values, COUNT_OF(values));
+    *view = (opening_view){vec3_of(values), vec3_of(values + 3), values[6] * M_PI / 180};
+    return (ok && vec3_distance(view->eye, view->focus) > 0 && values[6] >= MIN_DEGREES &&
+            values[6] <= MAX_DEGREES) ||
+           FAIL_USAGE(err,
+                      "%s cannot be \"%s\"; give where the eye is, another point to look at, and "
+                      "degrees from 0.01 to 179, as in 0,-1,-4,0,0,0,50",
+                      what, text);
+}
+
+static bool read_keyframes(const char *text, camera *keyframes, size_t *count, mote_error *err)
+{
+    double values[MAX_KEYFRAMES * KEYFRAME_NUMBERS];
+    size_t numbers = 1;
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        numbers++;
+    *count = numbers / KEYFRAME_NUMBERS;
+    bool ok = *count <= MAX_KEYFRAMES && numbers % KEYFRAME_NUMBERS == 0 &&
+              read_numbers(text, values, numbers);
+    for (size_t i = 0; ok && i < *count; i++) {
+        const double *own = values + i * KEYFRAME_NUMBERS;
+        keyframes[i] = (camera){.width = 1, .height = 1};
+        ok = take_pose(own, &keyframes[i]) && take_field_of_view(own[POSE_NUMBERS], &keyframes[i]);
+    }
+    return ok || FAIL_USAGE(err,
+                            "the keyframes are not valid; give a pose and a fov for each, and at "
+                            "most %d of them",
+                            MAX_KEYFRAMES);
+}
+
+static bool read_path(const http_request *request, download_request *wanted, mote_error *err)
+{
+    const char *keyframes = http_parameter_value(request, "keyframes");
+    const char *seconds = http_parameter_value(request, "seconds");
+    keyframe_path *path = &wanted->page.path;
+    int64_t cycle = 0;
+    TRY((!keyframes || read_keyframes(keyframes, wanted->keyframes, &path->count, err)) &&
+        query_integer(request, "cycle", 0, 1, &cycle, err));
+    path->keyframes = wanted->keyframes;
+    path->is_cycle = cycle;
+    return !keyframes ||
+           (seconds && read_numbers(seconds, &path->seconds, 1) && path->seconds > 0) ||
+           FAIL_USAGE(err, "the keyframes have no length; give seconds, as a positive number");
+}
+
 bool query_download(const http_request *request, download_request *wanted, mote_error *err)
 {
+    const char *background = http_parameter_value(request, "background");
+    const char *view = http_parameter_value(request, "viewpoint");
+    web_page *page = &wanted->page;
     int64_t max_level = -1;
-    *wanted = (download_request){.ending = http_parameter_value(request, "format")};
+    *wanted = (download_request){.ending = http_parameter_value(request, "format"),
+                                 .page.title = http_parameter_value(request, "title"),
+                                 .has_background = background};
     TRY(read_edit(request, "crop", EDIT_CROP_BOX, &wanted->crop, err) &&
         read_edit(request, "up", EDIT_UP, &wanted->up, err) &&
         read_edit(request, "scale", EDIT_SCALE, &wanted->scale, err) &&
         query_integer(request, "max_level", 0, INT32_MAX, &max_level, err));
     wanted->levels.count = (uint32_t)(max_level + 1);
-    return true;
+    return (!background || colour_parse(background, "background", &page->background, err)) &&
+           (!view || opening_view_parse(view, "viewpoint", &page->chosen_view, err)) &&
+           read_path(request, wanted, err);
 }

@@ -2,13 +2,14 @@
 #ifndef MOTE_VIEWER_QUERY_H
 #define MOTE_VIEWER_QUERY_H
 
-#include "edit/edit.h"
 #include "methods/method.h"
 #include "viewer/http.h"
+#include "viewer/web_page.h"
 
 enum {
     FRAME_MAX_SIDE = 4096,
     FRAME_MAX_PIXELS = 3840 * 2160,
+    MAX_KEYFRAMES = 100, /* which fit in a request's line */
 };
 
 typedef enum frame_mode {
@@ -41,15 +42,21 @@ bool query_integer(const http_request *request, const char *name, int64_t least,
 
 bool query_frame(const http_request *request, frame_request *wanted, mote_error *err);
 
-/* It points into the request. An edit that was not asked for has no text. */
+/* It points into the request, and must not move. An edit that was not asked for has no text. */
 typedef struct download_request {
     const char *ending; /* NULL for the usual format */
     edit crop, up, scale;
     level_choice levels;
+    web_page page; /* without the usual view; its title may be NULL */
+    bool has_background;
+    camera keyframes[MAX_KEYFRAMES];
 } download_request;
 
-#define DOWNLOAD_PARAMETERS " format crop up scale max_level "
+#define DOWNLOAD_PARAMETERS \
+    " format crop up scale max_level title background viewpoint keyframes seconds cycle "
 
 bool query_download(const http_request *request, download_request *wanted, mote_error *err);
+/* The eye, the focus and degrees. `what` is the option or parameter that was given the text. */
+bool opening_view_parse(const char *text, const char *what, opening_view *view, mote_error *err);
 
 #endif

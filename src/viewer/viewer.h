@@ -30,6 +30,9 @@ typedef struct viewer_params {
     bool requires_port;       /* otherwise a busy port is replaced by another, with a notice */
     bool starts_paused;
     const viewer_handover *handover; /* NULL, or what replaces the port and the pause */
+    /* As the user gave them, or NULL: for the commands that the page offers. */
+    const char *dataset, *device;
+    char *const *settings; /* for this command alone; ended by NULL */
     mote_log log;
 } viewer_params;
 

@@ -19,6 +19,8 @@ export async function eventually(what, ask) {
 export class Browser {
     /** Errors and warnings of the console, and uncaught exceptions. */
     complaints = [];
+    /** The address of all that the pages have asked for. */
+    requests = [];
     #profile = mkdtempSync(join(tmpdir(), "mote-browser-"));
     #process;
     #exited;
@@ -29,7 +31,8 @@ export class Browser {
     constructor(program) {
         const flags = [
             "--headless",
-            "--disable-gpu",
+            "--use-angle=swiftshader",
+            "--enable-unsafe-swiftshader",
             "--disable-quic",
             "--no-first-run",
             "--disable-background-networking",
@@ -61,6 +64,7 @@ export class Browser {
             method === "Runtime.exceptionThrown" ||
             (method === "Runtime.consoleAPICalled" && /error|warning|assert/.test(params.type)) ||
             (method === "Log.entryAdded" && /error|warning/.test(params.entry.level));
+        if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
         if (isComplaint) this.complaints.push(JSON.stringify(params));
     }
 
@@ -83,6 +87,7 @@ export class Browser {
         ).sessionId;
         await this.call("Runtime.enable");
         await this.call("Log.enable");
+        await this.call("Network.enable", { maxTotalBufferSize: 0 });
     }
 
     async close() {
@@ -99,7 +104,15 @@ export class Browser {
         // Without glides from view to view, there are far fewer frames to draw.
         const features = [{ name: "prefers-reduced-motion", value: "reduce" }];
         await this.call("Emulation.setEmulatedMedia", { features });
-        await this.call("Page.navigate", { url });
+        await this.leave(() => this.call("Page.navigate", { url }));
+    }
+
+    /** Waits until an action has replaced the document. */
+    async leave(action) {
+        const birth = () => this.evaluate(() => performance.timeOrigin).catch(() => null);
+        const before = await birth();
+        await action();
+        await eventually("another document", async () => ((await birth()) ?? before) !== before);
     }
 
     /** Runs a function in the page. Its arguments and result must be fit for JSON. */
@@ -128,9 +141,46 @@ export class Browser {
         return this.evaluate((wanted) => document.querySelector(wanted)?.textContent, selector);
     }
 
+    says(selector, pattern) {
+        return eventually(`${pattern} in ${selector}`, async () =>
+            pattern.test(await this.text(selector)),
+        );
+    }
+
+    /** Of an element, such as its value. */
+    property(selector, name) {
+        return this.evaluate((wanted, key) => document.querySelector(wanted)[key], selector, name);
+    }
+
+    /** Its place and size, which is zero if it is not shown. */
+    box(selector) {
+        return this.evaluate(
+            (wanted) => document.querySelector(wanted).getBoundingClientRect().toJSON(),
+            selector,
+        );
+    }
+
+    /** Replaces a field's text, and leaves the focus there. */
+    async type(selector, text) {
+        await this.click(selector);
+        await this.evaluate(() => document.activeElement.select());
+        await this.call("Input.insertText", { text });
+    }
+
+    choose(selector, value) {
+        return this.evaluate(
+            (wanted, chosen) => {
+                const menu = Object.assign(document.querySelector(wanted), { value: chosen });
+                menu.dispatchEvent(new Event("change", { bubbles: true }));
+            },
+            selector,
+            value,
+        );
+    }
+
     /** Without an offset, a click. */
-    async drag({ x, y }, dx = 0, dy = 0) {
-        const mouse = { button: "left", buttons: 1, clickCount: 1 };
+    async drag({ x, y, timestamp }, dx = 0, dy = 0) {
+        const mouse = { button: "left", buttons: 1, clickCount: 1, timestamp };
         const end = { ...mouse, x: x + dx, y: y + dy };
         await this.call("Input.dispatchMouseEvent", { type: "mousePressed", ...mouse, x, y });
         if (dx || dy) await this.call("Input.dispatchMouseEvent", { type: "mouseMoved", ...end });
@@ -158,7 +208,27 @@ export class Browser {
             await this.call("Input.dispatchKeyEvent", { type, key, code });
     }
 
-    async screenshot() {
-        return Buffer.from((await this.call("Page.captureScreenshot")).data, "base64");
+    async screenshot(clip) {
+        return Buffer.from((await this.call("Page.captureScreenshot", { clip })).data, "base64");
+    }
+
+    /** Of two PNGs of one size, in dB. */
+    psnr(...pictures) {
+        const compare = async (...texts) => {
+            const [a, b] = await Promise.all(
+                texts.map(async (text) => {
+                    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+                    const picture = await createImageBitmap(new Blob([bytes]));
+                    const { width, height } = picture;
+                    const context = new OffscreenCanvas(width, height).getContext("2d");
+                    context.drawImage(picture, 0, 0);
+                    return context.getImageData(0, 0, width, height).data;
+                }),
+            );
+            if (a.length !== b.length) throw new Error("the pictures differ in size");
+            const squares = a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
+            return Math.min(10 * Math.log10((255 ** 2 * 0.75 * a.length) / squares), 99);
+        };
+        return this.evaluate(compare, ...pictures.map((picture) => picture.toString("base64")));
     }
 }

@@ -16,6 +16,9 @@ static bool write_request(const char *folder, size_t index)
         "pose=0,0,1,5e6,1,0,0,-2.5,0,1,0,3\nlens=300,300,160,100\nmode=depth\nclient=77\n",
         "/" TOKEN "/\n10.0.0.7\nhttp://10.0.0.7\nnone\nfov=50\ncrop=-1,-2,-3,1,2,3\n"
         "background=#10ff80\nquality=100\n",
+        "/" TOKEN "/model\nlocalhost\nhttp://localhost\nnone\nformat=html\nup=0,1,1\nscale=2\n"
+        "crop=0,0,0,1,1,1,10,20,30\nviewpoint=0,0,0,0,0,1,50\nseconds=2\ncycle=1\n"
+        "keyframes=1,0,0,0,0,1,0,0,0,0,1,0,50,1,0,0,5,0,1,0,0,0,0,1,0,60\n",
     };
     if (index < COUNT_OF(seeds))
         fuzz_write_text(folder, "request", seeds[index]);
@@ -51,6 +54,18 @@ static void assert_drawable(const frame_request *order)
         assert_close(vec3_dot(vec3_cross(cam->right, cam->down), cam->forward), 1, 0.01);
 }
 
+static bool read_download(const http_request *request, mote_error *err)
+{
+    download_request order;
+    TRY(query_check_names(request, DOWNLOAD_PARAMETERS, err) &&
+        query_download(request, &order, err));
+    const keyframe_path *path = &order.page.path;
+    assert_in_range(path->count, 0, MAX_KEYFRAMES);
+    for (size_t i = 0; i < path->count; i++)
+        assert_true(path->seconds > 0 && path->keyframes[i].fy > 0);
+    return true;
+}
+
 static bool read_request(const char *folder, mote_error *err)
 {
     size_t size;
@@ -68,6 +83,8 @@ static bool read_request(const char *folder, mote_error *err)
         query_check_names(&request, FRAME_PARAMETERS, err) && query_frame(&request, &order, err);
     if (ok)
         assert_drawable(&order);
+    else
+        ok = read_download(&request, err);
     text_free(&reply.body);
     free(text);
     return ok;

@@ -42,7 +42,7 @@ files_are_served() {
     get model
     cmp "$out" "$run/model.ply"
     get scene
-    for format in $(jq -r '.formats[]' "$out"); do
+    for format in $(jq -r '.format_kinds | map_values(select(. == "splats")) | keys[]' "$out"); do
         get "model?format=$format"
         cp "$out" "model.$format"
         info_is "model.$format" '.splats > 0'
@@ -127,7 +127,7 @@ another_address_needs_its_token() {
     echo "$url" | grep -qE '^http://127\.0\.0\.2:[0-9]+/[0-9a-f]{32}/$'
     get scene
     json '.photos == []'
-    [ "$(jq -r .arguments "$out")" = "'it'\\''s'" ]
+    [ "$(jq -r .words.view "$out")" = "view 'it'\\''s' --port $(port) --listen 127.0.0.2" ]
     url=${url%/*/}/
     answers 403 ''
     answers 403 scene

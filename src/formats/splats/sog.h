@@ -39,15 +39,10 @@ bool sog_write(splat_output *out, mote_error *err);
 /* A chunk of a streamed SOG: loose files in the folder out->path, with the splats' order kept. */
 bool sog_write_chunk(splat_output *out, output_group *files, mote_error *err);
 
-typedef struct sog_member {
-    const char *name;
-    text_buffer bytes;
-} sog_member;
-
 /* Appends rows of 0xAARRGGBB as a lossless WebP. */
 bool sog_encode_picture(uint32_t *pixels, size_t width, size_t height, text_buffer *bytes,
                         mote_error *err);
-/* As a zip, or as loose files. meta.json is the last member. */
+/* As a zip, in another container, or as loose files. meta.json is the last member. */
 bool sog_store(splat_output *out, const sog_member *members, size_t count, mote_error *err);
 /* Creates the folder, and adds loose files to a group. */
 bool sog_store_in_group(output_group *files, const char *folder, const sog_member *members,

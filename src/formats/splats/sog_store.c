@@ -94,6 +94,9 @@ bool sog_store(splat_output *out, const sog_member *members, size_t count, mote_
 {
     if (out->options.format == SPLAT_FORMAT_LOOSE_SOG)
         return write_loose(out->path, members, count, err);
+    const sog_container *container = &out->options.sog_container;
+    if (container->write)
+        return container->write(container->user, &out->file, members, count, err);
     zip_content contents[SOG_PICTURE_COUNT + 1];
     for (size_t i = 0; i < count; i++)
         contents[i] = (zip_content){members[i].name, members[i].bytes.length,

@@ -2,12 +2,27 @@
 #ifndef MOTE_FORMATS_SPLATS_WRITE_H
 #define MOTE_FORMATS_SPLATS_WRITE_H
 
+#include "base/file.h"
+#include "base/text.h"
 #include "formats/splat_file.h"
 #include "formats/splats/format.h"
 
 enum {
     MAX_LOD_LEVELS = 16
 };
+
+/* One of the files of a SOG. */
+typedef struct sog_member {
+    const char *name;
+    text_buffer bytes;
+} sog_member;
+
+/* Puts the files of a SOG into another kind of file than a zip. */
+typedef struct sog_container {
+    bool (*write)(void *user, output_file *file, const sog_member *members, size_t count,
+                  mote_error *err);
+    void *user;
+} sog_container;
 
 /* Zeroes are the defaults. */
 typedef struct splat_write_options {
@@ -19,6 +34,7 @@ typedef struct splat_write_options {
     uint32_t lod_levels;  /* of a streamed SOG; by default from the count */
     uint32_t lod_chunk;   /* about the most splats in one of its chunks */
     const mote_log *log;  /* gets a notice of all that the format cannot hold */
+    sog_container sog_container;
 } splat_write_options;
 
 /*

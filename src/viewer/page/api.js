@@ -13,13 +13,19 @@
  *
  * @typedef {object} Scene
  * @property {string} path
- * @property {string} arguments
+ * @property {Record<"export" | "render" | "view" | "resume", string>} words How commands start.
  * @property {boolean} is_run
  * @property {string} method
  * @property {string} size_unit
  * @property {number} levels
  * @property {string} device
  * @property {string[]} formats
+ * @property {Record<string, "own" | "splats" | "page" | "surface">} format_kinds
+ * @property {string} background
+ * @property {boolean} has_sky
+ * @property {boolean} hides_sky
+ * @property {boolean} is_turned
+ * @property {boolean} is_in_metres
  * @property {Vector} eye
  * @property {Vector} focus
  * @property {Vector} up
@@ -41,6 +47,7 @@
  * @property {number} memory
  * @property {number} budget
  * @property {string | null} failure
+ * @property {{share: number | null} | null} download
  *
  * @typedef {{step: number, seconds?: number, loss?: number, psnr?: number, size?: number}} Metrics
  * @typedef {Record<string, string | number | number[] | undefined>} Parameters
@@ -57,15 +64,17 @@ export function address(route, parameters) {
     const query = new URLSearchParams();
     for (const [name, value] of Object.entries(parameters))
         if (value !== undefined && value !== "") query.set(name, String(value));
-    return String(query) ? `${route}?${query}` : route;
+    // A list of keyframes fits in a request's line only with plain commas.
+    return String(query) ? `${route}?${String(query).replaceAll("%2C", ",")}` : route;
 }
 
 /**
  * @param {string} route
  * @param {Parameters} parameters
+ * @param {RequestInit} options
  */
-export async function ask(route, parameters = {}, method = "GET") {
-    const response = await fetch(address(route, parameters), { method });
+export async function ask(route, parameters = {}, options = {}) {
+    const response = await fetch(address(route, parameters), options);
     if (!response.ok) throw new HttpError((await response.text()).trim());
     return response;
 }
@@ -81,7 +90,7 @@ export const getScores = async () => (await ask("scores")).json();
  * @param {"pause" | "continue" | "checkpoint" | "stop"} command
  * @returns {Promise<Status>}
  */
-export const postCommand = async (command) => (await ask(command, {}, "POST")).json();
+export const postCommand = async (command) => (await ask(command, {}, { method: "POST" })).json();
 
 /** @param {number} offset */
 export async function getMetrics(offset) {

@@ -66,23 +66,14 @@ export function saveFile(contents, name) {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {HTMLElement} code */
-async function copy(code) {
-    try {
-        await navigator.clipboard.writeText(code.textContent ?? "");
-    } catch {
-        // Browsers allow the clipboard only on HTTPS and localhost.
-        getSelection()?.selectAllChildren(code);
-        if (!document.execCommand("copy")) return toast("The command is selected; copy it");
-    }
-    toast("Copied");
-}
-
-export function addCopyButtons() {
-    for (const box of document.querySelectorAll(".command")) {
-        const copier = box.appendChild(fromTemplate("copy-button"));
-        copier.addEventListener("click", () => copy(find(box, "code", HTMLElement)));
-    }
+/** @type {(id: string, change: (isOn: boolean) => void) => void} */
+export function onToggle(id, change) {
+    const toggle = button(id);
+    toggle.addEventListener("click", () => {
+        const isOn = toggle.getAttribute("aria-pressed") !== "true";
+        toggle.setAttribute("aria-pressed", String(isOn));
+        change(isOn);
+    });
 }
 
 /**

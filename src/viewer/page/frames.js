@@ -57,15 +57,10 @@ export class Frames {
         return Boolean(this.#wanted || this.#inFlight || this.#restTimer);
     }
 
-    /** The parameters that choose a part of the model. */
-    get selection() {
-        return { crop: this.#options.crop, max_level: this.#options.max_level };
-    }
-
     /** @param {import("./api.js").Parameters} options */
     configure(options) {
-        Object.assign(this.#options, options);
-        this.#invalidate();
+        const before = JSON.stringify(this.#options);
+        if (JSON.stringify(Object.assign(this.#options, options)) !== before) this.#invalidate();
     }
 
     /** @param {boolean} isSuspended */
@@ -94,7 +89,8 @@ export class Frames {
         const one = { ...cam, lens: [fx, fy, cx - x + 0.5, cy - y + 0.5], width: 1, height: 1 };
         const response = await ask("depth", {
             ...frameParameters(one, 1, 1),
-            ...this.selection,
+            crop: this.#options.crop,
+            max_level: this.#options.max_level,
         });
         const { depth } = await response.json();
         return depth ? unproject(cam, x, y, depth) : null;

@@ -48,15 +48,20 @@ const MOVES = {
 };
 
 /**
- * Fields keep all their keys, and other controls those that work them.
+ * Fields keep all their keys, and sliders their arrows. Tabs and radio buttons keep theirs only for
+ * someone who came by the keyboard: after a click, arrows are expected to go on turning the scene.
  * @param {KeyboardEvent} event
+ * @param {boolean} cameByPointer
  */
-function isForScene(event) {
-    const { target } = event;
+function isForScene(event, cameByPointer) {
+    const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element))
         return false;
-    if (target.closest("select, input[type=number], dialog")) return false;
-    return target.matches("body, #picture") || !/^(Arrow|Enter)/.test(event.key);
+    if (target.closest("select, .number, dialog")) return false;
+    if (key === "Enter") return target.matches("body, #picture");
+    if (!key.startsWith("Arrow")) return true;
+    if (target.closest("[type=range], [role=slider], #photo-grid")) return false;
+    return cameByPointer || !target.closest("[type=radio], [role=tab]");
 }
 
 /**
@@ -67,6 +72,7 @@ export function followKeys(rig, shortcuts) {
     /** @type {Map<string, Move>} */
     const held = new Map();
     let shift = false;
+    let cameByPointer = false;
     let movedAt = 0;
     let animation = 0;
 
@@ -77,18 +83,26 @@ export function followKeys(rig, shortcuts) {
         animation = held.size ? requestAnimationFrame(advance) : 0;
     }
 
-    addEventListener("keydown", (event) => {
+    /** @param {KeyboardEvent} event */
+    function press(event) {
         shift = event.shiftKey;
+        cameByPointer &&= event.key !== "Tab";
         const move = MOVES[event.code] ?? MOVES[event.key];
         const shortcut = shortcuts[event.key.toLowerCase()];
-        if (!(move || shortcut) || !isForScene(event)) return;
+        if (!(move || shortcut) || !isForScene(event, cameByPointer)) return;
         event.preventDefault();
+        event.stopPropagation();
         if (event.repeat) return;
         if (!move) return shortcut?.();
         move(rig, TAP_SECONDS, shift);
         held.set(event.code, move);
         movedAt = performance.now();
-        animation ||= requestAnimationFrame(advance);
+        if (!animation) animation = requestAnimationFrame(advance);
+    }
+
+    addEventListener("keydown", press, { capture: true });
+    addEventListener("pointerdown", () => {
+        cameByPointer = true;
     });
     addEventListener("keyup", (event) => {
         shift = event.shiftKey;

@@ -1,12 +1,16 @@
 // Puts the page together.
 import { getScene, getStatus, HttpError } from "./api.js";
+import { Choices, identityOf } from "./choices.js";
+import { addCopyButtons } from "./commands.js";
+import { startControls } from "./controls.js";
 import { Crop } from "./crop.js";
-import { addCopyButtons, button, element, find, setText, toast } from "./dom.js";
-import { formatCount } from "./format.js";
+import { button, element, find, setText, toast } from "./dom.js";
+import { Download } from "./download.js";
+import { showFarewell } from "./farewell.js";
+import { baseName, formatCount } from "./format.js";
 import { Frames } from "./frames.js";
 import { Frusta } from "./frusta.js";
-import { followGestures } from "./gestures.js";
-import { followKeys } from "./keys.js";
+import { Measure } from "./measure.js";
 import { startModelPanel } from "./model.js";
 import { Overlay } from "./overlay.js";
 import { Path } from "./path.js";
@@ -20,46 +24,76 @@ import { startWipe } from "./wipe.js";
 
 /** @typedef {import("./api.js").Scene} Scene */
 
+/** The tabs that change what is downloaded, and so end with the button for it. */
+const DOWNLOADING_TABS = ["model", "crop", "measure"];
+
 /** @param {string} id */
 const canvas = (id) => find(document, `#${id}`, HTMLCanvasElement);
-const showHelp = () => find(document, "#help", HTMLDialogElement).showModal();
+
+/**
+ * The camera, where it was before a reload.
+ * @param {Scene} scene
+ * @param {Choices} choices
+ */
+function restoreRig(scene, choices) {
+    const rig = new Rig(element("stage"), scene);
+    rig.up = choices.up;
+    rig.set(choices.now.viewpoint ?? {});
+    addEventListener("pagehide", () => choices.set({ viewpoint: rig.viewpoint }));
+    return rig;
+}
 
 /**
  * Builds the stage and the tools. Returns what a changing run has to keep up to date.
  * @param {Scene} scene
  * @param {Tabs} tabs
+ * @param {StatusFeed} feed
  */
-function build(scene, tabs) {
-    const rig = new Rig(element("stage"), scene);
+function build(scene, tabs, feed) {
+    const choices = new Choices(scene);
+    const rig = restoreRig(scene, choices);
     const frames = new Frames(canvas("picture"), rig);
     const overlay = new Overlay(canvas("overlay"), frames);
     const frusta = new Frusta(overlay, rig);
     const photos = new Photos(rig, frames);
-    const path = new Path(rig, overlay, new Crop(rig, frames, overlay, scene), scene);
+    const measure = new Measure(frames, overlay, choices);
+    const path = new Path(rig, overlay, choices, scene, feed);
+    new Crop(rig, overlay, choices);
+    new Download(rig, choices, scene, feed);
     startWipe(rig, frames, photos);
-    startModelPanel(rig, frames, scene);
-    tabs.changed.listen(() => overlay.redraw());
-    frames.shown.listen(() => (element("waiting").hidden = true));
+    startModelPanel(rig, choices, scene);
+    choices.follow(() => {
+        frames.configure({ ...choices.part, background: choices.now.background });
+        overlay.redraw();
+    });
+    tabs.changed.listen(() => {
+        const panel = DOWNLOADING_TABS.map(element).find(({ hidden }) => !hidden);
+        panel?.append(element("downloads"));
+        path.frameFilm();
+        overlay.redraw();
+    });
+    frames.shown.listen(() => {
+        element("waiting").hidden = true;
+    });
 
-    /** @param {number[]} pixel */
-    const centreOn = (pixel) =>
-        frames.pointAt(pixel).then((point) => point && rig.centreOn(point), toast);
-    followGestures(canvas("picture"), rig, {
+    startControls(rig, {
+        pointAt: (pixel) => frames.pointAt(pixel),
         tap(pixel) {
+            if (measure.mark(pixel)) return true;
             const photo = frusta.pick(pixel);
             if (photo) photos.choose(photo);
             return Boolean(photo);
         },
-        doubleTap: centreOn,
-    });
-    followKeys(rig, {
-        ...startToolbar(rig, frames, overlay, frusta),
-        "[": () => photos.step(-1),
-        "]": () => photos.step(1),
-        "?": showHelp,
-        k: () => path.add(),
-        enter: () => centreOn(rig.cam.lens.slice(2)),
-        escape: () => rig.set({}),
+        shortcuts: {
+            ...startToolbar(choices, frames, overlay, frusta),
+            "[": () => photos.step(-1),
+            "]": () => photos.step(1),
+            k: () => path.add(),
+            m() {
+                if (element("measure").hidden) button("measure-tab").click();
+                measure.mark(rig.cam.lens.slice(2));
+            },
+        },
     });
 
     /** @param {import("./api.js").Photo[]} list */
@@ -87,8 +121,9 @@ function follow(feed, scene, { frames, setPhotos }) {
         const { status } = feed;
         if (status.edition !== edition) {
             const next = await getScene();
-            // Another command has taken over the port.
-            if (next.arguments !== scene.arguments) return location.reload();
+            // Another model or another command has come to this address.
+            if (identityOf(next) !== identityOf(scene) || next.words.view !== scene.words.view)
+                return location.reload();
             edition = status.edition;
             setPhotos(next.photos);
         }
@@ -115,16 +150,16 @@ function follow(feed, scene, { frames, setPhotos }) {
 async function main() {
     const tabs = new Tabs();
     addCopyButtons();
-    button("help-open").addEventListener("click", showHelp);
     const feed = new StatusFeed(await getStatus());
-    const scene = await getScene();
-    const name = scene.path.split("/").filter(Boolean).at(-1) ?? scene.path;
-    document.title = `${name} · mote`;
-    setText("name", name);
-    feed.modelArguments = scene.arguments;
+    /** @type {Scene | null} */
+    let scene = null;
+    feed.changed.listen(() => showFarewell(feed, scene));
+    scene = await getScene();
+    document.title = `${baseName(scene.path)} · mote`;
+    setText("name", baseName(scene.path));
     button("training-tab").hidden = !scene.is_run;
     tabs.chooseFirst();
-    follow(feed, scene, build(scene, tabs));
+    follow(feed, scene, build(scene, tabs, feed));
 }
 
 main().catch((error) => {

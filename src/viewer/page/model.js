@@ -1,57 +1,54 @@
-// The model's facts, how it is viewed, and downloading it.
-import { ask } from "./api.js";
+// The model's facts, and how it is viewed.
 import { DEGREE } from "./camera.js";
-import { button, element, input, saveFile, select, setText, toast } from "./dom.js";
+import { button, element, input, select, setText } from "./dom.js";
 
 const ROLL_STEP = 3 * DEGREE;
-/** @type {Record<string, string | undefined>} */
-const FORMAT_NAMES = {
-    safetensors: "mote's own",
-    npz: "svox2 (NPZ)",
-    "compressed.ply": "Compressed PLY",
-    "points.ply": "Points (PLY)",
-    splat: ".splat",
-    glb: "glTF (GLB)",
-};
-
-/** @param {import("./frames.js").Frames} frames */
-async function download(frames) {
-    const starter = button("download");
-    const label = starter.textContent;
-    starter.disabled = true;
-    starter.textContent = "Preparing…";
-    try {
-        const response = await ask("model", { format: select("format").value, ...frames.selection });
-        const name = response.headers.get("Content-Disposition")?.split("filename=")[1];
-        saveFile(await response.blob(), name ?? "model");
-    } catch (error) {
-        toast(error);
-    }
-    starter.disabled = false;
-    starter.textContent = label;
-}
 
 /**
- * @param {import("./frames.js").Frames} frames
+ * @param {import("./choices.js").Choices} choices
  * @param {number} levels
  */
-function offerLevels(frames, levels) {
+function offerLevels(choices, levels) {
     element("level-mode").hidden = element("level-field").hidden = false;
     const finest = input("max-level");
-    finest.max = finest.value = String(levels - 1);
-    setText("max-level-value", finest.value);
-    finest.addEventListener("input", () => {
+    finest.max = String(levels - 1);
+    finest.addEventListener("input", () =>
+        choices.set({ maxLevel: finest.value === finest.max ? null : finest.valueAsNumber }),
+    );
+    choices.follow(() => {
+        finest.valueAsNumber = choices.now.maxLevel ?? levels - 1;
         setText("max-level-value", finest.value);
-        frames.configure({ max_level: finest.value });
     });
 }
 
 /**
  * @param {import("./rig.js").Rig} rig
- * @param {import("./frames.js").Frames} frames
+ * @param {import("./choices.js").Choices} choices
+ * @param {import("./vector.js").Vector} savedUp
+ */
+function offerUp(rig, choices, savedUp) {
+    const menu = select("up");
+    menu.addEventListener("change", () => {
+        rig.up = menu.value ? menu.value.split(",").map(Number) : savedUp;
+        rig.centreOn(rig.pivot);
+    });
+    button("roll-left").addEventListener("click", () => rig.roll(-ROLL_STEP));
+    button("roll-right").addEventListener("click", () => rig.roll(ROLL_STEP));
+    rig.changed.listen(() => {
+        if (rig.up !== choices.up) choices.set({ up: rig.up === savedUp ? null : rig.up });
+    });
+    choices.follow(() => {
+        menu.value = String(choices.now.up ?? "");
+        if (menu.selectedIndex < 0) menu.value = "tilted";
+    });
+}
+
+/**
+ * @param {import("./rig.js").Rig} rig
+ * @param {import("./choices.js").Choices} choices
  * @param {import("./api.js").Scene} scene
  */
-export function startModelPanel(rig, frames, scene) {
+export function startModelPanel(rig, choices, scene) {
     setText("fact-path", scene.path);
     setText("fact-method", scene.method);
     setText("fact-device", scene.device);
@@ -64,19 +61,9 @@ export function startModelPanel(rig, frames, scene) {
         setText("fov-value", `${degrees}°`);
     });
 
-    if (scene.levels) offerLevels(frames, scene.levels);
-
-    const up = select("up");
-    up.addEventListener("change", () => {
-        rig.up = up.value ? up.value.split(",").map(Number) : scene.up;
-        rig.centreOn(rig.pivot);
-    });
-    button("roll-left").addEventListener("click", () => rig.roll(-ROLL_STEP));
-    button("roll-right").addEventListener("click", () => rig.roll(ROLL_STEP));
+    if (scene.levels) offerLevels(choices, scene.levels);
+    offerUp(rig, choices, scene.up);
     const background = select("background");
-    background.addEventListener("change", () => frames.configure({ background: background.value }));
-
-    for (const format of scene.formats)
-        select("format").add(new Option(FORMAT_NAMES[format] ?? format.toUpperCase(), format));
-    button("download").addEventListener("click", () => download(frames));
+    background.value = choices.now.background;
+    background.addEventListener("change", () => choices.set({ background: background.value }));
 }

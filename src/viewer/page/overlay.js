@@ -1,5 +1,5 @@
 // Lines drawn over the frame, by the frame's own camera so that they stay fixed to the scene.
-import { toCamera, toPixel, unproject } from "./camera.js";
+import { project, toCamera, toPixel, unproject } from "./camera.js";
 import { mix } from "./vector.js";
 
 /**
@@ -9,6 +9,7 @@ import { mix } from "./vector.js";
 
 /** Lines are cut off this near to the camera, as a share of their far end's depth. */
 const NEAR_SHARE = 1e-3;
+const DOT_RADIUS = 4;
 
 export class Overlay {
     /** @type {((cam: Camera) => void)[]} */
@@ -71,6 +72,27 @@ export class Overlay {
             Object.assign(context, pass);
             context.stroke();
         }
+    }
+
+    /**
+     * @param {Camera} cam
+     * @param {Vector} point
+     * @param {string} colour
+     */
+    dot(cam, point, colour) {
+        const context = this.#context;
+        const seen = project(cam, point);
+        if (!seen) return;
+        Object.assign(context, {
+            globalAlpha: 1,
+            fillStyle: colour,
+            strokeStyle: "#000",
+            lineWidth: 1,
+        });
+        context.beginPath();
+        context.arc(seen[0], seen[1], DOT_RADIUS, 0, 2 * Math.PI);
+        context.fill();
+        context.stroke();
     }
 }
 

@@ -1,5 +1,5 @@
 // nerfstudio's camera path, in the dataset's coordinates, as "mote render --cameras" reads it.
-import { DEGREE, poseRows } from "./camera.js";
+import { cameraOfViewpoint, DEGREE, poseRows } from "./camera.js";
 import { segmentCount, viewpointOnSpline } from "./spline.js";
 import { mix, scale, subtract } from "./vector.js";
 
@@ -12,9 +12,21 @@ import { mix, scale, subtract } from "./vector.js";
  * @property {number} segmentSeconds
  * @property {number} rate
  * @property {number} width
- * @property {number} height At most the width, so the field of view is the vertical one.
- * @property {number[]} [crop]
+ * @property {number} height
+ * @property {number[]} [crop] As --crop-box takes it.
  */
+
+export const PATH_FILE = "camera_path.json";
+
+/**
+ * @param {import("./choices.js").Choices} choices
+ * @returns {Film}
+ */
+export function filmOf({ now, crop }) {
+    const { keyframes, isCycle, segmentSeconds, rate } = now;
+    const [width, height] = now.filmSize.split("x").map(Number);
+    return { keyframes, isCycle, segmentSeconds, rate, width, height, crop };
+}
 
 /** @param {Film} film */
 export const filmSeconds = (film) =>
@@ -29,13 +41,13 @@ function matrixOf({ pose }) {
     return [...poseRows(turned), 0, 0, 0, 1];
 }
 
-/** @param {number[]} limits */
-function describeCrop(limits) {
-    const [low, high] = [limits.slice(0, 3), limits.slice(3)];
+/** @param {number[]} crop */
+function describeCrop(crop) {
+    const [low, high, degrees] = [0, 3, 6].map((start) => crop.slice(start, start + 3));
     return {
         crop_center: mix(low, high, 0.5),
         crop_scale: subtract(high, low),
-        crop_rot: [0, 0, 0],
+        crop_rot: scale(degrees, DEGREE),
     };
 }
 
@@ -44,7 +56,13 @@ export function describeFilm(film) {
     const { keyframes, isCycle, width, height } = film;
     const count = Math.max(Math.round(filmSeconds(film) * film.rate), 2);
     /** @param {Viewpoint} viewpoint */
-    const intrinsics = (viewpoint) => ({ fov: viewpoint.fov / DEGREE, aspect: width / height });
+    const intrinsics = (viewpoint) => ({
+        // In the file it is the vertical one, whichever side is shorter.
+        fov:
+            (2 * Math.atan(height / 2 / cameraOfViewpoint(viewpoint, width, height).lens[1])) /
+            DEGREE,
+        aspect: width / height,
+    });
     // A cycle leaves out its last frame, which is its first.
     const frames = Array.from({ length: count }, (_, i) =>
         viewpointOnSpline(keyframes, isCycle, i / (isCycle ? count : count - 1)),
@@ -57,7 +75,7 @@ export function describeFilm(film) {
         seconds: count / film.rate,
         is_cycle: isCycle,
         smoothness_value: 0,
-        default_fov: keyframes[0].fov / DEGREE,
+        default_fov: intrinsics(keyframes[0]).fov,
         default_transition_sec: film.segmentSeconds,
         crop: film.crop && describeCrop(film.crop),
         keyframes: keyframes.map((viewpoint) => ({

@@ -1,5 +1,6 @@
 // Placing keyframes, previewing the path through them, and saving it.
 import { cameraOfViewpoint } from "./camera.js";
+import { awaitCheckpoint, optionWords } from "./commands.js";
 import {
     button,
     element,
@@ -11,153 +12,157 @@ import {
     setText,
     toast,
 } from "./dom.js";
+import { NumberField } from "./number-field.js";
 import { frustumLines } from "./overlay.js";
-import { describeFilm, filmSeconds } from "./path-file.js";
+import { describeFilm, filmOf, filmSeconds, PATH_FILE } from "./path-file.js";
 import { viewpointOnSpline } from "./spline.js";
-import { clamp } from "./vector.js";
 
 /** @typedef {import("./camera.js").Viewpoint} Viewpoint */
 
-const FILE_NAME = "camera_path.json";
 const PATH_COLOUR = "#f0b35a";
 const LINES_PER_KEYFRAME = 16;
 
 export class Path {
-    /** @type {Viewpoint[]} */
-    #keyframes = [];
+    /**
+     * Those that have rows. A row that was replaced amid a click would lose it.
+     * @type {Viewpoint[] | null}
+     */
+    #listed = null;
     #isPlaying = false;
-    #storageKey;
+    #seconds;
     #rig;
     #overlay;
-    #crop;
+    #choices;
+    #scene;
 
     /**
      * @param {import("./rig.js").Rig} rig
      * @param {import("./overlay.js").Overlay} overlay
-     * @param {import("./crop.js").Crop} crop
+     * @param {import("./choices.js").Choices} choices
      * @param {import("./api.js").Scene} scene
+     * @param {import("./status.js").StatusFeed} feed
      */
-    constructor(rig, overlay, crop, scene) {
+    constructor(rig, overlay, choices, scene, feed) {
         this.#rig = rig;
         this.#overlay = overlay;
-        this.#crop = crop;
-        this.#storageKey = `keyframes ${scene.path}`;
+        this.#choices = choices;
+        this.#scene = scene;
+        this.#seconds = new NumberField(input("path-seconds"), { least: 0.1, most: 600 }, (value) =>
+            choices.set({ segmentSeconds: value ?? choices.now.segmentSeconds }),
+        );
+        const [rate, size, cycle] = [select("path-rate"), select("path-size"), input("path-cycle")];
+        rate.value = String(choices.now.rate);
+        size.value = choices.now.filmSize;
+        cycle.checked = choices.now.isCycle;
+        rate.addEventListener("change", () => choices.set({ rate: Number(rate.value) }));
+        size.addEventListener("change", () => choices.set({ filmSize: size.value }));
+        cycle.addEventListener("change", () => choices.set({ isCycle: cycle.checked }));
         button("keyframe-add").addEventListener("click", () => this.add());
         button("path-play").addEventListener("click", () => this.#togglePreview());
         button("path-save").addEventListener("click", () => this.#save());
-        element("path").addEventListener("change", () => this.#update());
-        rig.changed.listen(() => {
-            this.#isPlaying &&= rig.isAnimated;
-            setText("path-play", this.#isPlaying ? "Stop" : "Preview");
-        });
+        rig.animationEnded.listen(() => this.#setPlaying(false));
+        rig.changed.listen(() => this.#placeFrame());
         overlay.add((cam) => this.#draw(cam));
-        setText("path-command", `mote render ${scene.arguments} --cameras ${FILE_NAME} -o frames`);
-        this.#withStorage(
-            (kept) => (this.#keyframes = JSON.parse(kept.getItem(this.#storageKey) ?? "[]")),
-        );
-        this.#update();
+        awaitCheckpoint("path-command", feed, choices);
+        choices.follow(() => this.#show());
     }
 
     add() {
-        this.#keyframes.push(this.#rig.viewpoint);
-        this.#update();
-        if (!element("path").offsetParent) toast(`Keyframe ${this.#keyframes.length} added`);
+        const keyframes = [...this.#choices.now.keyframes, this.#rig.viewpoint];
+        this.#choices.set({ keyframes });
+        if (!element("path").offsetParent) toast(`Keyframe ${keyframes.length} added`);
     }
 
-    /**
-     * Keyframes outlast a reload, in a browser that allows it.
-     * @param {(kept: Storage) => void} use
-     */
-    #withStorage(use) {
-        try {
-            use(sessionStorage);
-        } catch {
-            // They last as long as the page, then.
-        }
+    /** While a path is being made or played, the stage shows just what the film will. */
+    frameFilm() {
+        const { width, height } = filmOf(this.#choices);
+        const film = this.#isPlaying || !element("path").hidden ? { width, height } : null;
+        if (JSON.stringify(film) === JSON.stringify(this.#rig.film)) return;
+        this.#rig.film = film;
+        this.#rig.changed.send();
     }
 
-    /** @returns {import("./path-file.js").Film} */
-    get #film() {
-        const [width, height] = select("path-size").value.split("x").map(Number);
-        const seconds = input("path-seconds");
-        return {
-            keyframes: [...this.#keyframes],
-            isCycle: input("path-cycle").checked,
-            segmentSeconds: clamp(
-                seconds.valueAsNumber || 0,
-                Number(seconds.min),
-                Number(seconds.max),
-            ),
-            rate: Number(select("path-rate").value),
-            width,
-            height,
-            crop: this.#crop.limits,
-        };
+    #placeFrame() {
+        const { film, photo } = this.#rig;
+        element("film-frame").hidden = !film || Boolean(photo);
+        if (!film) return;
+        const { left, top } = this.#rig.placeOf(film);
+        element("film-frame").style.inset = `${top}px ${left}px`;
     }
 
-    #update() {
-        const count = this.#keyframes.length;
-        element("keyframes").replaceChildren(...this.#keyframes.map((_, i) => this.#makeRow(i)));
-        button("path-play").disabled = button("path-save").disabled = count < 2;
+    #show() {
+        const { keyframes, segmentSeconds, background, maxLevel } = this.#choices.now;
+        const count = keyframes.length;
+        if (keyframes !== this.#listed)
+            element("keyframes").replaceChildren(...keyframes.map((_, i) => this.#makeRow(i)));
+        this.#listed = keyframes;
+        this.#seconds.show(segmentSeconds);
+        button("path-play").disabled = count < 2;
+        button("path-save").disabled = count < 2 || !this.#seconds.isValid;
         setText(
             "path-note",
             count < 2
                 ? "Add a keyframe at each view that the camera should pass through: two or more."
-                : `${count} keyframes, ${filmSeconds(this.#film).toFixed(1)} seconds`,
+                : `${count} keyframes, ${filmSeconds(filmOf(this.#choices)).toFixed(1)} seconds`,
         );
-        this.#withStorage((kept) =>
-            kept.setItem(this.#storageKey, JSON.stringify(this.#keyframes)),
-        );
-        this.#overlay.redraw();
+        const options = optionWords({ cameras: PATH_FILE, background, "max-level": maxLevel });
+        setText("path-command", `mote ${this.#scene.words.render}${options} -o frames`);
+        this.frameFilm();
     }
 
     /** @param {number} index */
     #makeRow(index) {
         const row = fromTemplate("keyframe-row");
-        const keyframes = this.#keyframes;
+        const { keyframes } = this.#choices.now;
         const visit = find(row, ".visit", HTMLButtonElement);
         visit.textContent = `Keyframe ${index + 1}`;
         visit.addEventListener("click", () => this.#rig.glideTo(keyframes[index]));
 
-        /** @type {(selector: string, label: string, edit: () => void) => HTMLButtonElement} */
+        /** @type {(selector: string, label: string, edit: (list: Viewpoint[]) => void) => HTMLButtonElement} */
         const addEditor = (selector, label, edit) => {
             const editor = find(row, selector, HTMLButtonElement);
             editor.title = label;
             editor.addEventListener("click", () => {
-                edit();
-                this.#update();
-                const rows = element("keyframes").children;
-                (
-                    rows[Math.max(index - 1, 0)]?.querySelector("button") ?? button("keyframe-add")
-                ).focus();
+                const edited = [...keyframes];
+                edit(edited);
+                this.#choices.set({ keyframes: edited });
+                const neighbour = element("keyframes").children[Math.max(index - 1, 0)];
+                (neighbour?.querySelector("button") ?? button("keyframe-add")).focus();
             });
             return editor;
         };
-        addEditor(".earlier", `Move keyframe ${index + 1} earlier`, () =>
-            keyframes.splice(index - 1, 2, keyframes[index], keyframes[index - 1]),
+        addEditor(".earlier", `Move keyframe ${index + 1} earlier`, (list) =>
+            list.splice(index - 1, 2, list[index], list[index - 1]),
         ).disabled = index === 0;
-        addEditor(".remove", `Remove keyframe ${index + 1}`, () => keyframes.splice(index, 1));
+        addEditor(".remove", `Remove keyframe ${index + 1}`, (list) => list.splice(index, 1));
         return row;
     }
 
+    /** @param {boolean} isPlaying */
+    #setPlaying(isPlaying) {
+        this.#isPlaying = isPlaying;
+        setText("path-play", isPlaying ? "Stop" : "Preview");
+        this.frameFilm();
+    }
+
     #togglePreview() {
-        const film = this.#film;
+        const film = filmOf(this.#choices);
         if (this.#isPlaying) return this.#rig.set({});
-        this.#isPlaying = true;
         this.#rig.animate(1000 * filmSeconds(film), (share) =>
             viewpointOnSpline(film.keyframes, film.isCycle, share),
         );
+        this.#setPlaying(true);
     }
 
     #save() {
-        const text = `${JSON.stringify(describeFilm(this.#film))}\n`;
-        saveFile(new Blob([text], { type: "application/json" }), FILE_NAME);
+        const text = `${JSON.stringify(describeFilm(filmOf(this.#choices)))}\n`;
+        saveFile(new Blob([text], { type: "application/json" }), PATH_FILE);
     }
 
     /** @param {import("./camera.js").Camera} cam */
     #draw(cam) {
         if (element("path").hidden || this.#isPlaying) return;
-        const { keyframes, isCycle, width, height } = this.#film;
+        const { keyframes, isCycle, width, height } = filmOf(this.#choices);
         const depth = this.#rig.reach * 0.07;
         for (const viewpoint of keyframes)
             this.#overlay.stroke(

@@ -116,7 +116,8 @@ export class Photos {
             this.#observer.unobserve(tile);
             this.#visibleTiles.delete(tile);
             while (this.#frames.isBusy) await new Promise((go) => setTimeout(go, BUSY_RETRY_MS));
-            const photo = this.#photos[this.#tiles.findIndex((other) => other === tile)];
+            const photo =
+                this.#photos[this.#tiles.indexOf(/** @type {HTMLButtonElement} */ (tile))];
             const picture = tile.querySelector("img");
             if (!photo || !picture) continue;
             picture.src = this.addressOf(photo, Math.floor(photo.width / THUMBNAIL_WIDTH) || 1);

@@ -137,7 +137,7 @@ export class Progress {
             "save-failure",
             failure && isLive(status) ? `Not saved, so paused: ${failure}.` : "",
         );
-        element("controls").hidden = !isLive(status);
+        element("controls").hidden = !isLive(status) || !this.#feed.isConnected;
         setText("pause", isPaused(status) ? "Continue" : "Pause");
         setText(
             "saved",

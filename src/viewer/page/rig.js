@@ -8,6 +8,8 @@ import { add, along, clamp, dot, length, mix, rotate, scale, subtract } from "./
  * @typedef {import("./api.js").Photo} Photo
  * @typedef {import("./camera.js").Viewpoint} Viewpoint
  * @typedef {import("./vector.js").Vector} Vector
+ * @typedef {{eye: Vector, focus: Vector, up: Vector, fov: number}} Opening With fov in degrees.
+ * @typedef {{width: number, height: number}} Size
  */
 
 const GLIDE_MS = 400;
@@ -19,7 +21,14 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Rig {
     changed = new Signal();
+    /** Sent when an animation has ended, or another move has cut it short. */
+    animationEnded = new Signal();
     flies = false;
+    /**
+     * If set, the field of view is that of a picture of this shape, fitted into the stage.
+     * @type {Size | null}
+     */
+    film = null;
     /**
      * The photo whose camera this is, until it moves.
      * @type {Photo | null}
@@ -31,7 +40,7 @@ export class Rig {
 
     /**
      * @param {HTMLElement} stage
-     * @param {import("./api.js").Scene} scene
+     * @param {Opening} scene
      */
     constructor(stage, scene) {
         this.#stage = stage;
@@ -69,15 +78,16 @@ export class Rig {
     /** In the stage's own pixels. */
     get cam() {
         const [width, height] = this.#size;
-        if (!this.photo) return cameraOfViewpoint(this.viewpoint, width, height);
-        const { left, top, zoom } = this.placeOf(this.photo);
-        const lens = add(scale(this.photo.lens, zoom), [0, 0, left, top]);
+        const shape = this.photo ?? this.film ?? { width, height };
+        const own = this.photo ?? cameraOfViewpoint(this.viewpoint, shape.width, shape.height);
+        const { left, top, zoom } = this.placeOf(shape);
+        const lens = add(scale(own.lens, zoom), [0, 0, left, top]);
         return { pose: this.viewpoint.pose, lens, width, height };
     }
 
     /**
-     * Where a photo lies when it is fitted into the stage.
-     * @param {Photo} photo
+     * Where a picture lies when it is fitted into the stage.
+     * @param {Size} photo
      */
     placeOf(photo) {
         const [width, height] = this.#size;
@@ -91,8 +101,7 @@ export class Rig {
      * @param {Photo | null} photo
      */
     set(change, photo = null) {
-        cancelAnimationFrame(this.#animation);
-        this.#animation = 0;
+        this.#endAnimation();
         this.viewpoint = { ...this.viewpoint, ...change };
         this.photo = photo;
         this.changed.send();
@@ -114,8 +123,15 @@ export class Rig {
             this.#animation = requestAnimationFrame(advance);
             this.changed.send();
         };
-        cancelAnimationFrame(this.#animation);
+        this.#endAnimation();
         advance();
+    }
+
+    #endAnimation() {
+        if (!this.isAnimated) return;
+        cancelAnimationFrame(this.#animation);
+        this.#animation = 0;
+        this.animationEnded.send();
     }
 
     /**
@@ -139,8 +155,15 @@ export class Rig {
         const pose = poseFromRows(photo.pose);
         const focal = photo.lens[1] * this.placeOf(photo).zoom;
         const fov = 2 * Math.atan(Math.min(...this.#size) / (2 * focal));
-        const ahead = dot(subtract(this.#scene.focus, pose.position), pose.forward);
-        this.glideTo({ pose, fov, distance: Math.max(ahead, this.reach / 4) }, photo);
+        this.glideTo({ pose, fov, distance: this.distanceAhead(pose) }, photo);
+    }
+
+    /**
+     * To a pivot that suits a pose which comes without one.
+     * @param {import("./camera.js").Pose} pose
+     */
+    distanceAhead({ position, forward }) {
+        return Math.max(dot(subtract(this.#scene.focus, position), forward), this.reach / 4);
     }
 
     /** @param {Vector} point */

@@ -1,6 +1,7 @@
-// Follows the state of the command, and says so when it has ended.
+// Follows the state of the command, and shows it in the header.
 import { getStatus, postCommand } from "./api.js";
 import { button, element, setText, Signal, toast } from "./dom.js";
+import { capitalised } from "./format.js";
 
 /** @typedef {import("./api.js").Status} Status */
 
@@ -10,14 +11,9 @@ const SLOW_POLL_MS = 2000;
 /** @param {Status} status */
 export const isLive = ({ state }) => !["finished", "stopped", "failed", "viewing"].includes(state);
 
-/** @param {string} word */
-const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
-
 export class StatusFeed {
     changed = new Signal();
     isConnected = true;
-    /** What "mote view" needs to show this again, once that is known. */
-    modelArguments = "";
     #timer = 0;
     #lastAsked = 0;
 
@@ -54,7 +50,7 @@ export class StatusFeed {
     }
 
     #show() {
-        const { state, closing, failure, step, steps } = this.status;
+        const { state, closing, step, steps } = this.status;
         const word = this.isConnected || closing ? state : "disconnected";
         element("state").dataset.state = word;
         setText("state", word === "viewing" ? "" : capitalised(word));
@@ -63,18 +59,5 @@ export class StatusFeed {
         element("bar").hidden = !isLive(this.status);
         element("bar").style.scale = `${share} 1`;
         element("bar").setAttribute("aria-valuenow", (100 * share).toFixed(0));
-
-        element("farewell").hidden = this.isConnected;
-        for (const panel of document.querySelectorAll("#controls, #download"))
-            panel.toggleAttribute("inert", !this.isConnected);
-        setText("farewell-title", closing ? `Training ${state}` : "mote does not answer");
-        const reason = closing
-            ? "The command has ended."
-            : "The command has ended, or the connection is down.";
-        setText(
-            "farewell-text",
-            failure ? `${capitalised(failure)}.` : `${reason} To go on looking, run:`,
-        );
-        setText("farewell-command", `mote view ${this.modelArguments || "RUN"}`);
     }
 }
