@@ -27,6 +27,41 @@ trend_terms *gain_trend_terms(const dataset *data, mote_error *err)
     return all;
 }
 
+static double trend_at(const trend_terms *terms, const double *trend, size_t size)
+{
+    double sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += terms->values[i] * trend[i];
+    return sum;
+}
+
+/*
+ * Gains that scatter have a trend by chance, and the scene would have to take on what was removed
+ * of that. So as much is left as their scatter accounts for. The mean always goes.
+ */
+static void remove_from_channel(photo_record *records, const trend_terms *terms, size_t count,
+                                size_t channel, const double *trend, size_t size)
+{
+    double photos = 0, sum = 0, squares = 0, scatter = 0;
+    for (size_t photo = 0; photo < count; photo++) {
+        double weight = MIN(records[photo].visits, 1), along = trend_at(&terms[photo], trend, size);
+        double left = records[photo].log_gains[channel] - along;
+        photos += weight;
+        sum += weight * along;
+        squares += weight * along * along;
+        scatter += weight * left * left;
+    }
+    if (photos == 0)
+        return;
+    double mean = sum / photos, explained = squares - sum * mean;
+    double by_chance = (double)(size - 1) * scatter / photos;
+    double kept = explained > by_chance ? sqrt(by_chance / explained) : 1;
+    for (size_t photo = 0; photo < count; photo++)
+        if (records[photo].visits > 0)
+            records[photo].log_gains[channel] -=
+                mean + (1 - kept) * (trend_at(&terms[photo], trend, size) - mean);
+}
+
 void gains_remove_trend(photo_record *records, const trend_terms *terms, size_t count)
 {
     double visited = 0;
@@ -50,9 +85,7 @@ void gains_remove_trend(photo_record *records, const trend_terms *terms, size_t 
     cholesky_factor(matrix, size, ridge, 1e-9);
     for (size_t channel = 0; channel < 3; channel++) {
         cholesky_solve(matrix, size, trends[channel]);
-        for (size_t photo = 0; photo < count; photo++)
-            for (size_t i = 0; records[photo].visits > 0 && i < size; i++)
-                records[photo].log_gains[channel] -= terms[photo].values[i] * trends[channel][i];
+        remove_from_channel(records, terms, count, channel, trends[channel], size);
     }
 }
 
