@@ -102,4 +102,60 @@ INLINE void store_column(vfloat value, global float *table, lane_rows rows, uint
         table[row_of_lane(rows, lane) * width + column] = values[lane];
 }
 
+#if LANES > 1
+/* Transposes the 4x4 matrix in the low halves, and that in the high. */
+INLINE void transpose_halves(float8 v[4])
+{
+    float8 pairs[4];
+    UNROLL
+    for (int i = 0; i < 4; i += 2) {
+        float16 both = (float16)(v[i], v[i + 1]);
+        pairs[i] = both.s08194c5d;
+        pairs[i + 1] = both.s2a3b6e7f;
+    }
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        float16 both = (float16)(pairs[i], pairs[i + 2]);
+        v[2 * i] = both.s018945cd;
+        v[2 * i + 1] = both.s23ab67ef;
+    }
+}
+#endif
+
+/* Four columns at once, in wide accesses. `width` and `first` are multiples of four. */
+#define QUAD_OF_LANE(lane) ((row_of_lane(rows, lane) * width + first) / 4)
+
+INLINE void load_four_columns(vfloat values[4], global const float *table, lane_rows rows,
+                              uint width, uint first)
+{
+    global const float4 *quads = (global const float4 *)table;
+#if LANES == 1
+    float4 quad = quads[QUAD_OF_LANE(0)];
+    values[0] = quad.x;
+    values[1] = quad.y;
+    values[2] = quad.z;
+    values[3] = quad.w;
+#else
+    UNROLL
+    for (uint i = 0; i < 4; i++)
+        values[i] = (float8)(quads[QUAD_OF_LANE(i)], quads[QUAD_OF_LANE(i + 4)]);
+    transpose_halves(values);
+#endif
+}
+
+INLINE void store_four_columns(const vfloat values[4], global float *table, lane_rows rows,
+                               uint width, uint first)
+{
+    global float4 *quads = (global float4 *)table;
+#if LANES == 1
+    quads[QUAD_OF_LANE(0)] = (float4)(values[0], values[1], values[2], values[3]);
+#else
+    float8 turned[4] = {values[0], values[1], values[2], values[3]};
+    transpose_halves(turned);
+    UNROLL
+    for (int lane = LANES - 1; lane >= 0; lane--)
+        quads[QUAD_OF_LANE(lane)] = lane < 4 ? turned[lane % 4].lo : turned[lane % 4].hi;
+#endif
+}
+
 #endif

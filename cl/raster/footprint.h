@@ -60,7 +60,7 @@ INLINE float background_of(float4 colour, int channel)
 
 typedef struct {
     float x, y, a, b, c, log2_opacity;
-    float reach;    /* the length of (u, v) just beyond MIN_ALPHA; zero if culled */
+    float reach;    /* the length of (u, v) just beyond MIN_ALPHA, or a cutoff; zero if culled */
     float extent_y; /* half the height of that ellipse, in pixels */
 } __attribute__((aligned(16))) footprint;
 
@@ -124,9 +124,19 @@ INLINE vfloat load_sum(global const screen_sum *sums, float unit, lane_rows rows
 INLINE void load_sums(vfloat all[SCREEN_SUMS], global const screen_sum *sums, float unit,
                       lane_rows rows)
 {
+#ifdef FAMILY_CPU
+    vfloat row[CPU_SUM_ROW];
+    UNROLL
+    for (int i = 0; i < CPU_SUM_ROW; i += 4)
+        load_four_columns(row + i, sums, rows, CPU_SUM_ROW, i);
+    UNROLL
+    for (int i = 0; i < SCREEN_SUMS; i++)
+        all[i] = row[i] * unit;
+#else
     UNROLL
     for (int i = 0; i < SCREEN_SUMS; i++)
         all[i] = load_sum(sums, unit, rows, i);
+#endif
 }
 
 /* Whether any pixel passed the splat a gradient: it was neither culled nor hidden. */

@@ -75,6 +75,7 @@ typedef struct raster_camera {
     float near_plane;
     float dilation; /* added to the screen covariance, in square pixels */
     unsigned int is_antialiased;
+    float trimmed_doublings; /* from MIN_ALPHA up to the cutoff; see raster_options */
 } raster_camera;
 
 /* The picture, and the run of its tiles, in reading order, that is being worked on. */

@@ -20,6 +20,10 @@
 /* The square of the least factor that antialiasing applies to an opacity. */
 #define MIN_COMPENSATION_SQUARED (0.005f * 0.005f)
 
+/* The share of its area that an alpha cutoff leaves even to a faint splat, so that it can recover.
+ */
+#define LEAST_UNTRIMMED 0.4f
+
 typedef struct {
     vec3 mean;
     vfloat scales[3];
@@ -110,6 +114,34 @@ INLINE vint touches_picture(vfloat centre, vfloat extent, float size)
     return centre + radius > 0.0f && centre - radius < size;
 }
 
+/*
+ * A quick test that passes every splat that store_projection() would not cull. `size` is at least
+ * its largest standard deviation.
+ */
+INLINE vint may_be_visible(const raster_camera *cam, vec3 mean, vfloat size)
+{
+    const float deviations = 3.4f; /* just beyond where an opaque splat falls to MIN_ALPHA */
+    vec3 centre = to_camera(cam, offset_from_eye(cam, mean));
+    float margin = deviations * (1 + cam->dilation) + 1;
+    /* In pixels times depth, from the picture's middle. No clamped tangent exceeds the last term.
+     */
+    float half_width = 0.5f * cam->width, half_height = 0.5f * cam->height;
+    vfloat x = magnitude(fused(centre.x, cam->fx, centre.z * (cam->cx - half_width)));
+    vfloat y = magnitude(fused(centre.y, cam->fy, centre.z * (cam->cy - half_height)));
+    float spread_x = cam->fx + fabs(cam->cx - half_width) + (0.5f + JACOBIAN_MARGIN) * cam->width;
+    float spread_y = cam->fy + fabs(cam->cy - half_height) + (0.5f + JACOBIAN_MARGIN) * cam->height;
+    return centre.z >= cam->near_plane &&
+           x <= fused(size, deviations * spread_x, centre.z * (half_width + margin)) &&
+           y <= fused(size, deviations * spread_y, centre.z * (half_height + margin));
+}
+
+INLINE void store_footprint(const vfloat fields[FOOTPRINT_WIDTH], global float *footprints,
+                            lane_rows rows)
+{
+    store_four_columns(fields, footprints, rows, FOOTPRINT_WIDTH, 0);
+    store_four_columns(fields + 4, footprints, rows, FOOTPRINT_WIDTH, 4);
+}
+
 INLINE void store_projection(const splat_shape *shape, const raster_camera *cam, lane_rows rows,
                              global float *footprints, global float *radii, global float *depths)
 {
@@ -122,8 +154,10 @@ INLINE void store_projection(const splat_shape *shape, const raster_camera *cam,
         opacity *=
             sqrt(at_least(quotient(p.sharp_determinant, p.determinant), MIN_COMPENSATION_SQUARED));
     vfloat log2_opacity = logarithm2(within(opacity, MIN_ALPHA, 1.0f));
+    vfloat doublings = log2_opacity - LOG2_MIN_ALPHA;
+    doublings = at_least(doublings - cam->trimmed_doublings, LEAST_UNTRIMMED * doublings);
     /* The slack keeps every pixel that rounding might let through inside the tiles. */
-    vfloat reach = sqrt(log2_opacity - LOG2_MIN_ALPHA + 1e-3f);
+    vfloat reach = sqrt(doublings + 1e-3f);
     vfloat extent_y = reach * sqrt(p.variance_y) * (1 / WHITENING);
 
     /* Any NaN fails one of these tests. */
@@ -136,7 +170,8 @@ INLINE void store_projection(const splat_shape *shape, const raster_camera *cam,
     vfloat fields[FOOTPRINT_WIDTH] = {x, y, p.a, p.b, p.c, log2_opacity, reach, extent_y};
     UNROLL
     for (int i = 0; i < FOOTPRINT_WIDTH; i++)
-        store_column(visible ? fields[i] : (vfloat)0.0f, footprints, rows, FOOTPRINT_WIDTH, i);
+        fields[i] = visible ? fields[i] : (vfloat)0.0f;
+    store_footprint(fields, footprints, rows);
 
     vfloat middle = 0.5f * (p.variance_x + p.variance_y);
     vfloat spread = sqrt(at_least(fused(middle, middle, -p.determinant), 0.01f));
@@ -148,9 +183,8 @@ INLINE void store_projection(const splat_shape *shape, const raster_camera *cam,
 INLINE void store_culled(lane_rows rows, global float *footprints, global float *radii,
                          global float *depths)
 {
-    UNROLL
-    for (int i = 0; i < FOOTPRINT_WIDTH; i++)
-        store_column(0.0f, footprints, rows, FOOTPRINT_WIDTH, i);
+    const vfloat zeros[FOOTPRINT_WIDTH] = {0.0f};
+    store_footprint(zeros, footprints, rows);
     store_column(0.0f, radii, rows, 1, 0);
     store_column(MAXFLOAT, depths, rows, 1, 0);
 }

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/random.h"
 #include "dataset/stereo_points.h"
+#include "methods/length.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,6 +11,8 @@
 
 /* Where more photos than this see a place, dropout falls with the square of their number. */
 #define LOW_OVERLAP 6.0
+/* The last steps fit the picture that every viewer draws. */
+#define EXACT_FROM 0.85
 /* Extra points are no denser than this in the training photos. */
 #define PIXELS_PER_POINT 100
 
@@ -57,6 +60,13 @@ dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_
         (uint32_t)random_key(step->seed, step->views_seen, "dropout")};
 }
 
+double gaussian_alpha_cutoff(const gaussian_settings *settings, const training_step *step)
+{
+    return step && gaussian_schedule_at(settings, step).fraction < EXACT_FROM
+               ? settings->alpha_cutoff
+               : 0;
+}
+
 void gaussian_blend_backward(method_host *host, raster *rast, const gaussian_settings *settings,
                              bool gathers_stats)
 {
@@ -95,11 +105,9 @@ void gaussian_report_cap(const method_host *host, const training_step *step, uin
 
 static size_t extra_point_count(const gaussian_settings *settings, const dataset *data)
 {
-    uint64_t pixels = 0;
-    for (size_t i = 0; i < data->view_count; i++)
-        if (!data->views[i].held_out)
-            pixels += (uint64_t)data->views[i].camera.width * data->views[i].camera.height;
-    return (size_t)MIN((uint64_t)settings->extra_points, pixels / PIXELS_PER_POINT);
+    capture_size size = capture_size_of(data);
+    return (size_t)MIN((double)settings->extra_points,
+                       round(size.views * size.pixels) / PIXELS_PER_POINT);
 }
 
 dataset_point *gaussian_starting_points(const method_host *host, const gaussian_settings *settings,

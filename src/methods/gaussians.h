@@ -13,7 +13,7 @@ typedef struct gaussian_settings {
     int64_t schedule_steps, num_downscales, resolution_schedule;
 
     int background_color, ssim_padding;
-    double ssim_lambda, l2_lambda, gradient_cutoff, dropout;
+    double ssim_lambda, l2_lambda, opacity_reg, gradient_cutoff, alpha_cutoff, dropout;
     bool robust_loss;
 
     int64_t refine_every, few_photos;
@@ -69,10 +69,17 @@ typedef struct gaussian_settings {
      .help = "Whether the loss takes only SSIM windows that lie within the picture, or pads it."}, \
     ROBUST_LOSS_SETTING(gaussian_settings, 0)
 
-#define GRADIENT_CUTOFF_SETTING \
+#define OPACITY_REG_SETTING \
+    {GAUSSIAN(opacity_reg, REAL, "0"), RANGE(0, 1e6), \
+     .help = "The weight in the loss of the mean opacity, so that idle splats fade away."}
+
+#define CUTOFF_SETTINGS \
     {GAUSSIAN(gradient_cutoff, REAL, "0"), RANGE(0, 0.5), \
      .help = "A pixel passes no gradient to the splats that it reaches with this transmittance " \
-             "or less. The picture stays exact."}
+             "or less. The picture stays exact."}, \
+    {GAUSSIAN(alpha_cutoff, REAL, "0"), RANGE(0, 0.5), \
+     .help = "For the first 85% of the schedule, a splat is drawn only about as far as its alpha " \
+             "reaches this, which saves time. With 0, every picture is exact."}
 
 #define DROPOUT_SETTING \
     {GAUSSIAN(dropout, REAL, "0"), RANGE(0, 0.9), \
@@ -136,6 +143,9 @@ double gaussian_few_views(const gaussian_settings *settings, const training_step
 
 /* No step, as when a model is only drawn, hides nothing. */
 dropout_rule gaussian_dropout(const gaussian_settings *settings, const training_step *step);
+
+/* Likewise, that gives zero. */
+double gaussian_alpha_cutoff(const gaussian_settings *settings, const training_step *step);
 
 /* Fills the screen sums from the host's loss. */
 void gaussian_blend_backward(method_host *host, raster *rast, const gaussian_settings *settings,

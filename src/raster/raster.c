@@ -1,6 +1,7 @@
 #include "raster/raster.h"
 
 #include "base/alloc.h"
+#include "base/portable_math.h"
 #include "device/program.h"
 #include "ops/rows.h"
 #include "raster/binning.h"
@@ -59,6 +60,8 @@ static raster_camera pack_camera(const camera *cam, raster_options options)
                             .dilation = is_antialiased ? (float)options.antialiasing_filter
                                                        : CLASSIC_DILATION,
                             .is_antialiased = is_antialiased};
+    if (255 * options.alpha_cutoff > 1)
+        packed.trimmed_doublings = (float)portable_log2(255 * options.alpha_cutoff);
     store_vector(packed.right, cam->right);
     store_vector(packed.down, cam->down);
     store_vector(packed.forward, cam->forward);

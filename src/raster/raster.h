@@ -61,6 +61,9 @@ typedef struct raster {
 typedef struct raster_options {
     double near_plane;
     double antialiasing_filter; /* its variance in square pixels; zero for the classic picture */
+    /* A splat skips the runs of pixels in which its alpha is below this. Zero skips none that show.
+     */
+    double alpha_cutoff;
 } raster_options;
 
 /* Makes room for what projection fills. Of the splats, only the count and channels are used. */

@@ -59,6 +59,7 @@ typedef struct plain_scene {
     camera cam;
     double near_plane;
     double antialiasing_filter; /* as in raster_options */
+    double alpha_cutoff;        /* likewise, but the reference ignores it */
     double gradient_cutoff;     /* as in raster_detail */
     colour background;
     size_t count;

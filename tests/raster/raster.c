@@ -257,6 +257,32 @@ static void a_cutoff_keeps_the_picture_and_drops_dim_layers(void)
     assert_true(cut > traced.pixel_count / 2);
 }
 
+static void an_alpha_cutoff_drops_only_faint_pixels_from_both_passes(void)
+{
+    enum {
+        SIDE = 96,
+        AREA = SIDE * SIDE,
+    };
+    plain_scene scene =
+        draw_scene((scene_params){SIDE, SIDE, .count = 1, .place = {0.45, 0.55}, .depth = {2, 3},
+                                  .size = {11, 13}, .opacity = {0.8, 0.9}});
+    const double *weights = sample_weights(&scene);
+    const float *exact = rasterise(&scene, weights, ONE_BAND).pixels;
+    scene.alpha_cutoff = 0.05;
+    raster_result trimmed = rasterise(&scene, weights, ONE_BAND);
+    size_t dropped = 0;
+    double d_red = 0;
+    for (size_t i = 0; i < AREA; i++) {
+        double whole = exact[4 * i + ALPHA_PLANE], alpha = trimmed.pixels[4 * i + ALPHA_PLANE];
+        bool is_dropped = alpha == 0 && whole > 0 && whole < scene.alpha_cutoff;
+        assert_element("alpha", i, alpha, is_dropped ? 0 : whole, 1e-5);
+        dropped += is_dropped;
+        d_red += alpha * weights[3 * i];
+    }
+    assert_true(dropped > AREA / 20);
+    assert_element("gradient by red", 0, trimmed.gradients[0][INPUT_COLOUR], d_red, 1e-7);
+}
+
 static void antialiasing_fades_small_and_thin_splats(void)
 {
     plain_scene scene = draw_scene((scene_params){45, 37, .count = 140, .size = {0.02, 4}});
@@ -393,6 +419,7 @@ int main(void)
         IN_BOTH_FAMILIES(saturated_pixels_stop),
         IN_BOTH_FAMILIES(whole_tiles_stop_long_before_their_last_splat),
         IN_BOTH_FAMILIES(a_cutoff_keeps_the_picture_and_drops_dim_layers),
+        IN_BOTH_FAMILIES(an_alpha_cutoff_drops_only_faint_pixels_from_both_passes),
         IN_BOTH_FAMILIES(antialiasing_fades_small_and_thin_splats),
         IN_BOTH_FAMILIES(thin_splats_keep_their_shape_under_any_filter),
         IN_BOTH_FAMILIES(sharp_slanted_splats),

@@ -72,6 +72,10 @@ typedef struct shape_update {
     unsigned int gathers_stats;
 } shape_update;
 
+typedef struct nearby_camera {
+    float x, y, z, focal_length;
+} nearby_camera;
+
 /* A rule that does not apply has an infinite threshold. */
 typedef struct refine_rules {
     float grow_gradient, split_size, split_screen_size, shrink;

@@ -61,16 +61,10 @@ INLINE void view_stats(vfloat added[STATS_WIDTH], const shape_gradient *d, vfloa
 
 INLINE void accumulate_stats(global float *stats, lane_rows rows, const vfloat added[STATS_WIDTH])
 {
-    vfloat totals[STATS_WIDTH];
-    UNROLL
-    for (int i = 0; i < STATS_WIDTH; i++)
-        totals[i] = load_column(stats, rows, STATS_WIDTH, i);
-    totals[STAT_GRADIENT_SUM] += added[STAT_GRADIENT_SUM];
-    totals[STAT_VIEWS] += added[STAT_VIEWS];
-    totals[STAT_SCREEN_SIZE] = at_least(totals[STAT_SCREEN_SIZE], added[STAT_SCREEN_SIZE]);
-    UNROLL
-    for (int i = 0; i < STATS_WIDTH; i++)
-        store_column(totals[i], stats, rows, STATS_WIDTH, i);
+    vec3 totals = load_vec3(stats, rows);
+    store_vec3(make_vec3(totals.x + added[STAT_GRADIENT_SUM], totals.y + added[STAT_VIEWS],
+                         at_least(totals.z, added[STAT_SCREEN_SIZE])),
+               stats, rows);
 }
 
 /* `d_mean_by_colour` is the gradient by the mean that comes through colour. */
@@ -107,7 +101,7 @@ INLINE vfloat ratio_gradient(const vfloat sizes[3], uint axis, float limit)
 
 /*
  * A splat's sampling rate is the most pixels that any photo has given a unit of length there (Yu et
- * al. 2024, section 4.2). It counts only photos that the splat shows in, and starts at zero.
+ * al. 2024, section 4.2). It is zero until the splat first shows in a photo.
  */
 INLINE vfloat raise_sampling_rate(global float *sampling_rates, lane_rows rows, vfloat seen)
 {
@@ -121,7 +115,7 @@ INLINE void bound_sizes(global float *log_scales, lane_rows rows, vfloat samplin
 {
     vfloat log_pixel = -LN_2 * logarithm2(sampling_rate);
     vec3 loaded = load_vec3(log_scales, rows);
-    const vfloat sizes[3] = {loaded.x, loaded.y, loaded.z};
+    vfloat sizes[3] = {loaded.x, loaded.y, loaded.z};
     vfloat smallest = at_most(sizes[0], at_most(sizes[1], sizes[2]));
     vint has_thinned = 0;
     UNROLL
@@ -131,8 +125,9 @@ INLINE void bound_sizes(global float *log_scales, lane_rows rows, vfloat samplin
         vfloat most =
             is_thickness ? (vfloat)update->log_max_thickness : (vfloat)update->log_max_size;
         vfloat bounded = within(sizes[i], log_pixel + update->log_min_size, log_pixel + most);
-        store_column(sampling_rate > 0.0f ? bounded : sizes[i], log_scales, rows, 3, i);
+        sizes[i] = sampling_rate > 0.0f ? bounded : sizes[i];
     }
+    store_vec3(make_vec3(sizes[0], sizes[1], sizes[2]), log_scales, rows);
 }
 
 /* Adds the penalties, and takes Adam's step. sampling_rates may be null. */

@@ -11,6 +11,12 @@ KERNEL project_splats(global const float *restrict means, global const float *re
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
         return;
+    vec3 log_size = load_vec3(log_scales, rows);
+    vfloat size = exponential(at_least(log_size.x, at_least(log_size.y, log_size.z)));
+    if (!any_lane(may_be_visible(&cam, load_vec3(means, rows), size))) {
+        store_culled(rows, footprints, radii, depths);
+        return;
+    }
     splat_shape shape = activate_shape(means, log_scales, rotations, logits, rows);
     shape.opacity = is_in_crop(shape.mean, &crop) ? shape.opacity : (vfloat)0.0f;
     if (dropout.share > 0)
@@ -57,4 +63,20 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
     update_shape(WITH_MOMENTS(means), WITH_MOMENTS(log_scales), WITH_MOMENTS(rotations),
                  WITH_MOMENTS(logits), rows, &shape, gradients, applies, sampling_rates, seen_rate,
                  &update, rates);
+}
+
+/*
+ * A large splat beside a camera veils all views from close by, since projection widens it without
+ * limit as its depth nears zero. No photo may show that, so its size is bounded by distance alone.
+ */
+KERNEL note_camera(global const float *restrict means, uint count, nearby_camera cam,
+                   global float *restrict sampling_rates)
+{
+    lane_rows rows = rows_of_item(count);
+    if (!has_rows(rows))
+        return;
+    vec3 ray = vec3_add(load_vec3(means, rows), make_vec3(-cam.x, -cam.y, -cam.z));
+    vint has_shown = load_column(sampling_rates, rows, 1, 0) > 0.0f;
+    vfloat rate = quotient((vfloat)cam.focal_length, sqrt(vec3_dot(ray, ray)));
+    raise_sampling_rate(sampling_rates, rows, usable(rate, has_shown));
 }

@@ -177,7 +177,10 @@ static void project(octree_model *model, const camera *cam, const render_request
                  &(raster_splats){.count = splats,
                                   .colours = &visible->colours,
                                   .with_depth = request->wants_depth},
-                 cam, (raster_options){.near_plane = model->near_plane});
+                 cam,
+                 (raster_options){.near_plane = model->near_plane,
+                                  .alpha_cutoff = gaussian_alpha_cutoff(&model->settings.common,
+                                                                        request->step)});
     LAUNCH(program_get(dev, &splats_program), "octree_project",
            lane_items(dev, visible->padded_count), ARG_BUFFER(&visible->table),
            ARG_UINT(visible->padded_count), ARG_STRUCT(&model->rows), ARG_STRUCT(&rast->camera),
@@ -221,7 +224,7 @@ void octree_project_back(octree_model *model, const training_step *step)
     raster *rast = &visible->raster;
     const octree_settings *settings = &model->settings;
     splat_penalties rules = {(float)(settings->volume_reg / portable_pow(model->scene_radius, 3)),
-                             (float)settings->opacity_reg};
+                             (float)settings->common.opacity_reg};
     screen_metric metric = gaussian_screen_metric(&settings->common, settings->grow_reference_size,
                                                   step, &rast->picture);
     bool with_camera = imaging_refines_poses(&model->host->imaging);

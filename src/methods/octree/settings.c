@@ -90,9 +90,8 @@ static const setting settings_table[] = {
     {OCTREE(volume_reg, REAL, "1"), RANGE(0, 1e6),
      .help =
          "The weight in the loss of the mean product of a splat's three sizes, in scene radii."},
-    {OCTREE(opacity_reg, REAL, "0"), RANGE(0, 1e6),
-     .help = "The weight in the loss of the mean opacity, so that idle splats fade away."},
-    GRADIENT_CUTOFF_SETTING,
+    OPACITY_REG_SETTING,
+    CUTOFF_SETTINGS,
     DROPOUT_SETTING,
 
     {OCTREE(note_from, INTEGER, "500"), STEPS_FROM(0),
@@ -194,6 +193,7 @@ const setting_section octree_section = {
     "octree.volume_reg=0", \
     "octree.opacity_reg=0.01", \
     "octree.gradient_cutoff=0.01", \
+    "octree.alpha_cutoff=0.045", \
     "octree.dropout=0.25", \
     \
     "octree.least_views=0.2", \

@@ -43,7 +43,7 @@ typedef struct octree_settings {
 
     int64_t coarse_steps;
     double coarse_factor, deeper_share, deeper_levels;
-    double volume_reg, opacity_reg;
+    double volume_reg;
 
     int64_t note_from, refine_from, refine_until;
     bool inherit_features;

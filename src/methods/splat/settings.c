@@ -68,9 +68,8 @@ static const setting settings_table[] = {
      .help = "The weight of the mean excess over that ratio."},
     {SPLAT(scale_reg_every, INTEGER, "10"), STEPS_FROM(1), .needs = "use_scale_regularization=true",
      .help = "Steps between those that have the penalty."},
-    {SPLAT(opacity_reg, REAL, "0"), RANGE(0, 1e6),
-     .help = "The weight in the loss of the mean opacity, so that idle splats fade away."},
-    GRADIENT_CUTOFF_SETTING,
+    OPACITY_REG_SETTING,
+    CUTOFF_SETTINGS,
     DROPOUT_SETTING,
 
     {SPLAT(strategy, CHOICE, "default"), .choices = "default|mcmc", .flags = SETTING_FIXED,
@@ -188,6 +187,7 @@ const setting_section splat_section = {
     "splat.l2_lambda=2", \
     "splat.robust_loss=true", \
     "splat.gradient_cutoff=0.01", \
+    "splat.alpha_cutoff=0.045", \
     "splat.dropout=0.25", \
     "splat.sh_decay=0.001", \
     "splat.bound_colours=true", \

@@ -44,7 +44,7 @@ typedef struct splat_settings {
     bool has_init_file; /* derived */
 
     int64_t sh_degree_interval;
-    double sh_decay, opacity_reg;
+    double sh_decay;
     bool bound_colours;
 
     double max_gauss_ratio, scale_reg_weight;

@@ -72,6 +72,8 @@ screen_metric splat_screen_metric(const splat_model *model, const training_step 
 shape_update splat_shape_update(const splat_model *model, const training_step *step,
                                 const splat_schedule *plan);
 void splat_update(void *self, const training_step *step);
+/* Raises the sampling rates of the splats near a camera, whichever way it looks. */
+void splat_note_camera(splat_model *model, const camera *cam);
 
 /* batch.c */
 extern const batch_interface splat_batches;

@@ -9,6 +9,8 @@
 /* What every file format can hold: base colours from -0.4 to 1.4, and the higher harmonics. */
 #define MAX_CONSTANT_HARMONIC (0.9F / SH_CONSTANT)
 #define MAX_HIGHER_HARMONIC 0.99F
+/* What a camera counts for in the sampling rate of a splat that it does not show. */
+#define UNSEEN_RATE_SHARE 0.5
 
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,
                                            .cpu_group_size = 32};
@@ -70,7 +72,9 @@ static void project(splat_model *model, const render_request *request)
                  &(raster_splats){.count = count,
                                   .colours = &model->colours,
                                   .with_depth = request->wants_depth},
-                 &cam, (raster_options){model->near_plane, splat_antialiasing_filter(model)});
+                 &cam,
+                 (raster_options){model->near_plane, splat_antialiasing_filter(model),
+                                  gaussian_alpha_cutoff(&model->settings.common, request->step)});
     LAUNCH(program_get(dev, &shapes_program), "project_splats", lane_items(dev, count),
            ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
            ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),
@@ -163,7 +167,7 @@ shape_update splat_shape_update(const splat_model *model, const training_step *s
         .rotations_rate = (float)(settings->quats_lr * plan->common.rate_scale),
         .opacities_rate = (float)(settings->opacities_lr * plan->common.rate_scale),
         .opacity_penalty =
-            (float)(settings->mcmc_opacity_reg * mcmc_share + settings->opacity_reg * share),
+            (float)(settings->mcmc_opacity_reg * mcmc_share + settings->common.opacity_reg * share),
         .size_penalty = (float)(settings->mcmc_scale_reg * mcmc_share / (3 * model->scene_radius)),
         .ratio_penalty =
             plan->penalises_ratio ? (float)(settings->scale_reg_weight * share * penalised) : 0,
@@ -217,4 +221,16 @@ void splat_update(void *self, const training_step *step)
     /* Colours first: they need the means as they were seen, and add to their gradient. */
     update_colours(model, &plan);
     update_shapes(model, step, &plan);
+}
+
+void splat_note_camera(splat_model *model, const camera *cam)
+{
+    device *dev = model->host->dev;
+    uint32_t count = model->host->registry.rows;
+    vec3 eye = vec3_sub(cam->position, model->host->origin);
+    nearby_camera nearby = {(float)eye.x, (float)eye.y, (float)eye.z,
+                            (float)(UNSEEN_RATE_SHARE * cam->fx)};
+    LAUNCH(program_get(dev, &shapes_program), "note_camera", lane_items(dev, count),
+           ARG_BUFFER(&model->means.values), ARG_UINT(count), ARG_STRUCT(&nearby),
+           ARG_BUFFER(&model->sampling_rates));
 }

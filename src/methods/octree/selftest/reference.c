@@ -115,7 +115,7 @@ double reference_penalties(const plain_octree *tree, const plain_scene *scene)
             continue;
         sum += tree->settings->volume_reg * sizes[0] * sizes[1] * sizes[2] /
                    pow(tree->scene_radius, 3) +
-               tree->settings->opacity_reg * splat->inputs[INPUT_OPACITY];
+               tree->settings->common.opacity_reg * splat->inputs[INPUT_OPACITY];
         kept++;
     }
     return sum / MAX(kept, 1);
