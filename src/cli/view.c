@@ -8,6 +8,11 @@
 const option port_option = {0, "port", "N", "the viewer's port: 6683 by default, 0 for any", NULL};
 const option listen_option = {0, "listen", "ADDRESS", "serve other machines too", NULL};
 
+static bool has_signal(void)
+{
+    return signals_requests().stop_signal;
+}
+
 bool view_read_options(const arguments *args, viewer_params *params, mote_error *err)
 {
     uint32_t port = VIEWER_DEFAULT_PORT;
@@ -16,6 +21,7 @@ bool view_read_options(const arguments *args, viewer_params *params, mote_error 
                               .port = (uint16_t)port,
                               .dataset = arguments_value(args, &data_option),
                               .device = arguments_value(args, &device_option),
+                              .is_interrupted = has_signal,
                               .log = output_log(arguments_value(args, &quiet_option))};
     return true;
 }
@@ -38,15 +44,11 @@ bool view_open_photos(mote_model *model, const char *dataset_path, mote_error *e
     return true;
 }
 
-static bool has_signal(void)
-{
-    return signals_poll() == MOTE_PAUSE;
-}
-
 bool view_until_signal(viewer *server, mote_model *model, mote_error *err)
 {
     announce(&model->log, "viewing; press Ctrl-C to end");
-    return viewer_show(server, model, has_signal, err);
+    signals_poll(); /* from here on, a signal lets the server close first */
+    return viewer_show(server, model, err);
 }
 
 static bool run(const arguments *args, mote_error *err)

@@ -26,11 +26,13 @@ static void post_progress(shared_status *shared, download_progress progress)
     monitor_leave(shared->guard);
 }
 
-/* A client cancels by closing its connection. */
+/* A client cancels by closing its connection. Nor does a signal wait for a long download. */
 static bool report(void *user, double share, mote_error *err)
 {
     download *job = user;
     post_progress(&job->owner->shared, (download_progress){true, share});
+    if (job->owner->params.is_interrupted())
+        return FAIL_DATA(err, "the command is ending; use \"mote export\"");
     return !network_peer_has_left(job->connection) ||
            FAIL_USAGE(err, "the download was cancelled; keep the connection open until it comes");
 }

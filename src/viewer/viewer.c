@@ -128,14 +128,14 @@ static void post_status(shared_status *shared, const mote_model *model)
     monitor_leave(shared->guard);
 }
 
-bool viewer_show(viewer *self, mote_model *model, bool (*should_stop)(void), mote_error *err)
+bool viewer_show(viewer *self, mote_model *model, mote_error *err)
 {
     viewed_scene shown = {&model->scene, &model->data, model->step,
                           .turned_back_to = model->turned_back_to};
     self->has_failed_device = false;
     task_queue_set_closed(&self->tasks, false);
     status_begin(&self->shared, INT64_MAX);
-    while (!should_stop()) {
+    while (!self->params.is_interrupted()) {
         post_status(&self->shared, model);
         if (task_queue_await(&self->tasks, POLL_SECONDS) &&
             !task_queue_run_one(&self->tasks, &shown) && !frame_recover(&shown))

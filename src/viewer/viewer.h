@@ -32,7 +32,8 @@ typedef struct viewer_params {
     const viewer_handover *handover; /* NULL, or what replaces the port and the pause */
     /* As the user gave them, or NULL: for the commands that the page offers. */
     const char *dataset, *device;
-    char *const *settings; /* for this command alone; ended by NULL */
+    char *const *settings;        /* for this command alone; ended by NULL */
+    bool (*is_interrupted)(void); /* whether the command has been told to end */
     mote_log log;
 } viewer_params;
 
@@ -54,7 +55,7 @@ viewer_handover viewer_hand_over(const viewer *self);
 void viewer_report_end(viewer *self, const mote_progress *outcome, const mote_error *failure,
                        bool is_closing);
 
-/* Serves a model, with its photos if model->data is open, until told to stop. */
-bool viewer_show(viewer *self, mote_model *model, bool (*should_stop)(void), mote_error *err);
+/* Serves a model, with its photos if model->data is open, until it is interrupted. */
+bool viewer_show(viewer *self, mote_model *model, mote_error *err);
 
 #endif

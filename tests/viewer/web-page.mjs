@@ -111,6 +111,24 @@ async function isWorkedByTouchAndKeys() {
     browser.complaints = browser.complaints.filter((text) => !text.includes("CONTEXT_LOST"));
 }
 
+/** Opens the page in a browser that lacks something, since this method gives null. */
+async function openWithout(type, method) {
+    const source = `${type}.prototype.${method} = () => null`;
+    const script = await browser.call("Page.addScriptToEvaluateOnNewDocument", { source });
+    await open("scene.html");
+    await browser.call("Page.removeScriptToEvaluateOnNewDocument", script);
+}
+
+async function copesWithLesserBrowsers() {
+    await browser.call("Page.enable");
+    await openWithout("WebGL2RenderingContext", "getExtension");
+    const psnr = await browser.psnr(await browser.stage(), render(describe("scene.html")));
+    console.log(`blended in eight bits: ${psnr.toFixed(1)} dB`);
+    assert.ok(psnr >= 45);
+    await openWithout("HTMLCanvasElement", "getContext");
+    await browser.says("#message", /needs WebGL 2/);
+}
+
 /** A server sends most of the page, and then ends it early. */
 async function showsProgressAndDamage() {
     const page = readFileSync("scene.html", "utf8");
@@ -146,6 +164,7 @@ try {
         await matchesRender("splats.ply", '--title "$(cat title)"', 45);
         await sortsAgainAfterTurning();
         await isWorkedByTouchAndKeys();
+        await copesWithLesserBrowsers();
     }
     const others = browser.requests.filter((url) => !/^(blob:|data:|file:.*scene.html$)/.test(url));
     assert.deepEqual(others, []);
