@@ -68,6 +68,7 @@ include src/base/local.mk
 include src/geometry/local.mk
 include src/config/local.mk
 include src/formats/local.mk
+include src/formats/meshes/local.mk
 include src/formats/splats/local.mk
 include src/dataset/local.mk
 include src/dataset/checks/local.mk

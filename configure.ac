@@ -48,6 +48,11 @@ MOTE_OPTIONAL([tiff], [libtiff-4 >= 4.5], [TIFF photos], [PHOTO_LIBS])
 MOTE_OPTIONAL([heif], [libheif >= 1.15], [HEIC photos], [PHOTO_LIBS])
 AC_SUBST([PHOTO_LIBS])
 
+# It has no file for pkg-config.
+AC_CHECK_LIB([meshoptimizer], [meshopt_simplify], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
+    [AC_MSG_ERROR([meshoptimizer is missing.
+Run ./bootstrap, which installs or lists the packages that mote needs.])])
+
 # Only a module links MPI. For one that pkg-config does not know, set MPI_CFLAGS and MPI_LIBS.
 AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave out training on several devices])])
 AS_IF([test "$with_mpi" != no], [

@@ -53,6 +53,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/dropout.h \
 	%D%/methods/splat/layout.h \
 	%D%/methods/splat/mcmc.cl \
+	%D%/methods/splat/planes.cl \
 	%D%/methods/splat/refine.cl \
 	%D%/methods/splat/shade.cl \
 	%D%/methods/splat/shape_step.h \
@@ -87,9 +88,11 @@ nobase_dist_pkgdata_DATA = \
 	%D%/raster/collect_cpu.cl \
 	%D%/raster/footprint.h \
 	%D%/raster/layout.h \
+	%D%/raster/median_depth.cl \
 	%D%/raster/patches.h \
 	%D%/raster/project.cl \
 	%D%/raster/projection.h \
+	%D%/raster/splat_plane.h \
 	%D%/raster/tile_sort_cpu.cl \
 	%D%/rays/blocks.h \
 	%D%/rays/cast.cl \

@@ -24,6 +24,18 @@
 #define MAX_EXTRA_CHANNELS 5
 
 /*
+ * A splat's plane takes this many: its offset d from the camera, and its unit normal n, which faces
+ * the camera. The ray r = (x / z, y / z, 1) meets it, or a blend of such, at the depth d / -(n .
+ * r).
+ */
+#define PLANE_CHANNELS 4
+#define FIRST_NORMAL_PLANE (FIRST_EXTRA_PLANE + 1)
+/* Of the sum of a splat's variances, what each gains, so that no plane is seen quite edge on. */
+#define PLANE_LEAST_VARIANCE 1e-4f
+/* The share of a pixel's coverage, about the half, over which its median depth is taken. */
+#define MEDIAN_BAND 0.2f
+
+/*
  * A program's VARIANT: the cpu family's blend for a dilation below the classic one, plus a step for
  * each plane after the colours. Only the backward pass needs the step for alpha alone.
  */

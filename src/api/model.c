@@ -7,6 +7,7 @@
 #include "run/guard.h"
 #include "run/protocol.h"
 #include "run/resolve.h"
+#include "run/surface.h"
 
 #include <string.h>
 
@@ -187,12 +188,26 @@ bool mote_model_render(mote_model *model, const mote_camera *cam, const float ba
     return drawn && planes_read(scene->host.dev, drawn, 4, pixels, err);
 }
 
+/* In the dataset's coordinates, as the library writes splats too. */
+static bool export_surface(mote_model *model, const char *file, const char *format, mote_error *err)
+{
+    scene_surface subject = {&model->scene, .step = model->step};
+    surface_options options = {0};
+    TRY(surface_format_choose(file, format, &options.format, err) &&
+        model_open_data_for_surface(model, NULL, err));
+    subject.data = model->data.set;
+    options.is_textured = mesh_format_holds_texture(options.format, file);
+    return scene_export_surface(&subject, options, file, err);
+}
+
 bool mote_model_export(mote_model *model, const char *file, const char *format, mote_error *err)
 {
     /* A library cannot guard its whole process, as the command does. */
     guard *outputs = guard_create((const char *const[]){model->path.text, NULL}, err);
     bool ok = outputs && guard_check(outputs, file, err) &&
-              method_export(&model->scene.host, file, format, err);
+              (names_surface(model->scene.method, file, format)
+                   ? export_surface(model, file, format, err)
+                   : method_export(&model->scene.host, file, format, err));
     guard_destroy(&outputs);
     return ok;
 }

@@ -24,6 +24,9 @@ typedef struct data_source {
 /* Opens model->data, and checks that a run's is the dataset that it was trained on. */
 bool model_open_data(mote_model *model, const data_source *source, mote_error *err);
 
+/* The dataset that is named, or a run's own if it is there and the model keeps no cameras. */
+bool model_open_data_for_surface(mote_model *model, const char *named, mote_error *err);
+
 /* If cameras come from a dataset with photos, turns a levelled splat file back to suit them. */
 bool model_align_to_cameras(mote_model *model, const char *path, mote_error *err);
 

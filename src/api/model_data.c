@@ -100,6 +100,18 @@ bool model_open_data(mote_model *model, const data_source *source, mote_error *e
     return true;
 }
 
+bool model_open_data_for_surface(mote_model *model, const char *named, mote_error *err)
+{
+    const char *own = history_data_path(&model->scene.cfg, model->step);
+    if (!named && (model->scene.host.cameras || !own[0]))
+        return true;
+    if (named || path_exists(own))
+        return model_open_data(model, &(data_source){named, .accept_changed_data = true}, err);
+    notice(&model->log, "the run's dataset is not at %s; for a better surface, name it with --data",
+           own);
+    return true;
+}
+
 bool model_score(mote_model *model, const data_source *source, const picture_folders *folders,
                  evaluation *result, mote_error *err)
 {

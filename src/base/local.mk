@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	%D%/file_hash.c %D%/file_hash.h \
 	%D%/folder.c %D%/folder.h \
 	%D%/host_memory.c %D%/host_memory.h \
+	%D%/index_map.c %D%/index_map.h \
 	%D%/link.c %D%/link.h \
 	%D%/lock.c %D%/lock.h \
 	%D%/network.c %D%/network.h \

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
+#include "formats/meshes/file.h"
 #include "viewer/viewer.h"
 
 typedef enum operand_rule {
@@ -29,6 +30,8 @@ extern const command bench_command, cells_command, config_command, convert_comma
 /* The parts of "mote info". The file for a drawing may be NULL. */
 bool info_show_dataset(const char *path, bool as_json, const char *plot_file, const mote_log *log,
                        mote_error *err);
+bool info_show_mesh(const char *path, mesh_format format, bool as_json, const mote_log *log,
+                    mote_error *err);
 bool info_show_model(const char *path, bool as_json, mote_error *err);
 
 /* What "mote view" shares with "mote train --view". */

@@ -1,27 +1,24 @@
 /* mote export. */
-#include "mesh/export.h"
+#include "run/export.h"
 #include "api/model.h"
 #include "base/alloc.h"
 #include "cli/cli.h"
+#include "cli/export_surface.h"
 #include "cli/signals.h"
-#include "cli/splat_output.h"
 #include "run/checkpoint.h"
 #include "run/config.h"
-#include "run/export.h"
+#include "run/surface.h"
 
 #include <inttypes.h>
 
 static const option format_option = {
-    0, "format", "NAME", "of the file: safetensors, npz, obj, points, html, " SPLAT_FORMAT_NAMES,
-    NULL};
-static const option resolution_option = {0, "resolution", "N",
-                                         "a mesh's cells along its longest side (256)", NULL};
-static const option points_option = {0, "points", "N", "the points of a cloud (200000)", NULL};
+    0, "format", "NAME",
+    "of the file: safetensors, npz, obj, stl, points, html, " SPLAT_FORMAT_NAMES, NULL};
 
 #define OPTIONS(...) ((const option *const[]){__VA_ARGS__, NULL})
 /* Those that shape the output, beyond its name and format. */
 #define SPLAT_OPTIONS SPLAT_SHAPING_OPTIONS, &keep_coordinates_option, &max_level_option
-#define SHAPING_OPTIONS SPLAT_OPTIONS, &resolution_option, &points_option
+#define SHAPING_OPTIONS SPLAT_OPTIONS, SURFACE_OPTIONS
 
 typedef enum export_type {
     EXPORT_OWN_FILE,
@@ -36,7 +33,6 @@ typedef struct plan {
     splat_output splats;
     level_choice levels;
     surface_options surface;
-    world_box box;
 } plan;
 
 static bool is_among(const option *opt, const option *const *list)
@@ -46,19 +42,31 @@ static bool is_among(const option *opt, const option *const *list)
     return *list;
 }
 
+static bool refuse_option(const option *opt, const char *output, mote_error *err)
+{
+    return FAIL_USAGE(err, "--%s does not apply to %s; leave it out", opt->name, output);
+}
+
 static bool refuse_others(const arguments *args, const option *const *allowed, const char *output,
                           mote_error *err)
 {
     for (const option *const *shaping = OPTIONS(SHAPING_OPTIONS); *shaping; shaping++)
         if (arguments_value(args, *shaping) && !is_among(*shaping, allowed))
-            return FAIL_USAGE(err, "--%s does not apply to %s; leave it out", (*shaping)->name,
-                              output);
+            return refuse_option(*shaping, output, err);
     return true;
 }
 
 static bool refuse_surface_options(const arguments *args, mote_error *err)
 {
-    return refuse_others(args, OPTIONS(SPLAT_OPTIONS), "splats", err);
+    return refuse_others(args, OPTIONS(SPLAT_OPTIONS), "splats", err) ||
+           FAIL_USAGE(err, "%s, or add --mesh", err->message);
+}
+
+static bool wants_surface(const arguments *args, const method_type *method)
+{
+    const char *file = arguments_value(args, &output_option);
+    return arguments_value(args, &mesh_option) ||
+           (file && names_surface(method, file, arguments_value(args, &format_option)));
 }
 
 static bool mention_authors_format(const method_type *method, mote_error *err)
@@ -70,26 +78,13 @@ static bool mention_authors_format(const method_type *method, mote_error *err)
 static bool plan_surface(plan *job, const arguments *args, const method_type *method,
                          mote_error *err)
 {
-    const option *crop_option = &edit_options[EDIT_CROP_BOX];
-    const char *corners = arguments_value(args, crop_option);
-    surface_options *options = &job->surface;
-    edit crop = {0};
-    TRY(surface_format_choose(job->file, job->format, &options->format, err) ||
+    TRY(surface_format_choose(job->file, job->format, &job->surface.format, err) ||
         mention_authors_format(method, err));
-    bool is_cloud = options->format == SURFACE_POINTS;
-    TRY(refuse_others(args,
-                      OPTIONS(crop_option, &keep_coordinates_option,
-                              is_cloud ? &points_option : &resolution_option),
-                      is_cloud ? "a point cloud" : "a mesh", err) &&
-        arguments_count(args, &resolution_option, SURFACE_MIN_RESOLUTION, SURFACE_MAX_RESOLUTION,
-                        &options->resolution, err) &&
-        arguments_count(args, &points_option, 1, SURFACE_MAX_POINTS, &options->points, err) &&
-        (!corners || edit_parse(EDIT_CROP_BOX, crop_option->name, corners, &crop, err)));
-    if (!vec3_is_zero(crop.turn))
-        return FAIL_USAGE(err, "the box of a surface cannot be turned; give its two corners alone");
-    job->box = (world_box){crop.vector, crop.far_corner};
-    options->box = corners ? &job->box : NULL;
-    return true;
+    const char *output = job->surface.format == MESH_FORMAT_POINTS ? "a point cloud" : "a mesh";
+    for (const option *const *shaping = OPTIONS(SHAPING_OPTIONS); *shaping; shaping++)
+        if (arguments_value(args, *shaping) && !surface_takes_option(&job->surface, *shaping))
+            return refuse_option(*shaping, output, err);
+    return surface_plan(&job->surface, args, err);
 }
 
 /* Free the plan's splats either way. */
@@ -98,18 +93,18 @@ static bool plan_export(plan *job, const arguments *args, const method_type *met
 {
     *job = (plan){.file = arguments_value(args, &output_option),
                   .format = arguments_value(args, &format_option)};
+    if (wants_surface(args, method)) {
+        job->type = EXPORT_SURFACE;
+        return plan_surface(job, args, method, err);
+    }
     if ((method->own_format && names_own_model_file(job->file, job->format)) ||
         names_authors_file(method, job->file, job->format)) {
         job->type = EXPORT_OWN_FILE;
         return refuse_others(args, OPTIONS(&keep_coordinates_option), "a model's own file", err);
     }
-    if (method->offer_splats) {
-        job->type = EXPORT_SPLATS;
-        return refuse_surface_options(args, err) && splat_output_plan(&job->splats, args, err) &&
-               read_level_argument(args, &job->levels, err);
-    }
-    job->type = EXPORT_SURFACE;
-    return plan_surface(job, args, method, err);
+    job->type = EXPORT_SPLATS;
+    return refuse_surface_options(args, err) && splat_output_plan(&job->splats, args, err) &&
+           read_level_argument(args, &job->levels, err);
 }
 
 /* The method, found without a device. NULL if that fails; opening the model then says why. */
@@ -130,7 +125,7 @@ static bool check_before_opening(const arguments *args, const run_folder *run, m
 {
     if (!arguments_value(args, &output_option))
         return FAIL_USAGE(err, "no file is named for the model; name one with -o");
-    if (arguments_value(args, &input_axes_option))
+    if (arguments_value(args, &input_axes_option) && (run || !names_splats(args->operand)))
         return FAIL_USAGE(err, "--input-axes is for splat files, and %s is not one; leave it out",
                           args->operand);
     const method_type *method = expect_method(args->operand, run);
@@ -152,15 +147,12 @@ static bool write_splats(plan *job, mote_model *model, const char *name, mote_er
     return splat_output_deliver(&job->splats, &splats, 1, err);
 }
 
-static bool write_model(plan *job, mote_model *model, const char *name, mote_error *err)
+static bool write_model(plan *job, const arguments *args, mote_model *model, mote_error *err)
 {
     if (job->type == EXPORT_OWN_FILE)
         return mote_model_export(model, job->file, job->format, err);
-    if (job->type == EXPORT_SPLATS)
-        return write_splats(job, model, name, err);
-    surface_source views;
-    views = method_views(&model->scene.host);
-    return surface_export(&views, &job->surface, job->file, err);
+    return job->type == EXPORT_SPLATS ? write_splats(job, model, args->operand, err)
+                                      : surface_deliver(job->surface, args, model, err);
 }
 
 /* Warns that the checkpoint of an unfinished run is not its final model. */
@@ -178,8 +170,8 @@ static bool export_model(const arguments *args, mote_error *err)
     mote_model *model = open_model_argument(args, err);
     TRY(model);
     plan job;
-    bool ok = plan_export(&job, args, model->scene.method, err) &&
-              write_model(&job, model, args->operand, err);
+    bool ok =
+        plan_export(&job, args, model->scene.method, err) && write_model(&job, args, model, err);
     if (ok && !arguments_value(args, &from_option))
         mention_step(model, args->operand);
     splat_output_free(&job.splats);
@@ -194,7 +186,7 @@ static bool run(const arguments *args, mote_error *err)
     /* A run's folder that also holds a loose SOG counts as a run. */
     bool is_run = arguments_value(args, &from_option) || run_folder_holds_run(&folder);
     /* Splat files are converted on the host: a device would drop harmonics of degree 4. */
-    if (!is_run && names_splats(args->operand)) {
+    if (!is_run && names_splats(args->operand) && !wants_surface(args, *all_methods)) {
         if (args->setting_count || arguments_value(args, &max_level_option))
             return FAIL_USAGE(err, "%s is a splat file, with no settings or levels; give neither",
                               args->operand);

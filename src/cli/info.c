@@ -107,6 +107,9 @@ static bool run(const arguments *args, mote_error *err)
     if (plot_file && !path_has_ending(plot_file, ".png"))
         return FAIL_USAGE(err, "--plot cannot be \"%s\"; name a file that ends in .png", plot_file);
     bool is_run = arguments_value(args, &from_option) || run_folder_holds_run(&folder);
+    mesh_format format;
+    if (!is_run && !plot_file && mesh_file_is_recognised(path, &format))
+        return info_show_mesh(path, format, as_json, &log, err);
     if (!is_run && !method_of_file(path) && layout_is_dataset(path))
         return info_show_dataset(path, as_json, plot_file, &log, err);
     if (plot_file && path_exists(path))
@@ -117,7 +120,7 @@ static bool run(const arguments *args, mote_error *err)
 const command info_command = {
     .name = "info",
     .synopsis = "PATH [--json] [--plot FILE.png] [--from STEP]",
-    .summary = "Describe a dataset, a run or a model.",
+    .summary = "Describe a dataset, a run, a model or a mesh.",
     .operand = OPERAND_NEEDED,
     .options =
         (const option *const[]){&json_option, &plot_option, &from_option, &help_option, NULL},

@@ -8,8 +8,10 @@ mote_SOURCES += \
 	%D%/equal_bytes.c %D%/equal_bytes.h \
 	%D%/eval.c \
 	%D%/export.c \
+	%D%/export_surface.c %D%/export_surface.h \
 	%D%/info.c \
 	%D%/info_dataset.c \
+	%D%/info_mesh.c \
 	%D%/info_model.c \
 	%D%/main.c \
 	%D%/options.c %D%/options.h \

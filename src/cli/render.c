@@ -8,6 +8,7 @@
 #include "edit/edit.h"
 #include "film/camera_path.h"
 #include "film/film.h"
+#include "film/mesh_frames.h"
 #include "film/sources.h"
 #include "methods/origin.h"
 #include "run/colour_text.h"
@@ -34,7 +35,8 @@ static const option views_option = {0, "views", "WHICH",
 static const option dataparser_option = {
     0, "dataparser", "FILE", "the dataparser_transforms.json of a nerfstudio path", NULL};
 static const option channels_option = {
-    0, "channels", "LIST", "one or more of: colour, rgba, alpha, depth or float-depth", NULL};
+    0, "channels", "LIST", "one or more of: colour, rgba, alpha, depth, float-depth or normal",
+    NULL};
 static const option format_option = {0, "format", "NAME", "of the frames: png, jpeg, ppm or mkv",
                                      NULL};
 static const option quality_option = {0, "quality", "N", "of JPEG, from 1 to 100", NULL};
@@ -43,6 +45,7 @@ static const option depth_scale_option = {0, "depth-scale", "LENGTH",
                                           "what one step of 16-bit depth stands for", NULL};
 static const option tint_levels_option = {0, "tint-levels", NULL,
                                           "give each level of detail a colour", NULL};
+static const option shaded_option = {0, "shaded", NULL, "draw a mesh as lit clay", NULL};
 static const option background_option = {0, "background", "COLOUR",
                                          "black, white, #RRGGBB, or R,G,B from 0 to 1", NULL};
 
@@ -66,6 +69,7 @@ static const choice channel_choices[] = {{"colour", CHANNEL_COLOUR},
                                          {"alpha", CHANNEL_ALPHA},
                                          {"depth", CHANNEL_DEPTH},
                                          {"float-depth", CHANNEL_FLOAT_DEPTH},
+                                         {"normal", CHANNEL_NORMAL},
                                          {0}};
 static const choice format_choices[] = {{"png", FORMAT_PNG},  {"jpeg", FORMAT_JPEG},
                                         {"jpg", FORMAT_JPEG}, {"ppm", FORMAT_PPM},
@@ -202,6 +206,7 @@ static bool plan_film(const arguments *args, film_params *film, mote_error *err)
         arguments_real(args, &quality_option, 1, 100, &quality, err) &&
         arguments_real(args, &depth_scale_option, 1e-12, 1e12, &film->depth_scale, err));
     film->jpeg_quality = (int)quality;
+    film->is_shaded = arguments_value(args, &shaded_option);
     film->levels.tints = arguments_value(args, &tint_levels_option);
     return read_level_argument(args, &film->levels, err) &&
            needs(args, &quality_option, film->format == FORMAT_JPEG, "--format jpeg", err) &&
@@ -275,9 +280,9 @@ static bool render_frames(const arguments *args, mote_model *model, const trajec
     film.should_stop = film.folder ? is_interrupted : NULL;
     film.user = &meter;
     if (!arguments_value(args, &background_option))
-        film.background = traj->has_background
-                              ? traj->background
-                              : run_config_background(&model->scene.cfg, model->step);
+        film.background = traj->has_background ? traj->background
+                          : film.mesh          ? (colour){1, 1, 1, 0}
+                                      : run_config_background(&model->scene.cfg, model->step);
     if (traj->rate > 0 && film.format != FORMAT_MKV)
         announce(&model->log,
                  "these frames are to be played at %s a second, which only --format mkv records",
@@ -285,21 +290,55 @@ static bool render_frames(const arguments *args, mote_model *model, const trajec
     return film_render(&model->scene, traj, &film, err);
 }
 
+/* A mesh stands in a model that has nothing else but a viewpoint. */
+static bool render_mesh(const arguments *args, plan *job, mote_log log, mote_error *err)
+{
+    const option *const for_models[] = {&tour_option,       &views_option,     &data_option,
+                                        &dataparser_option, &max_level_option, &tint_levels_option,
+                                        &from_option,       &set_option};
+    for (size_t i = 0; i < COUNT_OF(for_models); i++)
+        if (arguments_value(args, for_models[i]))
+            return FAIL_USAGE(err, "--%s does not apply to a mesh; use --orbit or --cameras alone",
+                              for_models[i]->name);
+    triangle_mesh mesh;
+    mote_model *model = allocate(1, sizeof *model, err);
+    TRY(model);
+    model->log = log;
+    model->scene.host.log = &model->log;
+    job->film.mesh = &mesh;
+    bool ok = mesh_file_read(args->operand, &mesh, &log, err);
+    if (ok)
+        scene_frame_mesh(&model->scene, &mesh);
+    ok = ok && (arguments_value(args, &cameras_option) || list_cameras(args, model, job, err)) &&
+         render_frames(args, model, &job->traj, job->film, err);
+    job->film.mesh = NULL;
+    mesh_free(&mesh);
+    free(model);
+    return ok;
+}
+
+static bool render_model(const arguments *args, plan *job, mote_error *err)
+{
+    TRY(needs(args, &shaded_option, false, "a mesh", err));
+    mote_model *model = open_model_argument(args, err);
+    bool ok = model && scene_check_levels(&model->scene, job->film.levels, err) &&
+              list_cameras(args, model, job, err) &&
+              render_frames(args, model, &job->traj, job->film, err);
+    mote_model_close(&model);
+    return ok;
+}
+
 static bool run(const arguments *args, mote_error *err)
 {
     const char *file = arguments_value(args, &cameras_option);
     plan job = {0};
-    mote_model *model = NULL;
     mote_log log = output_log(arguments_value(args, &quiet_option));
+    bool is_mesh = mesh_file_is_recognised(args->operand, &(mesh_format){0});
     /* A signal waits for the files being written, but not for a pipe, which may block for ever. */
-    if (plan_source(args, &job, err) && plan_film(args, &job.film, err) &&
-        (!job.film.folder || signals_watch(err)) &&
-        (!file || trajectory_of_file(file, &job.given, &job.traj, &log, err)))
-        model = open_model_argument(args, err);
-    bool ok = model && scene_check_levels(&model->scene, job.film.levels, err) &&
-              list_cameras(args, model, &job, err) &&
-              render_frames(args, model, &job.traj, job.film, err);
-    mote_model_close(&model);
+    bool ok = plan_source(args, &job, err) && plan_film(args, &job.film, err) &&
+              (!job.film.folder || signals_watch(err)) &&
+              (!file || trajectory_of_file(file, &job.given, &job.traj, &log, err)) &&
+              (is_mesh ? render_mesh(args, &job, log, err) : render_model(args, &job, err));
     free(job.traj.cameras);
     return ok;
 }
@@ -310,34 +349,16 @@ const command render_command = {
                 "DIR|- [OPTION]...",
     .summary = "Draw pictures or a film of a run or a model.",
     .operand = OPERAND_NEEDED,
-    .options = (const option *const[]){&cameras_option,
-                                       &orbit_option,
-                                       &arc_option,
-                                       &centre_option,
-                                       &radius_option,
-                                       &elevation_option,
-                                       &tour_option,
-                                       &views_option,
-                                       &output_option,
-                                       &size_option,
-                                       &background_option,
-                                       &no_sky_option,
-                                       &channels_option,
-                                       &max_level_option,
-                                       &tint_levels_option,
-                                       &format_option,
-                                       &quality_option,
-                                       &fps_option,
-                                       &depth_scale_option,
-                                       &dataparser_option,
-                                       &data_option,
-                                       &downscale_option,
-                                       &accept_changed_data_option,
-                                       &from_option,
-                                       &set_option,
-                                       &device_option,
-                                       &quiet_option,
-                                       &help_option,
-                                       NULL},
+    .options =
+        (const option *const[]){&cameras_option,  &orbit_option,       &arc_option,
+                                &centre_option,   &radius_option,      &elevation_option,
+                                &tour_option,     &views_option,       &output_option,
+                                &size_option,     &background_option,  &no_sky_option,
+                                &channels_option, &max_level_option,   &tint_levels_option,
+                                &shaded_option,   &format_option,      &quality_option,
+                                &fps_option,      &depth_scale_option, &dataparser_option,
+                                &data_option,     &downscale_option,   &accept_changed_data_option,
+                                &from_option,     &set_option,         &device_option,
+                                &quiet_option,    &help_option,        NULL},
     .run = run,
 };

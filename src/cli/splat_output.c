@@ -56,7 +56,7 @@ const option edit_options[EDIT_KIND_COUNT] = {
     [EDIT_EPSG] = {0, "epsg", "CODE", "record which map the coordinates are of, or none", NULL},
 };
 
-static bool gather_edits(splat_output *plan, const arguments *args, mote_error *err)
+bool splat_output_gather_edits(splat_output *plan, const arguments *args, mote_error *err)
 {
     plan->edits = allocate(args->given_count + 1, sizeof *plan->edits, err);
     TRY(plan->edits);
@@ -109,7 +109,7 @@ bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *er
     if (!plan->file)
         return FAIL_USAGE(err, "no file is named for the model; name one with -o");
     return page_output_plan(&plan->web, args, &plan->log, err) && choose_format(plan, args, err) &&
-           gather_edits(plan, args, err);
+           splat_output_gather_edits(plan, args, err);
 }
 
 void splat_output_free(splat_output *plan)

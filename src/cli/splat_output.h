@@ -38,6 +38,8 @@ typedef struct splat_output {
 
 /* Checks the options, before any long work. Free the plan either way. */
 bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *err);
+/* The part of that which reads the edits. */
+bool splat_output_gather_edits(splat_output *plan, const arguments *args, mote_error *err);
 void splat_output_free(splat_output *plan);
 
 /* Merges, edits and writes. */

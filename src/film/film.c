@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/system.h"
 #include "base/thread.h"
+#include "film/mesh_frames.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -93,7 +94,8 @@ struct film {
 
 film_file film_file_name(frame_channel channel, frame_format format, size_t index)
 {
-    static const char *const folders[CHANNEL_COUNT] = {"", "", "alpha/", "depth/", "depth/"};
+    static const char *const folders[CHANNEL_COUNT] = {"",       "",       "alpha/",
+                                                       "depth/", "depth/", "normal/"};
     film_file name;
     snprintf(name.text, sizeof name.text, "%s%05zu.%s", folders[channel], index,
              frame_file_ending(channel, format));
@@ -166,12 +168,17 @@ static bool draw(const film *job, drawn_frame *frame, mote_error *err)
                                   wants[CHANNEL_RGBA] ? (colour){0} : job->params->background,
                               .crop = traj->has_crop ? &traj->crop : NULL,
                               .levels = job->params->levels, .without_sky = wants[CHANNEL_RGBA]};
-    bool needs_alpha = (wants[CHANNEL_RGBA] || wants[CHANNEL_ALPHA]) && !has_depth(job->params);
+    if (job->params->mesh)
+        return frame_draw_mesh(frame, job->params->mesh, request.cam, request.background,
+                               job->params->is_shaded, err);
+    request.wants_median = has_depth(job->params) || wants[CHANNEL_NORMAL];
+    bool needs_alpha = (wants[CHANNEL_RGBA] || wants[CHANNEL_ALPHA]) && !request.wants_median;
     bool needs_colour = wants[CHANNEL_COLOUR] || wants[CHANNEL_RGBA];
-    if (has_depth(job->params) || !needs_colour) {
+    if (request.wants_median || !needs_colour) {
         request.wants_depth = true;
         const planes *drawn = scene_render(job->scene, &request, err);
-        TRY(drawn && frame_fetch_depth(frame, dev, drawn, err));
+        TRY(drawn && frame_fetch_depth(frame, dev, drawn, err) &&
+            (!wants[CHANNEL_NORMAL] || frame_fetch_normals(frame, dev, drawn, request.cam, err)));
         if (!needs_colour)
             return true;
         if (drawn->channels > PLANE_DEPTH)

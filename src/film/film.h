@@ -4,6 +4,7 @@
 
 #include "film/frame.h"
 #include "film/trajectory.h"
+#include "formats/meshes/mesh.h"
 #include "run/scene.h"
 
 typedef struct film_params {
@@ -13,6 +14,8 @@ typedef struct film_params {
     double depth_scale; /* zero for a power of ten that suits the scene */
     colour background;
     level_choice levels;
+    const triangle_mesh *mesh; /* drawn in place of the scene's model, if it is not NULL */
+    bool is_shaded;            /* that is, as clay */
 
     const char *folder; /* NULL for a stream */
     /* Takes the stream's next bytes. It is called from other threads, one at a time. */

@@ -75,7 +75,9 @@ const char *frame_file_ending(frame_channel channel, frame_format format)
     if (channel == CHANNEL_FLOAT_DEPTH)
         return "pfm";
     if (format == FORMAT_PPM)
-        return channel == CHANNEL_COLOUR ? "ppm" : channel == CHANNEL_RGBA ? "pam" : "pgm";
+        return channel == CHANNEL_COLOUR || channel == CHANNEL_NORMAL ? "ppm"
+               : channel == CHANNEL_RGBA                              ? "pam"
+                                                                      : "pgm";
     return channel == CHANNEL_COLOUR && format == FORMAT_JPEG ? "jpg" : "png";
 }
 
@@ -267,12 +269,21 @@ static bool encode_float_depth(drawn_frame *frame, const frame_encoding *how, mo
     return add_samples(frame, sizeof *out, err);
 }
 
+static bool encode_normals(drawn_frame *frame, const frame_encoding *how, mote_error *err)
+{
+    frame_paint_normals(frame, how->format == FORMAT_PPM ? 3 : 4, samples_of(frame));
+    return how->format == FORMAT_PPM ? add_netpbm(frame, "P6", UINT8_MAX, 3, err)
+                                     : image_encode_png(&(image){frame->width, frame->height,
+                                                                 .pixels = samples_of(frame)},
+                                                        &frame->bytes, err);
+}
+
 bool frame_encode(drawn_frame *frame, frame_channel channel, const frame_encoding *how,
                   mote_error *err)
 {
     static bool (*const encoders[CHANNEL_COUNT])(drawn_frame *, const frame_encoding *,
                                                  mote_error *) = {
-        encode_colour, encode_rgba, encode_alpha, encode_depth, encode_float_depth};
+        encode_colour, encode_rgba, encode_alpha, encode_depth, encode_float_depth, encode_normals};
     frame->bytes.length = 0;
     return encoders[channel](frame, how, err);
 }

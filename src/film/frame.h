@@ -3,6 +3,7 @@
 #define MOTE_FILM_FRAME_H
 
 #include "film/matroska.h"
+#include "geometry/camera.h"
 #include "ops/planes.h"
 
 typedef enum frame_channel {
@@ -11,6 +12,7 @@ typedef enum frame_channel {
     CHANNEL_ALPHA,
     CHANNEL_DEPTH, /* 16 bits */
     CHANNEL_FLOAT_DEPTH,
+    CHANNEL_NORMAL,
     CHANNEL_COUNT,
 } frame_channel;
 
@@ -33,8 +35,9 @@ typedef enum frame_plane {
     PLANE_GREEN,
     PLANE_BLUE,
     PLANE_ALPHA,
-    PLANE_DEPTH, /* times alpha */
-    PLANE_COUNT,
+    PLANE_DEPTH,  /* times alpha */
+    PLANE_NORMAL, /* three, in the camera's axes, of any length */
+    PLANE_COUNT = PLANE_NORMAL + 3,
 } frame_plane;
 
 /* A zeroed one is empty. It keeps its memory from one use to the next. */
@@ -55,6 +58,11 @@ bool frame_fetch(drawn_frame *frame, frame_plane to, device *dev, const planes *
                  frame_plane from, size_t count, mote_error *err);
 /* Takes alpha and depth from a render that was asked for depth. */
 bool frame_fetch_depth(drawn_frame *frame, device *dev, const planes *picture, mote_error *err);
+/* After that: the render's own normals, or those of its depth if it has none. */
+bool frame_fetch_normals(drawn_frame *frame, device *dev, const planes *picture, const camera *cam,
+                         mote_error *err);
+/* As in a normal map: red is right, green is up, and blue faces the camera. Nothing is grey. */
+void frame_paint_normals(const drawn_frame *frame, size_t pixel_bytes, uint8_t *out);
 float *frame_row(const drawn_frame *frame, frame_plane plane, size_t y);
 void frame_free(drawn_frame *frame);
 

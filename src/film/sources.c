@@ -80,7 +80,9 @@ bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t fr
     }
     orbit path = {scene->viewpoint, scene->field_of_view, scene->motion};
     follow_wishes(&path, wishes, &model->log);
-    TRY(orbit_find_clearance(scene, &path,
+    /* The scene of a mesh has no model. */
+    TRY(!scene->model ||
+        orbit_find_clearance(scene, &path,
                              (orbit_freedom){wishes->radius == 0, !wishes->has_elevation}, err));
     /* The sides of a wide picture would show what upright photos never saw. */
     bool is_upright = path.motion.photo_aspect > 0 && path.motion.photo_aspect < UPRIGHT_ASPECT;

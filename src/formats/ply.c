@@ -176,15 +176,18 @@ static bool read_value(ply_file *ply, const ply_type *type, double *value, mote_
     return true;
 }
 
-static bool skip_list(ply_file *ply, const ply_property *property, mote_error *err)
+/* Keeps the values if they are the wanted ones. `wanted` may be NULL. */
+static bool read_list(ply_file *ply, const ply_property *property, ply_list *wanted,
+                      mote_error *err)
 {
-    double length;
+    bool is_kept = wanted && wanted->property == property;
+    double length, ignored;
     TRY(read_value(ply, property->length_type, &length, err));
-    if (!(length >= 0 && length <= UINT32_MAX))
+    if (!(length >= 0 && length <= (is_kept ? wanted->capacity : UINT32_MAX)))
         return FAIL_READING(&ply->reader, err, "a list has the length %g", length);
-    double ignored;
     for (uint32_t i = 0; i < (uint32_t)length; i++)
-        TRY(read_value(ply, property->type, &ignored, err));
+        TRY(read_value(ply, property->type, is_kept ? &wanted->values[wanted->count++] : &ignored,
+                       err));
     return true;
 }
 
@@ -203,7 +206,8 @@ static bool read_fixed_row(ply_file *ply, const ply_element *element, double *va
     return true;
 }
 
-static bool read_row(ply_file *ply, const ply_element *element, double *values, mote_error *err)
+static bool read_row(ply_file *ply, const ply_element *element, double *values, ply_list *wanted,
+                     mote_error *err)
 {
     if (!ply->is_text && !element->has_list)
         return read_fixed_row(ply, element, values, err);
@@ -212,7 +216,7 @@ static bool read_row(ply_file *ply, const ply_element *element, double *values, 
         TRY(reader_line(reader, err));
     for (size_t i = 0; i < element->property_count; i++) {
         const ply_property *property = &element->properties[i];
-        TRY(property->length_type ? skip_list(ply, property, err)
+        TRY(property->length_type ? read_list(ply, property, wanted, err)
                                   : read_value(ply, property->type, &values[i], err));
     }
     return !ply->is_text || !reader->rest[0] ||
@@ -249,7 +253,7 @@ static bool reach_vertices(ply_file *ply, mote_error *err)
     double ignored[PLY_MAX_PROPERTIES];
     for (const ply_element *element = ply->elements; element != ply->vertex; element++)
         for (uint64_t i = 0; i < element->count && element->property_count; i++)
-            TRY(read_row(ply, element, ignored, err));
+            TRY(read_row(ply, element, ignored, NULL, err));
     ply->first_vertex_offset = position(ply);
     ply->first_vertex_line = ply->reader.line_number;
     return true;
@@ -321,7 +325,14 @@ double ply_value(const ply_file *ply, const ply_property *property, const uint8_
 bool ply_read_vertex(ply_file *ply, double values[PLY_MAX_PROPERTIES], mote_error *err)
 {
     ply->next_vertex++;
-    return read_row(ply, ply->vertex, values, err);
+    return read_row(ply, ply->vertex, values, NULL, err);
+}
+
+bool ply_read_list(ply_file *ply, const ply_element *element, ply_list *list, mote_error *err)
+{
+    double ignored[PLY_MAX_PROPERTIES];
+    list->count = 0;
+    return read_row(ply, element, ignored, list, err);
 }
 
 bool ply_seek_vertex(ply_file *ply, uint64_t index, mote_error *err)

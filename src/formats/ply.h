@@ -60,6 +60,15 @@ bool ply_read_vertex(ply_file *ply, double values[PLY_MAX_PROPERTIES], mote_erro
 /* Seeks to a vertex, by reading those before it. */
 bool ply_seek_vertex(ply_file *ply, uint64_t index, mote_error *err);
 
+typedef struct ply_list {
+    const ply_property *property;
+    double *values;
+    uint32_t capacity, count;
+} ply_list;
+
+/* After the last vertex: reads the next row, keeping only that list, if the element has it. */
+bool ply_read_list(ply_file *ply, const ply_element *element, ply_list *list, mote_error *err);
+
 /* NULL if there is none. The property must be a scalar. */
 const ply_element *ply_find_element(const ply_file *ply, const char *name);
 const ply_property *ply_find_property(const ply_element *element, const char *name);

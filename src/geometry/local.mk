@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/box.h \
 	%D%/camera.c %D%/camera.h %D%/georeference.c %D%/georeference.h %D%/kd_sort.c \
 	%D%/harmonic_fit.c %D%/harmonic_fit.h \
 	%D%/kd_tree.c %D%/kd_tree.h %D%/lens.c %D%/lens.h %D%/matrix.c %D%/matrix.h \

@@ -1,54 +1,44 @@
 #include "mesh/export.h"
 
 #include "base/alloc.h"
-#include "base/stream.h"
-#include "mesh/depth_maps.h"
-#include "mesh/nets.h"
-#include "mesh/surface.h"
-#include "mesh/tsdf.h"
+#include "edit/editor.h"
+#include "formats/meshes/codec.h"
+#include "mesh/marching_cubes.h"
+#include "mesh/paint.h"
+#include "mesh/repair.h"
+#include "mesh/simplify.h"
+#include "mesh/solid.h"
 
-#include <strings.h>
-
-#define MIN_COMPONENT_SHARE 0.002
+/* Surroundings are left out where photos show them this many times as coarsely as is typical. */
+#define COARSEST_PIXEL 3.0
+/* Of the longest side, about what the survey finds, since that may miss thin parts. */
 #define MARGIN 0.05
+#define MIN_PIECE_SHARE 0.005
+/* How far simplifying may move the surface, unless a number of faces is asked for. */
+#define USUAL_ERROR_IN_VOXELS 0.2
+/* A small mesh has voxels finer than the photos' pixels, by at most this. */
+#define MAX_OVERSAMPLING 2.0
 
 enum {
-    DEFAULT_RESOLUTION = 256,
     DEFAULT_POINTS = 200000,
-    PREVIEW_PIXELS = 100000,
+    SURVEY_PIXELS = 1 << 17,
+    SURVEY_PIXELS_PER_MAP = 1 << 10, /* at least */
+    MAX_PIXELS = 1 << 27,            /* of all maps: 1 GiB */
+    USUAL_MAX_BLOCKS = 1 << 17,      /* some five million faces */
+    LEAST_USUAL_RESOLUTION = 256,
+    PINHOLE_EDGES = 24,
+    SIMPLIFYING_ROUNDS = 4,
 };
 
-bool surface_format_choose(const char *file, const char *name, surface_format *format,
-                           mote_error *err)
+bool surface_format_choose(const char *file, const char *name, mesh_format *format, mote_error *err)
 {
-    static const struct {
-        const char *name, *ending;
-        surface_format format;
-    } all[] = {{"points", ".points.ply", SURFACE_POINTS},
-               {"ply", ".ply", SURFACE_PLY},
-               {"obj", ".obj", SURFACE_OBJ}};
-    /* A .compressed.ply always holds splats. */
-    for (size_t i = 0; i < COUNT_OF(all) && (name || !path_has_ending(file, ".compressed.ply"));
-         i++) {
-        *format = all[i].format;
-        if (name ? strcasecmp(name, all[i].name) == 0 : path_has_ending(file, all[i].ending))
-            return true;
-    }
-    return FAIL_USAGE(err,
-                      "%s names no format for a radiance field, which has no splats; end the file "
-                      "in .ply or .obj for a mesh, .points.ply or .safetensors, or pass --format "
-                      "ply, obj, points or safetensors",
-                      name ? name : file);
-}
-
-static bool find_points(const surface_source *source, depth_request request, size_t wanted,
-                        surface *cloud, mote_error *err)
-{
-    depth_maps maps;
-    bool ok = depth_maps_render(source, request, &maps, err) &&
-              depth_maps_to_points(&maps, request.box, wanted, cloud, err);
-    depth_maps_free(&maps);
-    return ok;
+    return mesh_format_find(file, name, format) ||
+           FAIL_USAGE(
+               err,
+               "%s names no format for a surface, which has no splats; end the file in .glb, "
+               ".obj, .ply or .stl for a mesh, or in .points.ply, or pass --format glb, obj, "
+               "ply, stl or points",
+               name ? name : file);
 }
 
 static bool fail_without_surface(mote_error *err)
@@ -57,96 +47,235 @@ static bool fail_without_surface(mote_error *err)
                           "another part with --crop-box");
 }
 
-/* A small preview cloud tells what share of the pixels yield a point. */
-static bool make_cloud(const surface_source *source, const surface_options *options, surface *cloud,
-                       mote_error *err)
+/* What small depth maps tell of the part that is kept. */
+typedef struct survey {
+    double yield;     /* the share of pixels that show it */
+    double footprint; /* the median width of a photo's pixel on it */
+    world_box bounds; /* of all that is not far coarser */
+    vec3 middle;      /* after the edits */
+} survey;
+
+typedef struct surveyed_point {
+    vec3 position;
+    double footprint;
+} surveyed_point;
+
+static size_t list_points(const depth_maps *maps, const edit_effect *effect, surveyed_point *points)
 {
-    size_t wanted = options->points ? options->points : DEFAULT_POINTS;
-    depth_request request = {options->box,
-                             .pixels = (double)MIN(4 * wanted + 1000, PREVIEW_PIXELS)};
-    TRY(find_points(source, request, SIZE_MAX, cloud, err));
-    bool is_empty = !cloud->vertex_count && request.pixels == PREVIEW_PIXELS;
-    double yield = fmax((double)cloud->vertex_count / request.pixels, 0.05);
-    surface_free(cloud);
-    TRY(!is_empty || fail_without_surface(err));
-    request.pixels = fmax(1.1 * (double)wanted / yield, request.pixels);
-    request.wants_colours = true;
-    return find_points(source, request, wanted, cloud, err) &&
-           (cloud->vertex_count || fail_without_surface(err));
+    size_t count = 0;
+    for (const depth_map *map = maps->all; map < maps->all + maps->count; map++) {
+        for (uint32_t y = 0; y < map->cam.height; y++) {
+            for (uint32_t x = 0; x < map->cam.width; x++) {
+                const depth_pixel *pixel = depth_map_pixel(map, x, y);
+                points[count] = (surveyed_point){depth_map_point(map, x, y),
+                                                 pixel->depth / map->photo_focal_length};
+                count += pixel->facing && effect_clearance(effect, points[count].position) >= 0;
+            }
+        }
+    }
+    return count;
 }
 
-/* Shrinks a box to what is in it, with a margin. */
-static bool tighten(const surface_source *source, world_box *box, double pixels, mote_error *err)
+static void summarise(surveyed_point *points, size_t count, const edit_effect *effect,
+                      survey *found)
 {
-    surface cloud = {0};
-    bool ok = find_points(source, (depth_request){box, .pixels = pixels}, SIZE_MAX, &cloud, err);
-    world_box filled = {box->high, box->low};
-    for (size_t i = 0; i < cloud.vertex_count; i++)
-        filled = (world_box){vec3_min(filled.low, cloud.vertices[i].position),
-                             vec3_max(filled.high, cloud.vertices[i].position)};
-    surface_free(&cloud);
-    TRY(ok && (box_longest_side(&filled) > 0 || fail_without_surface(err)));
-    vec3 margin = vec3_scale((vec3){1, 1, 1}, MARGIN * box_longest_side(&filled));
-    *box = (world_box){vec3_max(box->low, vec3_sub(filled.low, margin)),
-                       vec3_min(box->high, vec3_add(filled.high, margin))};
+    double footprints[QUANTILE_SAMPLES];
+    size_t samples = MIN(count, QUANTILE_SAMPLES);
+    for (size_t i = 0; i < samples; i++)
+        footprints[i] = points[(uint64_t)i * count / samples].footprint;
+    found->footprint = quantile_nearest(footprints, samples, 0.5);
+    found->bounds = EMPTY_BOX;
+    for (size_t i = 0; i < count; i++) {
+        if (points[i].footprint <= COARSEST_PIXEL * found->footprint)
+            found->bounds = box_with(found->bounds, points[i].position);
+        points[i].position = similarity_point(&effect->transform, points[i].position);
+    }
+    found->middle =
+        quantile_per_axis((position_list){&points->position, sizeof *points, count}, 0.5);
+}
+
+static bool take_survey(const surface_source *source, const edit_effect *effect, survey *found,
+                        mote_error *err)
+{
+    double most = fmax(SURVEY_PIXELS, (double)SURVEY_PIXELS_PER_MAP * source->camera_count);
+    depth_maps maps;
+    bool ok =
+        depth_maps_render(source, (depth_request){effect->bounds, most, 1, false}, &maps, err);
+    size_t pixels = 0;
+    for (size_t i = 0; i < maps.count; i++)
+        pixels += (size_t)maps.all[i].cam.width * maps.all[i].cam.height;
+    surveyed_point *points = ok ? allocate(pixels + 1, sizeof *points, err) : NULL;
+    size_t count = points ? list_points(&maps, effect, points) : 0;
+    depth_maps_free(&maps);
+    ok = points && (count > 1 || fail_without_surface(err));
+    if (ok) {
+        found->yield = (double)count / (double)pixels;
+        summarise(points, count, effect, found);
+    }
+    free(points);
+    return ok;
+}
+
+static bool find_middle(const surface_source *source, const edit_effect *so_far, vec3 *middle,
+                        mote_error *err)
+{
+    survey found;
+    TRY(take_survey(source, so_far, &found, err));
+    *middle = found.middle;
     return true;
 }
 
-static bool sample_tsdf(void *user, vec3 first, vec3 stride, size_t count, float *values,
-                        mote_error *err)
+static bool make_cloud(const surface_source *source, const surface_options *options,
+                       const edit_effect *effect, const survey *found, triangle_mesh *cloud,
+                       mote_error *err)
 {
-    return tsdf_distances(user, first, stride, count, values, err);
-}
-
-static uint32_t points_along(double length, double spacing)
-{
-    return (uint32_t)fmax(length / spacing + 1e-6, 1) + 1;
-}
-
-static bool make_mesh(const surface_source *source, const surface_options *options, surface *mesh,
-                      mote_error *err)
-{
-    world_box box = options->box ? *options->box : source->subject;
-    double resolution = options->resolution ? options->resolution : DEFAULT_RESOLUTION;
-    TRY(tighten(source, &box, fmin(16 * resolution * resolution + 1000, PREVIEW_PIXELS), err));
-    double spacing = box_longest_side(&box) / resolution;
-    vec3 size = vec3_sub(box.high, box.low);
-    lattice grid = {box.low,
-                    spacing,
-                    {points_along(size.x, spacing), points_along(size.y, spacing),
-                     points_along(size.z, spacing)}};
-    announce(source->log, "fusing depths into %ux%ux%u cells", grid.points[0] - 1,
-             grid.points[1] - 1, grid.points[2] - 1);
+    size_t wanted = options->points ? options->points : DEFAULT_POINTS;
+    double pixels = fmax(1.1 * (double)wanted / fmax(found->yield, 0.05), SURVEY_PIXELS / 8.0);
     depth_maps maps;
-    bool ok = depth_maps_render(source, (depth_request){&box, spacing, .wants_colours = true},
-                                &maps, err);
-    tsdf field = ok ? tsdf_of(&maps, &box, spacing) : (tsdf){0};
-    ok = ok && nets_extract(grid, sample_tsdf, &field, mesh, err) &&
-         surface_drop_small_components(mesh, MIN_COMPONENT_SHARE, err) &&
-         (mesh->triangle_count || fail_without_surface(err));
-    for (size_t i = 0; ok && i < mesh->vertex_count; i++)
-        tsdf_colour(&field, mesh->vertices[i].position, mesh->vertices[i].colour);
+    bool ok = depth_maps_render(source, (depth_request){effect->bounds, pixels, INFINITY, true},
+                                &maps, err) &&
+              depth_maps_to_points(&maps, effect, wanted, cloud, err) &&
+              (cloud->vertex_count || fail_without_surface(err));
     depth_maps_free(&maps);
     return ok;
+}
+
+static bool tidy(triangle_mesh *mesh, bool is_closed, mote_error *err)
+{
+    return mesh_make_manifold(mesh, err) && mesh_drop_small_pieces(mesh, MIN_PIECE_SHARE, err) &&
+           mesh_fill_holes(mesh, is_closed ? SIZE_MAX : PINHOLE_EDGES, err) &&
+           (mesh->face_count || fail_without_surface(err));
+}
+
+static bool fuse(tsdf *field, const surface_options *options, const mote_log *log,
+                 triangle_mesh *mesh, mote_error *err)
+{
+    TRY(tsdf_allocate(field, options->resolution ? SIZE_MAX : USUAL_MAX_BLOCKS, err));
+    announce(log, "fusing %zu views at a resolution of %.0f, with voxels of %.3g",
+             field->maps->count, box_longest_side(field->effect->bounds) / field->voxel_side,
+             field->voxel_side * field->effect->transform.scale);
+    TRY(tsdf_fuse(field, err) && marching_cubes(field, mesh, err) && tidy(mesh, false, err));
+    if (!options->closes_holes)
+        return true;
+    TRY(tsdf_make_solid(field, mesh, err));
+    mesh_free(mesh);
+    return marching_cubes(field, mesh, err) && tidy(mesh, true, err) &&
+           mesh_smooth_unseen(mesh, err);
+}
+
+/* Colours at vertices need all the vertices. *error becomes how far the surface has moved. */
+static bool simplify(triangle_mesh *mesh, const surface_options *options, double voxel_side,
+                     double *error, mote_error *err)
+{
+    if (!options->faces) {
+        bool is_wanted = options->is_textured || options->format == MESH_FORMAT_STL;
+        *error = is_wanted ? USUAL_ERROR_IN_VOXELS * voxel_side : 0;
+        return !is_wanted ||
+               (mesh_simplify(mesh, 0, error, err) && tidy(mesh, options->closes_holes, err));
+    }
+    /* Mending adds a few faces, which a further round makes room for. */
+    size_t target = options->faces;
+    for (int round = 0; round < SIMPLIFYING_ROUNDS && mesh->face_count > options->faces; round++) {
+        double moved = INFINITY;
+        TRY(mesh_simplify(mesh, target, &moved, err) && tidy(mesh, options->closes_holes, err));
+        *error += moved;
+        target -= MIN(2 * (MAX(mesh->face_count, options->faces) - options->faces), target / 8);
+    }
+    return true;
+}
+
+static bool paint(triangle_mesh *mesh, const surface_options *options, const depth_maps *maps,
+                  double texel, double tolerance, mote_error *err)
+{
+    texture_atlas atlas = {0};
+    bool ok =
+        (options->format == MESH_FORMAT_STL || paint_vertices(mesh, maps, tolerance, err)) &&
+        (!options->is_textured || (atlas_make(mesh, options->texture_side, texel, &atlas, err) &&
+                                   paint_texture(mesh, &atlas, maps, tolerance, err)));
+    atlas_free(&atlas);
+    return ok;
+}
+
+/* A pixel's footprint, unless that would make a small mesh look coarse. */
+static double choose_voxel_side(const surface_options *options, double side, double footprint)
+{
+    return options->resolution
+               ? side / options->resolution
+               : fmax(fmin(footprint, side / LEAST_USUAL_RESOLUTION), footprint / MAX_OVERSAMPLING);
+}
+
+static bool make_mesh(const surface_source *source, const surface_options *options,
+                      edit_effect *effect, const survey *found, triangle_mesh *mesh,
+                      mote_error *err)
+{
+    double margin = fmax(MARGIN * box_longest_side(found->bounds), found->footprint);
+    effect->bounds = box_overlap(effect->bounds, box_widened(found->bounds, margin));
+    depth_maps maps;
+    tsdf field = {&maps, effect,
+                  choose_voxel_side(options, box_longest_side(effect->bounds), found->footprint),
+                  .coarsest_pixel = COARSEST_PIXEL * found->footprint};
+    double finest =
+        options->is_textured ? fmin(field.voxel_side, found->footprint) : field.voxel_side;
+    depth_request request = {effect->bounds, MAX_PIXELS, found->footprint / finest,
+                             options->format != MESH_FORMAT_STL};
+    bool ok = depth_maps_render(source, request, &maps, err) &&
+              fuse(&field, options, source->log, mesh, err);
+    tsdf_free(&field);
+    double error = 0;
+    ok = ok && simplify(mesh, options, field.voxel_side, &error, err) &&
+         paint(mesh, options, &maps, finest, 2 * (field.truncation + error), err);
+    depth_maps_free(&maps);
+    if (ok && options->faces && mesh->face_count > options->faces)
+        notice(source->log, "the mesh keeps %zu faces, since its holes and handles allow no fewer",
+               mesh->face_count);
+    return ok;
+}
+
+/* The splats' own, so that the two files fit together in programs that ignore origins. */
+static bool choose_mesh_origin(const surface_source *source, const surface_options *options,
+                               triangle_mesh *mesh, mote_error *err)
+{
+    if (!source->splats) {
+        vec3 middle = box_middle(mesh_bounds(mesh));
+        if (mesh_needs_doubles(mesh))
+            mesh->origin = (vec3){round(middle.x), round(middle.y), round(middle.z)};
+        return true;
+    }
+    editor *edited = editor_open(source->splats, 1, options->edits, options->edit_count, NULL, err);
+    TRY(edited);
+    mesh->origin = editor_result(edited).header.origin;
+    editor_close(&edited);
+    return true;
+}
+
+bool surface_make(const surface_source *source, const surface_options *options, triangle_mesh *mesh,
+                  mote_error *err)
+{
+    bool is_cloud = options->format == MESH_FORMAT_POINTS;
+    edit_effect effect;
+    survey found;
+    *mesh = (triangle_mesh){0};
+    bool ok = effect_follow(&effect, source, is_cloud ? ENDLESS_BOX : source->subject,
+                            options->edits, options->edit_count, find_middle, err) &&
+              take_survey(source, &effect, &found, err) &&
+              (is_cloud ? make_cloud(source, options, &effect, &found, mesh, err)
+                        : make_mesh(source, options, &effect, &found, mesh, err));
+    if (ok)
+        effect_apply(&effect, mesh);
+    effect_free(&effect);
+    return ok && choose_mesh_origin(source, options, mesh, err);
 }
 
 bool surface_export(const surface_source *source, const surface_options *options, const char *file,
                     mote_error *err)
 {
-    /* Opened first, so that an unwritable file fails before the long work. */
-    output_file out;
-    TRY(stream_open_output(&out, file, err));
-    surface shape = {0};
-    bool ok =
-        (options->format == SURFACE_POINTS ? make_cloud : make_mesh)(source, options, &shape,
-                                                                     err) &&
-        (options->format == SURFACE_OBJ ? surface_write_obj : surface_write_ply)(&shape, &out, err);
-    ok = output_finish(&out, ok, err);
-    if (ok && shape.triangle_count)
-        announce(source->log, "wrote %zu vertices and %zu triangles", shape.vertex_count,
-                 shape.triangle_count);
-    else if (ok)
-        announce(source->log, "wrote %zu points", shape.vertex_count);
-    surface_free(&shape);
+    mesh_output out;
+    triangle_mesh mesh;
+    TRY(mesh_output_open(&out, file, options->format, options->is_textured, err));
+    bool ok = mesh_output_finish(&out, surface_make(source, options, &mesh, err) ? &mesh : NULL,
+                                 source->log, err);
+    if (ok && mesh.face_count)
+        announce(source->log, "the mesh has %zu faces", mesh.face_count);
+    mesh_free(&mesh);
     return ok;
 }

@@ -1,162 +1,280 @@
 #include "mesh/tsdf.h"
 
 #include "base/alloc.h"
+#include "base/thread.h"
 
 /*
- * A map that faces the surface has a weight of 1. A point with less than this in all is unobserved.
+ * A map that faces the surface, with pixels no wider than voxels, has a weight of 1. One that sees
+ * straight through a voxel has this. More would erode thin parts.
  */
-#define MIN_WEIGHT 0.04F
-/* The weight of a map whose surface lies far behind a point. More would erode thin parts. */
-#define FREE_SPACE_WEIGHT 0.3F
+#define FREE_SPACE_WEIGHT 0.5F
+/* Rays that pass beside an outline would roughen a true surface, so it may overrule this share. */
+#define OVERRULED_SHARE 1.0F
 /* Behind the surface, the weight fades to zero over the last 1 / FADE of the truncation. */
 #define FADE 1.5F
+/* A grazing ray counts for at most one over this many truncations behind the surface. */
+#define LEAST_SLANT 0.3F
 
 /* A short truncation leaves holes, and a long one thickens thin parts. */
-#define TRUNCATION_IN_GAPS 12.0 /* the median gap between two maps' surfaces */
-#define MIN_TRUNCATION_IN_CELLS 3.0
+#define TRUNCATION_IN_GAPS 6.0 /* the median gap between two maps' surfaces */
+#define MIN_TRUNCATION_IN_VOXELS 2.5
 #define MAX_TRUNCATION_IN_BOXES 0.05
 
+#define COARSENING 1.25
+
 enum {
-    GAP_STRIDE = 8, /* between the pixels at which gaps are measured */
-    BINS_IN_CELL = 16,
-    GAP_BINS = 16 * BINS_IN_CELL,
+    MARGIN_IN_VOXELS = 2, /* about a depth, within which blocks exist */
+    GAP_SAMPLES = 1 << 14,
+    BINS_IN_VOXEL = 16,
+    GAP_BINS = 16 * BINS_IN_VOXEL,
+    /* Of so many maps, one more must observe a voxel for it to be known, up to MOST_WITNESSES. */
+    MAPS_PER_WITNESS = 8,
+    MOST_WITNESSES = 3,
 };
 
-/* The four pixels around a point: upper left, upper right, lower left and lower right. */
-typedef struct footprint {
-    size_t pixels[4];
-    float across, down; /* from the first, in pixels */
-} footprint;
-
-static bool find_footprint(const camera *cam, vec3 seen, footprint *found)
+static bool is_usable(const tsdf *field, const depth_map *map, const depth_pixel *pixel)
 {
-    float inverse_depth = 1 / (float)seen.z;
-    float x = (float)(cam->fx * seen.x) * inverse_depth + (float)(cam->cx - 0.5);
-    float y = (float)(cam->fy * seen.y) * inverse_depth + (float)(cam->cy - 0.5);
-    TRY(seen.z > 0 && x >= 0 && y >= 0 && x < (float)(cam->width - 1) &&
-        y < (float)(cam->height - 1));
-    uint32_t column = (uint32_t)x, row = (uint32_t)y;
-    size_t first = (size_t)row * cam->width + column;
-    *found = (footprint){{first, first + 1, first + cam->width, first + cam->width + 1},
-                         x - (float)column,
-                         y - (float)row};
+    return pixel->facing && pixel->depth <= field->coarsest_pixel * map->photo_focal_length;
+}
+
+const voxel_block *tsdf_find_block(const tsdf *field, lattice_point first)
+{
+    uint32_t index = index_map_find(&field->places, lattice_key(first));
+    return index == NO_INDEX ? NULL : &field->blocks[index];
+}
+
+bool tsdf_add_block(tsdf *field, lattice_point first, mote_error *err)
+{
+    uint32_t index;
+    TRY(index_map_add(&field->places, lattice_key(first), &index, err));
+    voxel_block *grown = grow_array(field->blocks, &field->capacity, index + 1, sizeof *grown, err);
+    TRY(grown);
+    field->blocks = grown;
+    grown[index].first = first;
     return true;
 }
 
-static float bilinear_weight(footprint at, size_t pixel)
+lattice_point tsdf_block_at(const tsdf *field, vec3 point)
 {
-    return (pixel & 1 ? at.across : 1 - at.across) * (pixel & 2 ? at.down : 1 - at.down);
+    /* The bias makes truncation round down. */
+    const int32_t bias = TSDF_MAX_SIDE / BLOCK_SIDE;
+    vec3 at = vec3_scale(vec3_sub(point, field->origin), 1 / (BLOCK_SIDE * field->voxel_side));
+    return (lattice_point){((int32_t)(at.x + bias) - bias) * BLOCK_SIDE,
+                           ((int32_t)(at.y + bias) - bias) * BLOCK_SIDE,
+                           ((int32_t)(at.z + bias) - bias) * BLOCK_SIDE};
 }
 
-typedef struct observation {
-    float distance; /* in front of the surface, over the truncation */
-    float weight;
-} observation;
-
-/* The weight falls where the ray grazes the surface, and so is zero on a silhouette. */
-static observation observe(const depth_map *map, vec3 seen, float truncation)
+static bool add_blocks_around(tsdf *field, vec3 point, mote_error *err)
 {
-    footprint at;
-    if (!find_footprint(&map->cam, seen, &at))
-        return (observation){0};
-    float z = (float)seen.z, depths[4];
-    for (size_t i = 0; i < 4; i++)
-        depths[i] = map->depths[at.pixels[i]];
-    float nearest = MIN(MIN(depths[0], depths[1]), MIN(depths[2], depths[3]));
-    if (nearest >= z + truncation)
-        return (observation){1, FREE_SPACE_WEIGHT};
-    float top = depths[0] + at.across * (depths[1] - depths[0]);
-    float bottom = depths[2] + at.across * (depths[3] - depths[2]);
-    float ahead = (top + at.down * (bottom - top) - z) / truncation;
-    if (!(ahead > -1 && isfinite(ahead)))
-        return (observation){0};
-    float slope_x = (depths[1] - depths[0] + depths[3] - depths[2]) / 2 * (float)map->cam.fx / z;
-    float slope_y = (bottom - top) * (float)map->cam.fy / z;
-    float facing = 1 / sqrtf(1 + slope_x * slope_x + slope_y * slope_y);
-    return (observation){MIN(ahead, 1), facing * MIN(FADE * (1 + ahead), 1)};
+    world_box near = cube_about(point, 2 * MARGIN_IN_VOXELS * field->voxel_side);
+    lattice_point low = tsdf_block_at(field, near.low), high = tsdf_block_at(field, near.high);
+    unsigned crossed = (low.x != high.x) | (low.y != high.y) << 1 | (low.z != high.z) << 2;
+    for (unsigned corner = 0; corner <= crossed; corner++)
+        TRY(corner & ~crossed ||
+            tsdf_add_block(field, lattice_corner(low, corner, BLOCK_SIDE), err));
+    return true;
+}
+
+static bool add_blocks_of(tsdf *field, const depth_map *map, mote_error *err)
+{
+    for (uint32_t y = 0; y < map->cam.height; y++) {
+        for (uint32_t x = y % 2; x < map->cam.width; x += 2) {
+            if (!is_usable(field, map, depth_map_pixel(map, x, y)))
+                continue;
+            vec3 point = depth_map_point(map, x, y);
+            TRY(effect_clearance(field->effect, point) < 0 || add_blocks_around(field, point, err));
+        }
+    }
+    return true;
 }
 
 /* Adds to a histogram of the gaps between a point on one map's surface and the other maps'. */
-static void count_gaps(const depth_maps *maps, const depth_map *own, vec3 point, double cell,
+static void count_gaps(const tsdf *field, const depth_map *own, vec3 point,
                        uint64_t counts[GAP_BINS])
 {
+    const depth_maps *maps = field->maps;
     for (const depth_map *map = maps->all; map < maps->all + maps->count; map++) {
         vec3 seen = camera_point(&map->cam, point);
-        footprint at;
-        if (map == own || !find_footprint(&map->cam, seen, &at))
+        depth_quad quad;
+        if (map == own || !depth_map_find(map, seen, &quad))
             continue;
         double depth = 0;
         for (size_t i = 0; i < 4; i++)
-            depth += bilinear_weight(at, i) * map->depths[at.pixels[i]];
+            depth += quad.weights[i] * quad.pixels[i]->depth;
         /* A nearer surface may be an occluder, so only gaps behind the point count. */
-        double bin = (depth - seen.z) / cell * BINS_IN_CELL;
+        double bin = (depth - seen.z) / field->voxel_side * BINS_IN_VOXEL;
         if (bin >= 0 && bin < GAP_BINS)
             counts[(size_t)bin]++;
     }
 }
 
-tsdf tsdf_of(const depth_maps *maps, const world_box *box, double cell)
+/* It is wider where the maps disagree, as those of a soft field do. */
+static double choose_truncation(const tsdf *field)
 {
+    const depth_maps *maps = field->maps;
     uint64_t counts[GAP_BINS] = {0}, total = 0;
     for (const depth_map *map = maps->all; map < maps->all + maps->count; map++) {
-        for (uint32_t y = 0; y < map->cam.height; y += GAP_STRIDE) {
-            for (uint32_t x = 0; x < map->cam.width; x += GAP_STRIDE) {
-                vec3 point = depth_map_point(map, x, y);
-                if (box_holds(box, point))
-                    count_gaps(maps, map, point, cell, counts);
-            }
-        }
+        double pixels = (double)map->cam.width * map->cam.height * (double)maps->count;
+        uint32_t stride = (uint32_t)ceil(sqrt(pixels / GAP_SAMPLES));
+        for (uint32_t y = stride / 2; y < map->cam.height; y += stride)
+            for (uint32_t x = stride / 2; x < map->cam.width; x += stride)
+                if (is_usable(field, map, depth_map_pixel(map, x, y)) &&
+                    effect_clearance(field->effect, depth_map_point(map, x, y)) >= 0)
+                    count_gaps(field, map, depth_map_point(map, x, y), counts);
     }
     for (size_t i = 0; i < GAP_BINS; i++)
         total += counts[i];
     size_t median = 0;
     for (uint64_t below = counts[0]; 2 * below < total; below += counts[median])
         median++;
-    double truncation = fmin(TRUNCATION_IN_GAPS * cell * (double)median / BINS_IN_CELL,
-                             MAX_TRUNCATION_IN_BOXES * box_longest_side(box));
-    return (tsdf){maps, fmax(truncation, MIN_TRUNCATION_IN_CELLS * cell)};
+    return fmax(fmin(TRUNCATION_IN_GAPS * field->voxel_side * (double)median / BINS_IN_VOXEL,
+                     MAX_TRUNCATION_IN_BOXES * box_longest_side(field->effect->bounds)),
+                MIN_TRUNCATION_IN_VOXELS * field->voxel_side);
 }
 
-bool tsdf_distances(const tsdf *field, vec3 first, vec3 stride, size_t count, float *distances,
-                    mote_error *err)
+bool tsdf_allocate(tsdf *field, size_t most, mote_error *err)
 {
-    observation *sums = allocate(count, sizeof *sums, err);
-    TRY(sums);
-    for (size_t index = 0; index < field->maps->count; index++) {
-        const depth_map *map = &field->maps->all[index];
-        vec3 seen = camera_point(&map->cam, first), onward = camera_from_world(&map->cam, stride);
-        for (size_t i = 0; i < count; i++, seen = vec3_add(seen, onward)) {
-            observation own = observe(map, seen, (float)field->truncation);
-            sums[i].distance += own.weight * own.distance;
-            sums[i].weight += own.weight;
+    world_box bounds = field->effect->bounds;
+    field->origin = box_middle(bounds);
+    field->voxel_side = fmax(field->voxel_side, box_longest_side(bounds) / TSDF_MAX_SIDE);
+    for (size_t done = 0; done < field->maps->count;) {
+        TRY(add_blocks_of(field, &field->maps->all[done++], err));
+        if (field->places.count > most) {
+            index_map_free(&field->places);
+            field->voxel_side *= COARSENING;
+            done = 0;
         }
     }
-    for (size_t i = 0; i < count; i++)
-        distances[i] = sums[i].weight >= MIN_WEIGHT ? sums[i].distance / sums[i].weight : NAN;
-    free(sums);
+    field->truncation = choose_truncation(field);
     return true;
 }
 
-/* Each pixel is weighted by how well its depth agrees, so no colour bleeds across a silhouette. */
-void tsdf_colour(const tsdf *field, vec3 point, uint8_t colour[3])
+typedef struct voxel_sums {
+    float distance, weight; /* of the maps that have a surface nearby */
+    float free_weight;
+    uint32_t witnesses;
+} voxel_sums;
+
+static void add_surface(voxel_sums *sums, float distance, float weight)
 {
-    /* A tiny weight of grey, for a point that no map shows. */
-    double total = 1e-30, sums[3] = {128 * total, 128 * total, 128 * total};
-    for (size_t index = 0; index < field->maps->count; index++) {
-        const depth_map *map = &field->maps->all[index];
-        vec3 seen = camera_point(&map->cam, point);
-        footprint at;
-        if (!find_footprint(&map->cam, seen, &at))
-            continue;
-        for (size_t i = 0; i < 4; i++) {
-            double gap = (map->depths[at.pixels[i]] - seen.z) / field->truncation;
-            double falloff = 1 + 4 * gap * gap;
-            double weight = bilinear_weight(at, i) / (falloff * falloff * falloff);
-            total += weight;
-            for (size_t channel = 0; channel < 3; channel++)
-                sums[channel] += weight * map->colours[at.pixels[i]][channel];
+    sums->distance += weight * distance;
+    sums->weight += weight;
+    sums->witnesses++;
+}
+
+static void add_free_space(voxel_sums *sums, float weight)
+{
+    sums->free_weight += FREE_SPACE_WEIGHT * weight;
+    sums->witnesses++;
+}
+
+static float fused_distance(voxel_sums sums)
+{
+    float free_weight = MAX(sums.free_weight - OVERRULED_SHARE * sums.weight, 0);
+    return MIN((sums.distance + free_weight) / (sums.weight + free_weight), 1);
+}
+
+/* How one map's observations of a block count. Those with coarse pixels are softer and weaker. */
+typedef struct observer {
+    float truncation, weight;
+} observer;
+
+static void observe(const tsdf *field, const depth_map *map, observer by, vec3 seen,
+                    voxel_sums *sums)
+{
+    depth_quad quad;
+    if (!depth_map_find(map, seen, &quad))
+        return;
+    float z = (float)seen.z, nearest = INFINITY, farthest = 0, depth = 0;
+    for (size_t i = 0; i < 4; i++) {
+        float own = quad.pixels[i]->depth;
+        nearest = MIN(nearest, own);
+        farthest = MAX(farthest, own);
+        depth += quad.weights[i] * own;
+    }
+    float reach = by.truncation / LEAST_SLANT;
+    if (nearest >= z + reach) {
+        add_free_space(sums, by.weight);
+        return;
+    }
+    /* Depths are not interpolated across a silhouette. */
+    bool is_on_outline = farthest - nearest > reach;
+    depth = is_on_outline ? quad.nearest->depth : depth;
+    if (!is_usable(field, map, quad.nearest) || (is_on_outline && depth >= z + reach))
+        return;
+    /* The cosine turns the distance along the ray into that from the surface's plane. */
+    float facing = (float)quad.nearest->facing / UINT8_MAX;
+    float ahead = (depth - z) * MAX(facing, LEAST_SLANT) / by.truncation;
+    if (ahead >= 1)
+        add_free_space(sums, by.weight);
+    else if (ahead > -1)
+        add_surface(sums, ahead, by.weight * facing * facing * MIN(FADE * (1 + ahead), 1));
+}
+
+/* Most blocks lie wholly behind a map's surface or wholly before it, which its tiles tell. */
+static void observe_block(const tsdf *field, const depth_map *map, world_box box, voxel_sums *sums)
+{
+    depth_span of_map, of_box;
+    bool is_whole;
+    if (!depth_map_range(map, box, &of_map, &of_box, &is_whole))
+        return;
+    float pixel = (float)fmax(of_box.farthest / map->cam.fx / field->voxel_side, 1);
+    observer by = {(float)fmax(field->truncation, pixel * field->voxel_side * MARGIN_IN_VOXELS),
+                   1 / (pixel * pixel)};
+    float reach = by.truncation / LEAST_SLANT;
+    if (of_box.nearest > of_map.farthest + reach)
+        return;
+    if (is_whole && of_box.farthest + reach < of_map.nearest) {
+        for (size_t i = 0; i < BLOCK_VOXELS; i++)
+            add_free_space(&sums[i], by.weight);
+        return;
+    }
+    vec3 first = camera_point(&map->cam, box.low), steps[3];
+    for (size_t axis = 0; axis < 3; axis++)
+        steps[axis] = camera_from_world(&map->cam, vec3_scale(vec3_axis(axis), field->voxel_side));
+    for (int z = 0; z < BLOCK_SIDE; z++) {
+        for (int y = 0; y < BLOCK_SIDE; y++) {
+            vec3 seen = vec3_add(first, vec3_combine(steps, (vec3){0, y, z}));
+            for (int x = 0; x < BLOCK_SIDE; x++, seen = vec3_add(seen, steps[0]))
+                observe(field, map, by, seen, sums++);
         }
     }
-    for (size_t channel = 0; channel < 3; channel++)
-        colour[channel] = (uint8_t)lround(sums[channel] / total);
+}
+
+static bool fuse_block(void *user, size_t index, mote_error *err)
+{
+    (void)err;
+    const tsdf *field = user;
+    voxel_block *block = &field->blocks[field->fused_count + index];
+    world_box box = {tsdf_position(field, block->first),
+                     tsdf_position(field, block_voxel(block, BLOCK_VOXELS - 1))};
+    voxel_sums sums[BLOCK_VOXELS] = {0};
+    for (size_t i = 0; i < field->maps->count; i++)
+        observe_block(field, &field->maps->all[i], box, sums);
+    size_t witnesses = MIN(1 + field->maps->count / MAPS_PER_WITNESS, MOST_WITNESSES);
+    bool is_kept = effect_clearance(field->effect, box.low) > vec3_distance(box.low, box.high);
+    for (int32_t i = 0; i < BLOCK_VOXELS; i++) {
+        bool is_known =
+            sums[i].witnesses >= witnesses && sums[i].weight + sums[i].free_weight > 0 &&
+            (is_kept ||
+             effect_clearance(field->effect, tsdf_position(field, block_voxel(block, i))) >= 0);
+        block->distances[i] =
+            (int16_t)(is_known ? TSDF_OUTSIDE * fused_distance(sums[i]) : TSDF_UNKNOWN);
+    }
+    return true;
+}
+
+bool tsdf_fuse(tsdf *field, mote_error *err)
+{
+    TRY(parallel_for(field->places.count - field->fused_count, fuse_block, field, err));
+    field->fused_count = field->places.count;
+    return true;
+}
+
+void tsdf_free(tsdf *field)
+{
+    free(field->blocks);
+    index_map_free(&field->places);
+    field->blocks = NULL;
+    field->capacity = field->fused_count = 0;
 }

@@ -1,46 +1,9 @@
 /* Which file a model is written to, and which method reads a file. */
-#include "mesh/export.h"
-
 #include "edit/editor.h"
 #include "methods/method.h"
 
 #include <string.h>
 #include <strings.h>
-
-world_box cube_about(vec3 centre, double side)
-{
-    vec3 half = {side / 2, side / 2, side / 2};
-    return (world_box){vec3_sub(centre, half), vec3_add(centre, half)};
-}
-
-static camera camera_at(const void *self, uint32_t index)
-{
-    const method_host *host = self;
-    return camera_restored((const stored_camera *)host->cameras + index);
-}
-
-static bool draw_view(void *self, const camera *cam, bool wants_depth, float *pixels,
-                      mote_error *err)
-{
-    const method_host *host = self;
-    render_request request = {cam, .wants_depth = wants_depth};
-    const planes *drawn = host->method->render(host->model, &request, err);
-    return drawn && planes_read(host->dev, drawn, 4, pixels, err);
-}
-
-surface_source method_views(method_host *host)
-{
-    world_box bounds = host->method->mesh_bounds(host->model);
-    return (surface_source){host, host->registry.photos, camera_at, draw_view, bounds, host->log};
-}
-
-static bool export_surface(method_host *host, const char *file, const char *format, mote_error *err)
-{
-    surface_options options = {0};
-    surface_source views = method_views(host);
-    return surface_format_choose(file, format, &options.format, err) &&
-           surface_export(&views, &options, file, err);
-}
 
 bool method_offer_splats(method_host *host, const level_choice *levels, splat_source *splats,
                          mote_error *err)
@@ -78,7 +41,7 @@ bool method_export(method_host *host, const char *file, const char *format, mote
                                 err);
     if (names_authors_file(method, file, format))
         return method->write_authors_file(host->model, file, err);
-    return (method->offer_splats ? export_splats : export_surface)(host, file, format, err);
+    return export_splats(host, file, format, err);
 }
 
 static bool names_format(const char *wanted, const char *file, const char *format)

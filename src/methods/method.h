@@ -5,10 +5,10 @@
 #include "config/config.h"
 #include "dataset/photo_cache.h"
 #include "edit/source.h"
+#include "geometry/box.h"
 #include "imaging/imaging.h"
 #include "imaging/sky_dome.h"
 #include "loss/training_loss.h"
-#include "mesh/depth_maps.h"
 #include "methods/model_file.h"
 #include "methods/stored_camera.h"
 #include "rays/batch.h"
@@ -124,6 +124,12 @@ typedef struct render_request {
     level_choice levels;
     bool without_sky;
     const training_step *step; /* given if backward() follows */
+    /*
+     * With wants_depth, a method that rasterises gives the median depth instead. If its splats have
+     * planes, three more planes hold the blended normal, in the camera's axes.
+     */
+    bool wants_median;
+    bool wants_planes; /* blended, as cl/raster/layout.h has them; not with wants_depth */
 } render_request;
 
 /* The gradients of one of a batch's views: some buffers, or the start of each. */
@@ -246,7 +252,7 @@ typedef struct method_type {
     /* The model as splats, to be fetched in parts until the next call. */
     bool (*offer_splats)(void *self, const level_choice *levels, splat_source *splats,
                          mote_error *err);
-    /* For a field, which is exported as a mesh or points: the box that those cover. */
+    /* For a field: the box that its mesh covers, without far surroundings. */
     world_box (*mesh_bounds)(const void *self);
     /* The name and ending of its authors' format, and the writer of that. */
     const char *authors_format;
@@ -297,13 +303,10 @@ bool method_check_appearance(const char *section, int64_t chosen, int64_t code_s
 /* A subject that was filmed from close by juts out of its cube, so a mesh covers this many. */
 #define MESH_BOUNDS_MARGIN 2.0
 
-world_box cube_about(vec3 centre, double side);
-/* The views from which meshes and points are made, for a method that has mesh_bounds(). */
-surface_source method_views(method_host *host);
 /* The method's offer_splats(), and the sky's. */
 bool method_offer_splats(method_host *host, const level_choice *levels, splat_source *splats,
                          mote_error *err);
-/* A NULL format goes by the file's ending. */
+/* As splats, or in a format of its own. A NULL format goes by the file's ending. */
 bool method_export(method_host *host, const char *file, const char *format, mote_error *err);
 /* Whether a name and a format, which may be NULL, ask for a method's own file and not splats. */
 bool names_own_model_file(const char *file, const char *format);

@@ -79,6 +79,12 @@ void raster_count_pairs(device *dev, raster *rast);
 bool raster_draw(device *dev, raster *rast, colour background, uint32_t max_pairs, mote_error *err);
 
 /*
+ * After drawing with depth or with planes: replaces the first extra plane by the median depth,
+ * times alpha.
+ */
+void raster_find_median_depth(device *dev, raster *rast);
+
+/*
  * Fills `screen_sums` from the gradient of a loss by the picture. That has the three colour
  * planes, or those and alpha, or all of the picture's. The loss should be a mean over pixels: the
  * gpu family sizes its fixed-point sums for that.

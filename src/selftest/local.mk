@@ -15,6 +15,7 @@ libinternal_la_SOURCES += \
 	%D%/reference_grid.c \
 	%D%/reference_loss.c \
 	%D%/reference_ops.c %D%/reference_ops.h \
+	%D%/reference_planes.c \
 	%D%/reference_projection.c \
 	%D%/reference_raster.c %D%/reference_raster.h \
 	%D%/reference_rays.c %D%/reference_rays.h \

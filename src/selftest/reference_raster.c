@@ -40,7 +40,7 @@ static double uncapped_alpha(const traced_picture *traced, size_t pixel, uint32_
     return seen->opacity * exp(-sigma);
 }
 
-static double layer_alpha(const traced_picture *traced, size_t pixel, pixel_layer layer)
+double reference_layer_alpha(const traced_picture *traced, size_t pixel, pixel_layer layer)
 {
     return layer.is_capped ? ALPHA_CAP : uncapped_alpha(traced, pixel, layer.splat);
 }
@@ -158,7 +158,7 @@ static void blend(const traced_picture *traced, size_t pixel, const pixel_trace 
     memset(values, 0, plane_count * sizeof *values);
     for (size_t i = 0; i < trace->count; i++) {
         const plain_splat *splat = &traced->scene->splats[trace->layers[i].splat];
-        double alpha = layer_alpha(traced, pixel, trace->layers[i]);
+        double alpha = reference_layer_alpha(traced, pixel, trace->layers[i]);
         for (size_t c = 0; c < plane_count; c++)
             if (c != ALPHA_PLANE)
                 values[c] += splat->inputs[input_of(c)] * alpha * transmittance;
@@ -272,7 +272,7 @@ static void add_pixel(const traced_picture *traced, size_t pixel, const double *
     double transmittance = 1;
     double error = BODY_ERROR;
     for (size_t i = 0; i < trace->count; i++) {
-        double alpha = layer_alpha(traced, pixel, trace->layers[i]);
+        double alpha = reference_layer_alpha(traced, pixel, trace->layers[i]);
         transmittance *= 1 - alpha;
         error += transmittance_error(trace->layers[i], alpha);
     }
@@ -280,7 +280,7 @@ static void add_pixel(const traced_picture *traced, size_t pixel, const double *
         pixel_layer layer = trace->layers[i];
         const double *inputs = traced->scene->splats[layer.splat].inputs;
         splat_gradient *sum = &sums[layer.splat];
-        double alpha = layer_alpha(traced, pixel, layer);
+        double alpha = reference_layer_alpha(traced, pixel, layer);
         transmittance /= 1 - alpha;
         double by_alpha = 0;
         for (size_t c = 0; c < plane_count; c++) {

@@ -119,6 +119,13 @@ void reference_pixel(const traced_picture *traced, size_t pixel, double *values)
 void reference_nearest_pixel(const traced_picture *traced, size_t pixel, const float *drawn,
                              double *values);
 
+double reference_layer_alpha(const traced_picture *traced, size_t pixel, pixel_layer layer);
+
+/* reference_planes.c. The second is times alpha, for splats whose extra channels are their planes.
+ */
+void reference_plane(const plain_splat *splat, const camera *cam, double plane[PLANE_CHANNELS]);
+double reference_median_depth(const traced_picture *traced, size_t pixel);
+
 enum {
     GRADIENT_ABSOLUTE_SCREEN = INPUTS, /* 2: by the screen shift, each pixel's part made positive */
     GRADIENTS = INPUTS + 2,

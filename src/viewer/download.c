@@ -3,9 +3,9 @@
 #include "base/alloc.h"
 #include "edit/editor.h"
 #include "edit/levelling.h"
-#include "mesh/export.h"
 #include "run/config.h"
 #include "run/export.h"
+#include "run/surface.h"
 
 #include <string.h>
 
@@ -126,16 +126,20 @@ static bool write_splats(const viewed_scene *shown, const download_request *want
                    : splat_source_save_edited(&splats, 1, edits, count, file, &options, err);
 }
 
+/* The same edits again. A download is one file, so only a GLB has a texture. */
 static bool write_surface(const viewed_scene *shown, const download_request *wanted,
-                          const char *file, mote_error *err)
+                          download_watcher watcher, const char *file, mote_error *err)
 {
-    if (!vec3_is_zero(wanted->crop.turn) || wanted->up.text || wanted->scale.text)
-        return FAIL_USAGE(err, "a surface takes no up, scale or turned box; leave them out");
-    world_box box = {wanted->crop.vector, wanted->crop.far_corner};
-    surface_options options = {.box = wanted->crop.text ? &box : NULL};
-    surface_source views = method_views(&shown->scene->host);
-    return surface_format_choose(file, NULL, &options.format, err) &&
-           surface_export(&views, &options, file, err);
+    edit edits[MAX_EDITS];
+    surface_options options = {
+        .edits = edits,
+        .edit_count = list_edits(shown, wanted, &(splat_header){0}, SPLAT_FORMAT_PLY, edits)};
+    scene_surface subject = {
+        shown->scene,        shown->step, shown->data->set, true, .report = watcher.report,
+        .user = watcher.user};
+    TRY(surface_format_choose(file, NULL, &options.format, err));
+    options.is_textured = options.format == MESH_FORMAT_GLB;
+    return scene_export_surface(&subject, options, file, err);
 }
 
 /* A mesh is made from pictures that may be larger than those which training has room for. */
@@ -154,7 +158,7 @@ bool download_write(const viewed_scene *shown, const download_request *wanted,
     free_scratch_for(shown, format.kind);
     bool ok = format.kind == DOWNLOAD_OWN_FILE
                   ? write_own_file(shown, wanted, format.ending, file, err)
-              : format.kind == DOWNLOAD_SURFACE ? write_surface(shown, wanted, file, err)
+              : format.kind == DOWNLOAD_SURFACE ? write_surface(shown, wanted, watcher, file, err)
                                                 : write_splats(shown, wanted, watcher, file, err);
     free_scratch_for(shown, format.kind);
     if (scene->method->free_caches)

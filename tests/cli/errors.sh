@@ -16,7 +16,7 @@ bad_usage() {
     refuses 2 'give a file of settings with -c' config "$small"
     # There is no such device, so these show what is checked before one is sought.
     refuses 2 'keep cannot be' export "$straight" -o a.ply --keep some -d none-such
-    refuses 2 'names no format' export "$straight" -o a.obj -d none-such
+    refuses 2 'names no format' export "$straight" -o a.fbx -d none-such
     refuses 2 'points does not apply to splats' export "$straight" -o a.ply --points 5 -d none-such
     refuses 2 '--steps needs a value' train "$scene" -o run --steps
     refuses 2 'train.steps cannot be "many"' train "$scene" -o run --steps many
@@ -32,7 +32,7 @@ bad_usage() {
     refuses 2 'give one with --data' eval "$straight/model.ply"
     refuses 2 'leave out --from' export "$straight/model.ply" --from 10 -o model.ply
     refuses 2 'name one with -o' export "$straight"
-    refuses 2 'ply' export "$straight" -o model.obj
+    refuses 2 'ply' export "$straight" -o model.fbx
     refuses 2 'either --cameras FILE or --orbit' render "$straight" -o frames
     refuses 2 '--orbit cannot be "0"' render "$straight" -o frames --orbit 0
     for size in 10 0x10 10x-1 10x10x10 99999999999x99999999999; do

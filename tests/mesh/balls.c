@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 
-#include <string.h>
-
 #define GOLDEN_ANGLE 2.399963229728653
 
 vec3 ball_colour(vec3 normal)
@@ -12,9 +10,8 @@ vec3 ball_colour(vec3 normal)
 }
 
 /* The lens is off centre and its pixels are not square, so that no mix-up of axes cancels out. */
-static camera camera_at(const void *model, uint32_t index)
+static camera camera_at(const ball_scene *scene, uint32_t index)
 {
-    const ball_scene *scene = model;
     ball subject = scene->balls[0];
     double height = 1 - 2 * (index + 0.5) / scene->cameras, across = sqrt(1 - height * height);
     vec3 way = {across * cos(GOLDEN_ANGLE * index), across * sin(GOLDEN_ANGLE * index), height};
@@ -36,13 +33,12 @@ static double depth_of(ball target, vec3 eye, vec3 sight)
     return half > 0 && middle > 0 ? middle - sqrt(half) : INFINITY;
 }
 
-static void draw_pixel(const ball_scene *scene, vec3 eye, vec3 sight, bool wants_depth,
-                       float *pixel)
+static void draw_pixel(const ball_scene *scene, vec3 eye, vec3 sight, surface_pixel *pixel)
 {
     /* Short of opaque, so that values must be divided by it. */
     const double alpha = 0.8;
     double nearest = INFINITY;
-    memset(pixel, 0, 4 * sizeof *pixel);
+    *pixel = (surface_pixel){0};
     for (size_t i = 0; i < COUNT_OF(scene->balls); i++) {
         double depth = depth_of(scene->balls[i], eye, sight);
         if (depth >= nearest)
@@ -50,21 +46,20 @@ static void draw_pixel(const ball_scene *scene, vec3 eye, vec3 sight, bool wants
         nearest = depth;
         vec3 hit = vec3_add(vec3_sub(eye, scene->balls[i].centre), vec3_scale(sight, depth));
         depth += scene->discord * sin(1000 * eye.z);
-        vec3 value = wants_depth ? (vec3){depth, depth, depth} : ball_colour(vec3_unit(hit));
-        pixel[0] = (float)(alpha * value.x);
-        pixel[1] = (float)(alpha * value.y);
-        pixel[2] = (float)(alpha * value.z);
-        pixel[3] = (float)alpha;
+        vec3_store(vec3_scale(ball_colour(vec3_unit(hit)), alpha), pixel->colour);
+        pixel->alpha = (float)alpha;
+        pixel->depth = (float)(alpha * depth);
     }
 }
 
-static bool draw(void *model, const camera *cam, bool wants_depth, float *pixels, mote_error *err)
+static bool draw(void *model, const camera *cam, bool wants_colour, surface_pixel *pixels,
+                 mote_error *err)
 {
-    (void)err;
+    (void)wants_colour, (void)err;
     for (uint32_t y = 0; y < cam->height; y++) {
-        for (uint32_t x = 0; x < cam->width; x++, pixels += 4) {
+        for (uint32_t x = 0; x < cam->width; x++, pixels++) {
             vec3 sight = {(x + 0.5 - cam->cx) / cam->fx, (y + 0.5 - cam->cy) / cam->fy, 1};
-            draw_pixel(model, cam->position, camera_to_world(cam, sight), wants_depth, pixels);
+            draw_pixel(model, cam->position, camera_to_world(cam, sight), pixels);
         }
     }
     return true;
@@ -72,9 +67,13 @@ static bool draw(void *model, const camera *cam, bool wants_depth, float *pixels
 
 surface_source ball_views(ball_scene *scene)
 {
-    vec3 centre = scene->balls[0].centre;
-    vec3 half = vec3_scale((vec3){2, 2, 2}, scene->balls[0].radius);
-    return (surface_source){
-        scene, scene->cameras, camera_at, draw, {vec3_sub(centre, half), vec3_add(centre, half)},
-        NULL};
+    for (uint32_t i = 0; i < scene->cameras; i++)
+        scene->placed[i] = camera_at(scene, i);
+    return (surface_source){scene,
+                            draw,
+                            scene->placed,
+                            scene->cameras - scene->missing,
+                            .subject =
+                                cube_about(scene->balls[0].centre, 4 * scene->balls[0].radius),
+                            .up = {0, 0, 1}};
 }

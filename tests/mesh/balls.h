@@ -2,7 +2,7 @@
 #ifndef MOTE_TESTS_MESH_BALLS_H
 #define MOTE_TESTS_MESH_BALLS_H
 
-#include "mesh/depth_maps.h"
+#include "mesh/source.h"
 
 typedef struct ball {
     vec3 centre;
@@ -12,7 +12,9 @@ typedef struct ball {
 typedef struct ball_scene {
     ball balls[2]; /* the cameras stand around the first */
     uint32_t cameras;
-    double discord; /* the most by which a camera misjudges all its depths */
+    double discord;   /* the most by which a camera misjudges all its depths */
+    uint32_t missing; /* of the lowest cameras */
+    camera placed[32];
 } ball_scene;
 
 surface_source ball_views(ball_scene *scene);

@@ -26,12 +26,12 @@ typedef enum treatment {
     TREATMENTS,
 } treatment;
 
-static void develop(const float *drawn, treatment kind, bool is_in_patch, uint8_t *pixel)
+static void develop(surface_pixel drawn, treatment kind, bool is_in_patch, uint8_t *pixel)
 {
     bool is_white = kind == MASK ? !is_in_patch : kind == STAINED && is_in_patch;
-    bool is_hit = drawn[3] > 0 && kind != MASK;
+    bool is_hit = drawn.alpha > 0 && kind != MASK;
     for (size_t i = 0; i < 3; i++) {
-        float seen = is_hit ? drawn[i] / drawn[3] * (kind == DIM ? 0.6F : 1) : 0;
+        float seen = is_hit ? drawn.colour[i] / drawn.alpha * (kind == DIM ? 0.6F : 1) : 0;
         pixel[i] = is_white ? 255 : sample_to_byte(seen);
     }
     pixel[3] = is_white || is_hit || kind == MASK ? 255 : 0;
@@ -42,9 +42,9 @@ static bool write_photos(const surface_source *views, const camera *cam, const c
 {
     static const char *const tags[] = {"", "-dim", "-stained", "-mask"};
     uint32_t count = cam->width * cam->height;
-    float(*drawn)[4] = allocate(count, sizeof *drawn, err);
+    surface_pixel *drawn = allocate(count, sizeof *drawn, err);
     image photo = {0};
-    bool ok = drawn && views->draw(views->model, cam, false, *drawn, err) &&
+    bool ok = drawn && views->draw(views->model, cam, true, drawn, err) &&
               image_create(&photo, cam->width, cam->height, err);
     photo.has_alpha = true;
     for (treatment kind = PLAIN; ok && kind < TREATMENTS; kind++) {
@@ -81,8 +81,8 @@ static bool write_dataset(const char *folder, mote_error *err)
     file_path file;
     bool ok = folder_create(folder, err);
     text_add(&json, "{\"frames\": [\n");
-    for (uint32_t i = 0; ok && i < views.count; i++) {
-        camera full = views.camera_at(&scene, i), cam = camera_reduced(&full, REDUCTION);
+    for (uint32_t i = 0; ok && i < views.camera_count; i++) {
+        camera cam = camera_reduced(&views.cameras[i], REDUCTION);
         add_frame(&json, &cam, i);
         ok = write_photos(&views, &cam, folder, i, err);
     }

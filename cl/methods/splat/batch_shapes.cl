@@ -36,7 +36,7 @@ KERNEL batch_pack(global const float *restrict means, global const float *restri
     vfloat sums[SCREEN_SUMS], gradients[PACKED_SPLAT], added[STATS_WIDTH];
     load_sums(sums, screen_sums, sum_unit, rows);
     splat_shape shape = activate_shape(means, log_scales, rotations, logits, rows);
-    shape_gradient d = project_sums_back(&shape, &cam, sums);
+    shape_gradient d = all_sums_back(&shape, &cam, sums);
     if (d_camera)
         store_camera_gradient(&d, radius > 0.0f, d_camera, rows);
     vint reached =

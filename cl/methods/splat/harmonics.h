@@ -5,7 +5,7 @@
 #include "base/harmonics.h"
 #include "methods/splat/layout.h"
 
-#define COEFFICIENTS VARIANT
+#define COEFFICIENTS (VARIANT % VARIANT_WITH_PLANES)
 
 /* The unit direction from the camera in xyz, and one over the distance in w. */
 INLINE float4 view_direction(global const float *means, size_t splat, sh_params params)

@@ -5,6 +5,14 @@
 /* The first spherical harmonic. A splat's base colour is 0.5 + SH_CONSTANT * its coefficient. */
 #define SH_CONSTANT 0.282094792f
 
+/* A program that reads the screen sums adds this to its variant if the splats' planes were drawn.
+ */
+#define VARIANT_WITH_PLANES 32
+#ifdef VARIANT
+#define PLANES \
+    (VARIANT & VARIANT_WITH_PLANES ? FIRST_EXTRA_PLANE + PLANE_CHANNELS : COLOUR_CHANNELS)
+#endif
+
 /* Splats that one work-group updates. */
 #define COLOUR_STEP_BLOCK 64
 

@@ -4,7 +4,7 @@
 
 #include "methods/splat/layout.h"
 #include "ops/adam.h"
-#include "raster/projection.h"
+#include "raster/splat_plane.h"
 
 INLINE splat_shape activate_shape(global const float *means, global const float *log_scales,
                                   global const float *rotations, global const float *logits,

@@ -43,7 +43,7 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
     load_sums(sums, screen_sums, sum_unit, rows);
     vint reached = was_reached(sums[SUM_COLOUR], sums[SUM_COLOUR + 1], sums[SUM_COLOUR + 2]);
     splat_shape shape = activate_shape(means, log_scales, rotations, logits, rows);
-    shape_gradient d = project_sums_back(&shape, &cam, sums);
+    shape_gradient d = all_sums_back(&shape, &cam, sums);
 
     if (d_camera)
         store_camera_gradient(&d, visible, d_camera, rows);

@@ -13,6 +13,7 @@ enum {
     GLB_HEADER_SIZE = 12,
     GLB_CHUNK_HEADER_SIZE = 8,
     GLB_UNSIGNED_BYTE = 5121,
+    GLB_UNSIGNED_INT = 5125,
     GLB_FLOAT = 5126,
     GLB_MAX_BUFFERS = 256,
     GLB_MAX_WIDTH = 4, /* of an attribute */
@@ -70,6 +71,9 @@ bool glb_walk_scene(splat_input *in, const json_t *gltf, glb_mesh_visitor *visit
 /* The element of a top-level array that a number refers to, or NULL. */
 const json_t *glb_look_up(const json_t *gltf, const char *array, const json_t *index);
 
+/* The JSON of a binary file, to be released with json_decref(), and the place of its data. */
+json_t *glb_load_container(splat_input *in, byte_range *chunk, mote_error *err);
+
 /* Each is opened when a view first needs it. */
 typedef struct glb_buffers {
     splat_input *in;
@@ -105,6 +109,8 @@ uint8_t *glb_accessor_rows(const splat_input *in, const glb_accessor *accessor, 
 /* Fills [count][width]. */
 void glb_accessor_decode(const glb_accessor *accessor, const uint8_t *rows, size_t count,
                          float *values);
+/* The bits of a row's one component, as an unsigned number. */
+uint32_t glb_accessor_index(const glb_accessor *accessor, const uint8_t *rows, size_t row);
 /* Sets `*found` if any of the values is negative, and reads nothing if it is set already. */
 bool glb_accessor_find_negative(const splat_input *in, const glb_accessor *accessor, uint64_t count,
                                 bool *found, mote_error *err);

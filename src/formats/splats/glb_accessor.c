@@ -12,11 +12,9 @@ static const struct glb_component {
     size_t size;
     bool is_signed;
     float most;
-} components[] = {{5120, 1, true, 127},
-                  {GLB_UNSIGNED_BYTE, 1, false, 255},
-                  {5122, 2, true, 32767},
-                  {5123, 2, false, 65535},
-                  {GLB_FLOAT, 4, true, 1}};
+} components[] = {
+    {5120, 1, true, 127},    {GLB_UNSIGNED_BYTE, 1, false, 255},    {5122, 2, true, 32767},
+    {5123, 2, false, 65535}, {GLB_UNSIGNED_INT, 4, false, 0x1p32F}, {GLB_FLOAT, 4, true, 1}};
 
 static const struct glb_component *find_component(const json_t *source)
 {
@@ -82,12 +80,23 @@ uint8_t *glb_accessor_rows(const splat_input *in, const glb_accessor *accessor, 
                            MIN(count * accessor->stride, accessor->rows.size - start), err);
 }
 
+static uint32_t component_bits(const glb_accessor *accessor, const uint8_t *bytes)
+{
+    size_t size = accessor->component->size;
+    return size == 1 ? bytes[0] : size == 2 ? load_u16(bytes) : load_u32(bytes);
+}
+
+uint32_t glb_accessor_index(const glb_accessor *accessor, const uint8_t *rows, size_t row)
+{
+    return component_bits(accessor, rows + row * accessor->stride + accessor->offset);
+}
+
 static float component_value(const glb_accessor *accessor, const uint8_t *bytes)
 {
     const struct glb_component *type = accessor->component;
     if (type->code == GLB_FLOAT)
         return load_f32(bytes);
-    float value = (float)(type->size == 1 ? bytes[0] : load_u16(bytes));
+    float value = (float)component_bits(accessor, bytes);
     if (type->is_signed && value > type->most)
         value -= 2 * (type->most + 1);
     return accessor->is_normalised ? MAX(value / type->most, -1) : value;

@@ -1,11 +1,53 @@
 /* A glTF's buffers: the chunk of a binary file, base64 within the JSON, or files beside it. */
 #include "formats/splats/glb.h"
 
+#include <inttypes.h>
+
 typedef struct glb_buffer {
     byte_range bytes;
     input_file file;
     uint8_t *memory;
 } glb_buffer;
+
+static bool find_chunk(splat_input *in, uint64_t at, byte_range *data, mote_error *err)
+{
+    uint8_t chunk[GLB_CHUNK_HEADER_SIZE];
+    if (at > in->file.size)
+        return FAIL_DAMAGED(in, err, "its JSON is longer than the file");
+    if (at + sizeof chunk > in->file.size)
+        return true;
+    TRY(input_read(&in->file, at, chunk, sizeof chunk, err));
+    *data = (byte_range){.file = &in->file,
+                         .offset = at + sizeof chunk,
+                         .size = memcmp(chunk + 4, "BIN", 4) == 0 ? load_u32(chunk) : 0};
+    return data->size <= in->file.size - data->offset ||
+           FAIL_DAMAGED(in, err, "its data is longer than the file");
+}
+
+static bool read_header(splat_input *in, uint64_t *json_size, mote_error *err)
+{
+    uint8_t start[GLB_HEADER_SIZE + GLB_CHUNK_HEADER_SIZE];
+    TRY(input_read(&in->file, 0, start, sizeof start, err));
+    if (memcmp(start, "glTF", 4) != 0)
+        return FAIL_WRONG_FORMAT(in, err, "GLB");
+    if (load_u32(start + 4) != 2)
+        return FAIL_UNSUPPORTED(in, err, "it is glTF of version %u", load_u32(start + 4));
+    if (memcmp(start + 16, "JSON", 4) != 0)
+        return FAIL_DAMAGED(in, err, "its first chunk is not JSON");
+    if (load_u32(start + 8) > in->file.size)
+        return FAIL_DAMAGED(in, err, "the file is truncated: it has %" PRIu64 " bytes, not %u",
+                            in->file.size, load_u32(start + 8));
+    *json_size = load_u32(start + GLB_HEADER_SIZE);
+    return true;
+}
+
+json_t *glb_load_container(splat_input *in, byte_range *chunk, mote_error *err)
+{
+    uint64_t start = GLB_HEADER_SIZE + GLB_CHUNK_HEADER_SIZE, size;
+    return read_header(in, &size, err) && find_chunk(in, start + size, chunk, err)
+               ? splat_gltf_load(&in->file, start, size, err)
+               : NULL;
+}
 
 static bool decode_base64(const char *text, uint8_t *bytes, uint64_t *size)
 {

@@ -2,7 +2,6 @@
 #include "formats/splats/glb.h"
 
 #include <float.h>
-#include <inttypes.h>
 
 enum {
     MAX_PRIMITIVES = 1 << 14, /* of any kind, counted for each node that shows them */
@@ -197,52 +196,24 @@ static bool read_scene(splat_input *in, const json_t *gltf, mote_error *err)
     return true;
 }
 
-static bool read_json(splat_input *in, uint64_t offset, uint64_t size, mote_error *err)
+/* Takes the JSON over. NULL stands for a failure to load it. */
+static bool read_json(splat_input *in, json_t *gltf, mote_error *err)
 {
     ((glb_state *)in->state)->buffers.in = in;
-    json_t *gltf = splat_gltf_load(&in->file, offset, size, err);
     bool ok = gltf && read_scene(in, gltf, err);
     json_decref(gltf);
     return ok;
 }
 
-static bool find_chunk(splat_input *in, uint64_t at, mote_error *err)
-{
-    byte_range *data = &((glb_state *)in->state)->buffers.chunk;
-    uint8_t chunk[GLB_CHUNK_HEADER_SIZE];
-    if (at > in->file.size)
-        return FAIL_DAMAGED(in, err, "its JSON is longer than the file");
-    if (at + sizeof chunk > in->file.size)
-        return true;
-    TRY(input_read(&in->file, at, chunk, sizeof chunk, err));
-    *data = (byte_range){.file = &in->file,
-                         .offset = at + sizeof chunk,
-                         .size = memcmp(chunk + 4, "BIN", 4) == 0 ? load_u32(chunk) : 0};
-    return data->size <= in->file.size - data->offset ||
-           FAIL_DAMAGED(in, err, "its data is longer than the file");
-}
-
 static bool open_glb(splat_input *in, mote_error *err)
 {
-    uint8_t start[GLB_HEADER_SIZE + GLB_CHUNK_HEADER_SIZE];
-    TRY(input_read(&in->file, 0, start, sizeof start, err));
-    if (memcmp(start, "glTF", 4) != 0)
-        return FAIL_WRONG_FORMAT(in, err, "GLB");
-    if (load_u32(start + 4) != 2)
-        return FAIL_UNSUPPORTED(in, err, "it is glTF of version %u", load_u32(start + 4));
-    if (memcmp(start + 16, "JSON", 4) != 0)
-        return FAIL_DAMAGED(in, err, "its first chunk is not JSON");
-    if (load_u32(start + 8) > in->file.size)
-        return FAIL_DAMAGED(in, err, "the file is truncated: it has %" PRIu64 " bytes, not %u",
-                            in->file.size, load_u32(start + 8));
-    uint64_t json_size = load_u32(start + GLB_HEADER_SIZE);
-    return find_chunk(in, sizeof start + json_size, err) &&
-           read_json(in, sizeof start, json_size, err);
+    glb_state *state = in->state;
+    return read_json(in, glb_load_container(in, &state->buffers.chunk, err), err);
 }
 
 static bool open_gltf(splat_input *in, mote_error *err)
 {
-    return read_json(in, 0, in->file.size, err);
+    return read_json(in, splat_gltf_load(&in->file, 0, in->file.size, err), err);
 }
 
 static bool load_glb(splat_input *in, mote_error *err)

@@ -206,8 +206,11 @@ const planes *octree_draw(octree_model *model, const render_request *request, in
         budget_pair_room(&host->costs, &host->memory, host->registry.rows, device_facts(host->dev));
     uint32_t max_pairs = (uint32_t)MIN(room * model->rows.splats, (uint64_t)host->memory.max_pairs);
     raster *rast = &model->visible.raster;
-    return raster_draw(host->dev, rast, request->background, max_pairs, err) ? &rast->picture
-                                                                             : NULL;
+    if (!raster_draw(host->dev, rast, request->background, max_pairs, err))
+        return NULL;
+    if (request->wants_depth && request->wants_median)
+        raster_find_median_depth(host->dev, rast);
+    return &rast->picture;
 }
 
 bool octree_read_drawn(void *self, uint32_t *splats, mote_error *err)

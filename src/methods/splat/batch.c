@@ -49,7 +49,8 @@ static bool pack(void *self, const training_step *view, uint32_t *rows, mote_err
     splat_schedule plan = splat_schedule_at(&model->settings, view);
     shape_update update = splat_shape_update(model, view, &plan);
     sh_params params = splat_sh_params(model);
-    program *code = variant_of(model, &shapes_program);
+    program *code = program_variant(dev, &shapes_program,
+                                    splat_coefficients(model) + splat_sums_variant(model));
     screen_metric metric = splat_screen_metric(model, view);
     bool with_camera = imaging_refines_poses(&model->host->imaging);
     if (with_camera)

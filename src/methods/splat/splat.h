@@ -28,6 +28,7 @@ typedef struct splat_model {
 
     /* Made anew for each picture. */
     buffer colours; /* until the update, which leaves a gradient by the mean in their place */
+    buffer planes;  /* if they are asked for */
     raster raster;
     struct {
         buffer starts, packed; /* of one view */
@@ -48,6 +49,12 @@ static inline float splat_antialiasing_filter(const splat_model *model)
 {
     const splat_settings *settings = &model->settings;
     return settings->rasterize_mode == RASTERIZE_ANTIALIASED ? (float)settings->filter_size : 0;
+}
+
+/* What the picture that was last drawn adds to the variant of a program that reads its sums. */
+static inline uint32_t splat_sums_variant(const splat_model *model)
+{
+    return model->raster.splats.extra_count == PLANE_CHANNELS ? VARIANT_WITH_PLANES : 0;
 }
 
 static inline bool splat_has_sampling_rates(const splat_settings *settings)

@@ -18,11 +18,14 @@ static const program_spec colour_program = {"methods/splat/colour_step", .gpu_gr
                                             .cpu_group_size = 1};
 static const program_spec shapes_program = {"methods/splat/shapes", .gpu_group_size = 128,
                                             .cpu_group_size = 1};
+static const program_spec planes_program = {"methods/splat/planes", .gpu_group_size = 128,
+                                            .cpu_group_size = 1};
 
 void splat_free_scratch(void *self)
 {
     splat_model *model = self;
     buffer_free(model->host->dev, &model->colours);
+    buffer_free(model->host->dev, &model->planes);
     host_free_scratch(model->host);
     raster_free(model->host->dev, &model->raster);
     splat_free_batch(model);
@@ -57,6 +60,11 @@ sh_params splat_sh_params(const splat_model *model)
                        sh_coefficient_count((uint32_t)model->sh_degree_in_use)};
 }
 
+static bool needs_planes(const render_request *request)
+{
+    return request->wants_planes || (request->wants_depth && request->wants_median);
+}
+
 static void project(splat_model *model, const render_request *request)
 {
     const method_host *host = model->host;
@@ -71,7 +79,9 @@ static void project(splat_model *model, const render_request *request)
     raster_begin(dev, rast,
                  &(raster_splats){.count = count,
                                   .colours = &model->colours,
-                                  .with_depth = request->wants_depth},
+                                  .extra_count = needs_planes(request) ? PLANE_CHANNELS : 0,
+                                  .extras = &model->planes,
+                                  .with_depth = request->wants_depth && !needs_planes(request)},
                  &cam,
                  (raster_options){model->near_plane, splat_antialiasing_filter(model),
                                   gaussian_alpha_cutoff(&model->settings.common, request->step)});
@@ -93,6 +103,18 @@ static void shade(splat_model *model)
            ARG_BUFFER(&model->colours));
 }
 
+static void find_planes(splat_model *model)
+{
+    device *dev = model->host->dev;
+    uint32_t count = model->host->registry.rows;
+    buffer_reserve(dev, &model->planes, size_mul(count, PLANE_CHANNELS * sizeof(float)));
+    LAUNCH(program_get(dev, &planes_program), "splat_planes", lane_items(dev, count),
+           ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
+           ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),
+           ARG_BUFFER(&model->raster.radii), ARG_UINT(count), ARG_STRUCT(&model->raster.camera),
+           ARG_BUFFER(&model->planes));
+}
+
 const planes *splat_render(void *self, const render_request *request, mote_error *err)
 {
     splat_model *model = self;
@@ -104,11 +126,15 @@ const planes *splat_render(void *self, const render_request *request, mote_error
     project(model, request);
     raster_count_pairs(host->dev, &model->raster);
     shade(model);
+    if (needs_planes(request))
+        find_planes(model);
     uint32_t max_pairs =
         budget_pair_room(&host->costs, &host->memory, host->registry.rows, device_facts(host->dev));
-    return raster_draw(host->dev, &model->raster, request->background, max_pairs, err)
-               ? &model->raster.picture
-               : NULL;
+    if (!raster_draw(host->dev, &model->raster, request->background, max_pairs, err))
+        return NULL;
+    if (request->wants_depth && request->wants_median)
+        raster_find_median_depth(host->dev, &model->raster);
+    return &model->raster.picture;
 }
 
 void splat_backward(void *self, const training_step *step)
@@ -138,7 +164,8 @@ static void update_colours(splat_model *model, const splat_schedule *plan)
     uint32_t count = model->host->registry.rows;
     sh_params params = splat_sh_params(model);
     colour_update update = splat_colour_update(model, plan);
-    program *code = program_variant(model->host->dev, &colour_program, splat_coefficients(model));
+    program *code = program_variant(model->host->dev, &colour_program,
+                                    splat_coefficients(model) + splat_sums_variant(model));
     LAUNCH_GROUPS(code, "colour_step", divide_up(count, COLOUR_STEP_BLOCK), ARG_TRAINED(model->sh),
                   ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->raster.screen_sums),
                   ARG_FLOAT(model->raster.sum_unit), ARG_UINT(count), ARG_STRUCT(&params),
@@ -199,12 +226,12 @@ static void update_shapes(splat_model *model, const training_step *step, const s
     bool with_camera = imaging_refines_poses(&model->host->imaging);
     if (with_camera)
         raster_reserve_camera(dev, rast, count);
-    LAUNCH(program_get(dev, &shapes_program), "shape_step", lane_items(dev, count),
-           ARG_TRAINED(model->means), ARG_TRAINED(model->scales), ARG_TRAINED(model->rotations),
-           ARG_TRAINED(model->opacities), ARG_UINT(count), ARG_STRUCT(&rast->camera),
-           ARG_BUFFER(&rast->radii), ARG_BUFFER(&rast->screen_sums), ARG_FLOAT(rast->sum_unit),
-           ARG_BUFFER(&model->colours), ARG_STRUCT(&update), ARG_STRUCT(&metric),
-           ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->stats),
+    LAUNCH(program_variant(dev, &shapes_program, splat_sums_variant(model)), "shape_step",
+           lane_items(dev, count), ARG_TRAINED(model->means), ARG_TRAINED(model->scales),
+           ARG_TRAINED(model->rotations), ARG_TRAINED(model->opacities), ARG_UINT(count),
+           ARG_STRUCT(&rast->camera), ARG_BUFFER(&rast->radii), ARG_BUFFER(&rast->screen_sums),
+           ARG_FLOAT(rast->sum_unit), ARG_BUFFER(&model->colours), ARG_STRUCT(&update),
+           ARG_STRUCT(&metric), ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->stats),
            ARG_BUFFER(&model->sampling_rates), ARG_BUFFER(&rast->gradients.camera));
     if (with_camera)
         raster_total_camera(dev, rast, count);

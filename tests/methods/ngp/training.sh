@@ -169,7 +169,7 @@ depth_and_crop_are_in_the_world() {
 }
 
 meshes_and_points_are_exported() {
-    mote export "$learnt" -o ball.obj --resolution 24 --crop-box -9,-9,-9,3.5,9,9
+    mote export "$learnt" -o ball.obj --texture none --resolution 24 --crop-box -9,-9,-9,3.5,9,9
     # On the large ball, whose red rises along x. So young a field is soft, and its depth lies inside.
     awk '$1 == "v" { n++; x = $2 - 3; r = sqrt(x ^ 2 + ($3 + 1) ^ 2 + ($4 - 0.5) ^ 2)
             off += (r - 1) ^ 2; tint += ($5 - 0.5 - 0.4 * x / r) ^ 2 }
@@ -210,8 +210,8 @@ bad_files_are_refused() {
 
 what_is_for_splats_is_refused() {
     refuses 2 'mote export' convert "$model" -o splats.ply
-    refuses 2 'has no splats; end the file in .ply or .obj' export "$model" -o splats.spz
-    refuses 2 'scale does not apply to a mesh' export "$model" -o mesh.ply --scale 2
+    refuses 2 'has no splats; end the file in .glb, .obj' export "$model" -o splats.spz
+    refuses 2 'keep does not apply to a mesh' export "$model" -o mesh.ply --keep 2
     refuses 2 'ngp has no levels' render "$model" --orbit 1 -o frames --max-level 0
     refuses 2 'make a .points.ply of it' train "$scene" -o run -s splat.init_file="$model"
     refuses 2 'resolution does not apply to splats' export "$fixtures/0.1.0/splat/model.ply" \

@@ -277,7 +277,7 @@ depth_and_crop_are_in_the_world() {
 }
 
 meshes_and_points_are_exported() {
-    mote export "$object" -o ball.obj --resolution 24 --crop-box -9,-9,-9,3.5,9,9
+    mote export "$object" -o ball.obj --texture none --resolution 24 --crop-box -9,-9,-9,3.5,9,9
     # On the large ball, whose red rises along x.
     awk '$1 == "v" { n++; x = $2 - 3; r = sqrt(x ^ 2 + ($3 + 1) ^ 2 + ($4 - 0.5) ^ 2)
             off += (r - 1) ^ 2; tint += ($5 - 0.5 - 0.4 * x / r) ^ 2 }

@@ -90,6 +90,7 @@ static plain_splat activate_nudged(const worked_step *work, size_t splat, double
     reference_activate(&row, work->degree,
                        &(plain_scene){.cam = work->scene.cam, .splats = &active});
     *parameter = value;
+    reference_plane(&active, &work->scene.cam, active.inputs + INPUT_EXTRA);
     return active;
 }
 
@@ -415,6 +416,97 @@ static void check_splat_depth(trial *test)
     expect_picture(test, fetch_pixels(space, picture, FIRST_EXTRA_PLANE + 1), &traced);
 }
 
+/* The camera's motion changes the planes too. */
+static void add_motion_of_plane(const plain_splat *splat, const camera *cam, splat_gradient *sum)
+{
+    for (size_t input = INPUT_CAMERA_MOTION; input < INPUTS; input++) {
+        plain_splat moved = *splat;
+        double above[PLANE_CHANNELS], below[PLANE_CHANNELS];
+        moved.inputs[input] = NUDGE;
+        reference_plane(&moved, cam, above);
+        moved.inputs[input] = -NUDGE;
+        reference_plane(&moved, cam, below);
+        for (size_t k = 0; k < PLANE_CHANNELS; k++) {
+            double slope = (above[k] - below[k]) / (2 * NUDGE);
+            sum->values[input] += slope * sum->values[INPUT_EXTRA + k];
+            sum->tolerances[input] += fabs(slope) * sum->tolerances[INPUT_EXTRA + k];
+        }
+    }
+}
+
+static void expect_median_depth(trial *test, const worked_step *work, splat_model *model)
+{
+    render_request request = {&work->scene.cam, .wants_depth = true, .wants_median = true};
+    const planes *picture = splat_method.render(model, &request, &test->space->failure);
+    workspace_require(test->space, picture);
+    const float *pixels = fetch_pixels(test->space, picture, FIRST_EXTRA_PLANE + 1);
+    for (size_t i = 0; i < work->traced.pixel_count; i++)
+        expect_near(test, "median depth", i,
+                    pixels[(FIRST_EXTRA_PLANE + 1) * i + FIRST_EXTRA_PLANE],
+                    reference_median_depth(&work->traced, i), 2e-3);
+}
+
+/* Draws the planes, and updates by a given gradient in place of a loss's. */
+static void step_with_planes(workspace *space, const worked_step *work, splat_model *model,
+                             const planes *gradient)
+{
+    training_step view = work->step;
+    view.batch = work->views;
+    planes own = model->host->loss.d_picture;
+    for (view.slot = 0; view.slot < work->views; view.slot++) {
+        render_request request = {&work->scene.cam, work->scene.background, .step = &view,
+                                  .wants_planes = true};
+        uint32_t rows;
+        workspace_require(space, splat_method.render(model, &request, &space->failure));
+        model->host->loss.d_picture = *gradient;
+        splat_method.backward(model, &view);
+        model->host->loss.d_picture = own;
+        if (work->views > 1) {
+            workspace_require(space, splat_batches.pack(model, &view, &rows, &space->failure));
+            splat_batches.add(model, &view, rows);
+        }
+    }
+    view.slot = 0;
+    splat_method.update(model, &view);
+}
+
+/* The splats' planes: their picture, the median depth, and gradients. The variant is the batch. */
+static void check_splat_planes(trial *test)
+{
+    workspace *space = test->space;
+    worked_step work = {.degree = 3, .views = test->variant};
+    work_out(space, &work);
+    plain_scene *scene = &work.scene;
+    scene->extra_channels = PLANE_CHANNELS;
+    scene->weighs_all_planes = true;
+    for (size_t i = 0; i < SPLATS; i++)
+        reference_plane(&scene->splats[i], &scene->cam, scene->splats[i].inputs + INPUT_EXTRA);
+    const double *weights = sample_weights(scene);
+    splat_gradient *gradients = reference_backward(&work.traced, weights);
+    for (size_t i = 0; i < SPLATS; i++)
+        add_motion_of_plane(&scene->splats[i], &scene->cam, &gradients[i]);
+    work.gradients = gradients;
+
+    splat_model *model = lend_model(space, &work.stored, lean_settings);
+    model->sh_degree_in_use = work.degree;
+    expect_median_depth(test, &work, model);
+    sample_moments(space, model, &work.stored, MOMENT_SIZE);
+    array_copy before[STORED_ARRAYS];
+    for (size_t array = 0; array < STORED_ARRAYS; array++)
+        before[array] = fetch_array(space, model, &work.stored, array);
+    uint32_t channels = FIRST_EXTRA_PLANE + PLANE_CHANNELS;
+    step_with_planes(space, &work, model, lend_channels(space, weights, WIDTH, HEIGHT, channels));
+    expect_picture(test, fetch_pixels(space, &model->raster.picture, channels), &work.traced);
+    for (size_t array = 0; array < STORED_ARRAYS; array++) {
+        array_copy after = fetch_array(space, model, &work.stored, array);
+        for (size_t splat = 0; splat < SPLATS; splat++)
+            expect_row(test, &work, model, array, splat, &before[array], &after);
+    }
+    expect_camera_gradient(
+        test, fetch_floats(space, &model->raster.gradients.camera, CAMERA_GRADIENT_WIDTH),
+        gradients, SPLATS);
+}
+
 static const known_answer_check checks[] = {
     {"splat-step-degree-0", check_splat_step, 0},
     {"splat-step-degree-1", check_splat_step, 1},
@@ -426,6 +518,8 @@ static const known_answer_check checks[] = {
     {"splat-nearby-camera", .run = check_splat_nearby_camera},
     {"splat-dropout", .run = check_splat_dropout},
     {"splat-depth", .run = check_splat_depth},
+    {"splat-planes", check_splat_planes, 1},
+    {"splat-planes-of-a-batch", check_splat_planes, 2},
     {"splat-growth", .run = check_splat_growth},
     {"splat-mcmc", .run = check_splat_mcmc},
     {0},
