@@ -48,6 +48,20 @@ MOTE_OPTIONAL([tiff], [libtiff-4 >= 4.5], [TIFF photos], [PHOTO_LIBS])
 MOTE_OPTIONAL([heif], [libheif >= 1.15], [HEIC photos], [PHOTO_LIBS])
 AC_SUBST([PHOTO_LIBS])
 
+# This is loaded on first use too. Debian's package tells pkg-config nothing.
+AC_ARG_WITH([geotiff], [AS_HELP_STRING([--without-geotiff], [leave out maps])])
+AS_IF([test "$with_geotiff" != no], [
+    geotiff_flags=$($PKG_CONFIG --cflags libgeotiff 2>/dev/null || echo -isystem/usr/include/geotiff)
+    user_flags=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $DEPS_CFLAGS $geotiff_flags"
+    AC_CHECK_DECL([TIFFClientOpenExt], [
+        AC_DEFINE([HAVE_GEOTIFF])
+        DEPS_CFLAGS="$DEPS_CFLAGS $geotiff_flags"
+    ], [AS_IF([test "$with_geotiff" = yes], [AC_MSG_ERROR([libgeotiff or libtiff 4.5 is missing])],
+        [AC_MSG_WARN([libgeotiff or libtiff 4.5 is missing: mote will lack maps])])],
+        [[#include <xtiffio.h>]])
+    CPPFLAGS=$user_flags])
+
 # It has no file for pkg-config.
 AC_CHECK_LIB([meshoptimizer], [meshopt_simplify], [DEPS_LIBS="$DEPS_LIBS -lmeshoptimizer"],
     [AC_MSG_ERROR([meshoptimizer is missing.

@@ -87,7 +87,8 @@ typedef struct raster_camera {
     float near_plane;
     float dilation; /* added to the screen covariance, in square pixels */
     unsigned int is_antialiased;
-    float trimmed_doublings; /* from MIN_ALPHA up to the cutoff; see raster_options */
+    float trimmed_doublings;      /* from MIN_ALPHA up to the cutoff; see raster_options */
+    unsigned int is_orthographic; /* as in raster_options */
 } raster_camera;
 
 /* The picture, and the run of its tiles, in reading order, that is being worked on. */

@@ -80,6 +80,12 @@ INLINE void project_shape(projection *p, const raster_camera *cam, const splat_s
     p->tan_y = p->centre.y * p->inverse_z;
     p->clamped_x = clamp_tangent(p->tan_x, cam->width, cam->fx, cam->cx);
     p->clamped_y = clamp_tangent(p->tan_y, cam->height, cam->fy, cam->cy);
+    if (cam->is_orthographic) {
+        p->inverse_z = 1.0f;
+        p->tan_x = p->centre.x;
+        p->tan_y = p->centre.y;
+        p->clamped_x = p->clamped_y = 0.0f;
+    }
 
     rotated_axes(shape->rotation, p->unit_axes);
     vfloat along_x[3], along_y[3];
@@ -122,17 +128,18 @@ INLINE vint may_be_visible(const raster_camera *cam, vec3 mean, vfloat size)
 {
     const float deviations = 3.4f; /* just beyond where an opaque splat falls to MIN_ALPHA */
     vec3 centre = to_camera(cam, offset_from_eye(cam, mean));
+    vfloat depth = cam->is_orthographic ? (vfloat)1.0f : centre.z;
     float margin = deviations * (1 + cam->dilation) + 1;
     /* In pixels times depth, from the picture's middle. No clamped tangent exceeds the last term.
      */
     float half_width = 0.5f * cam->width, half_height = 0.5f * cam->height;
-    vfloat x = magnitude(fused(centre.x, cam->fx, centre.z * (cam->cx - half_width)));
-    vfloat y = magnitude(fused(centre.y, cam->fy, centre.z * (cam->cy - half_height)));
+    vfloat x = magnitude(fused(centre.x, cam->fx, depth * (cam->cx - half_width)));
+    vfloat y = magnitude(fused(centre.y, cam->fy, depth * (cam->cy - half_height)));
     float spread_x = cam->fx + fabs(cam->cx - half_width) + (0.5f + JACOBIAN_MARGIN) * cam->width;
     float spread_y = cam->fy + fabs(cam->cy - half_height) + (0.5f + JACOBIAN_MARGIN) * cam->height;
     return centre.z >= cam->near_plane &&
-           x <= fused(size, deviations * spread_x, centre.z * (half_width + margin)) &&
-           y <= fused(size, deviations * spread_y, centre.z * (half_height + margin));
+           x <= fused(size, deviations * spread_x, depth * (half_width + margin)) &&
+           y <= fused(size, deviations * spread_y, depth * (half_height + margin));
 }
 
 INLINE void store_footprint(const vfloat fields[FOOTPRINT_WIDTH], global float *footprints,

@@ -28,6 +28,20 @@ bool parse_real(const char *text, double *value)
     return end != text && !*end && isfinite(*value);
 }
 
+bool parse_real_list(const char *text, size_t count, double *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *end;
+        values[i] = scan_real(text, &end);
+        if (end == text)
+            return false;
+        text = end + strspn(end, " ");
+        if (*text++ != (i + 1 < count ? ',' : '\0'))
+            return false;
+    }
+    return true;
+}
+
 bool parse_any_real(const char *text, double *value)
 {
     char *end;

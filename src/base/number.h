@@ -3,6 +3,7 @@
 #define MOTE_BASE_NUMBER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Each takes the whole string or fails. Infinities and NaN are not numbers here. */
@@ -10,6 +11,8 @@ bool parse_real(const char *text, double *value);
 bool parse_integer(const char *text, int64_t *value);
 /* Bytes, with an optional K, M, G or T (also KB or KiB, and so on): all powers of 1024. */
 bool parse_size(const char *text, uint64_t *bytes);
+/* Exactly `count` between commas. These may be infinite or NaN. */
+bool parse_real_list(const char *text, size_t count, double *values);
 
 /* Also takes infinities and NaN, however C, Python or Windows spell them: "-nan(ind)", "1.#INF". */
 bool parse_any_real(const char *text, double *value);

@@ -28,29 +28,16 @@ static const option partial_option = {0, "partial", NULL,
     &partial_option, &accept_changed_data_option, &max_level_option, &keep_coordinates_option, \
         &set_option, &device_option
 
-static bool expect_only(const arguments *args, const option *const *allowed, mote_error *err)
-{
-    for (size_t i = 0; i < args->given_count; i++) {
-        const option *const *match = allowed;
-        while (*match && *match != args->given[i].opt)
-            match++;
-        if (!*match)
-            return FAIL_USAGE(err, "--%s does not apply to \"mote cells %s\"; leave it out",
-                              args->given[i].opt->name, args->operand);
-    }
-    return true;
-}
-
 static bool read_split_options(const arguments *args, split_params *params, mote_error *err)
 {
     const option *up_option = &edit_options[EDIT_UP];
     const char *up_text = arguments_value(args, up_option);
     uint32_t count = 0;
     edit up = {0};
-    TRY(expect_only(
+    TRY(arguments_expect_only(
         args,
         (const option *const[]){SPLIT_OPTIONS, &output_option, up_option, &quiet_option, NULL},
-        err));
+        "\"mote cells split\"", err));
     if (!params->folder)
         return FAIL_USAGE(err, "no folder is named for the cells; name one with -o");
     if (!arguments_value(args, &count_option))
@@ -146,9 +133,9 @@ static bool join(const arguments *args, mote_error *err)
     if (arguments_value(args, &input_axes_option))
         return FAIL_USAGE(err, "--input-axes is for splat files, not for cells; leave it out");
     bool ok =
-        expect_only(
+        arguments_expect_only(
             args, (const option *const[]){JOIN_OPTIONS, SPLAT_OUTPUT_OPTIONS, &quiet_option, NULL},
-            err) &&
+            "\"mote cells join\"", err) &&
         splat_output_plan(&plan, args, err) && read_level_argument(args, &params.levels, err) &&
         signals_watch_without_pausing(err) && cells_join_open(&joined, &params, err) &&
         splat_output_deliver(&plan, joined.cores, joined.count, err);

@@ -21,6 +21,7 @@ mote_SOURCES += \
 	%D%/progress.c %D%/progress.h \
 	%D%/recovery.c %D%/recovery.h \
 	%D%/render.c \
+	%D%/render_map.c %D%/render_map.h \
 	%D%/selftest.c \
 	%D%/signals.c %D%/signals.h \
 	%D%/splat_output.c %D%/splat_output.h \

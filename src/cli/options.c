@@ -175,6 +175,20 @@ const char *arguments_value(const arguments *args, const option *opt)
     return NULL;
 }
 
+bool arguments_expect_only(const arguments *args, const option *const *allowed, const char *purpose,
+                           mote_error *err)
+{
+    for (size_t i = 0; i < args->given_count; i++) {
+        const option *const *match = allowed;
+        while (*match && *match != args->given[i].opt)
+            match++;
+        if (!*match)
+            return FAIL_USAGE(err, "--%s does not apply to %s; leave it out",
+                              args->given[i].opt->name, purpose);
+    }
+    return true;
+}
+
 bool arguments_integer(const arguments *args, const option *opt, int64_t least, int64_t *value,
                        mote_error *err)
 {

@@ -47,6 +47,10 @@ void arguments_free(arguments *args);
 /* The last value given, or NULL. */
 const char *arguments_value(const arguments *args, const option *opt);
 
+/* Refuses any option that is not in the list, which NULL ends, as not applying to a `purpose`. */
+bool arguments_expect_only(const arguments *args, const option *const *allowed, const char *purpose,
+                           mote_error *err);
+
 /* These leave *value alone when the option was not given. */
 bool arguments_integer(const arguments *args, const option *opt, int64_t least, int64_t *value,
                        mote_error *err);

@@ -74,3 +74,9 @@ void progress_show(progress_meter *meter, int64_t done, int64_t total, const cha
     else
         output_message(words);
 }
+
+void progress_report(void *user, size_t done, size_t count)
+{
+    if (progress_is_due(user, (int64_t)done))
+        progress_show(user, (int64_t)done, (int64_t)count, "");
+}

@@ -17,6 +17,8 @@ typedef struct progress_meter {
 /* Cheap to call often: true only when it is time to show something. */
 bool progress_is_due(progress_meter *meter, int64_t done);
 void progress_show(progress_meter *meter, int64_t done, int64_t total, const char *details);
+/* Both of those, as a hook whose `user` is a meter. */
+void progress_report(void *user, size_t done, size_t count);
 
 /* "4:07" or "1:02:30". */
 number_text format_duration(double seconds);

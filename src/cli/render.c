@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/render_map.h"
 #include "cli/signals.h"
 #include "edit/edit.h"
 #include "film/camera_path.h"
@@ -135,7 +136,7 @@ static bool plan_source(const arguments *args, plan *job, mote_error *err)
         count += arguments_value(args, sources[i]) != NULL;
     if (count != 1)
         return FAIL_USAGE(err, "the views need one source; give either --cameras FILE or --orbit "
-                               "FRAMES, --tour FRAMES or --views WHICH");
+                               "FRAMES, --tour FRAMES, --views WHICH or --ortho");
     bool has_file = arguments_value(args, &cameras_option);
     return arguments_count(args, &orbit_option, 1, TRAJECTORY_MAX_FRAMES, &job->frames, err) &&
            arguments_count(args, &tour_option, 1, TRAJECTORY_MAX_FRAMES, &job->frames, err) &&
@@ -265,18 +266,12 @@ static bool is_interrupted(void *user)
     return signals_poll() == MOTE_PAUSE;
 }
 
-static void show_progress(void *user, size_t done, size_t count)
-{
-    if (progress_is_due(user, (int64_t)done))
-        progress_show(user, (int64_t)done, (int64_t)count, "");
-}
-
 static bool render_frames(const arguments *args, mote_model *model, const trajectory *traj,
                           film_params film, mote_error *err)
 {
     progress_meter meter = {.unit = "frame", .quiet = arguments_value(args, &quiet_option)};
     film.write = print_bytes;
-    film.report = show_progress;
+    film.report = progress_report;
     film.should_stop = film.folder ? is_interrupted : NULL;
     film.user = &meter;
     if (!arguments_value(args, &background_option))
@@ -328,7 +323,7 @@ static bool render_model(const arguments *args, plan *job, mote_error *err)
     return ok;
 }
 
-static bool run(const arguments *args, mote_error *err)
+static bool render_film(const arguments *args, mote_error *err)
 {
     const char *file = arguments_value(args, &cameras_option);
     plan job = {0};
@@ -343,22 +338,37 @@ static bool run(const arguments *args, mote_error *err)
     return ok;
 }
 
+static bool run(const arguments *args, mote_error *err)
+{
+    if (arguments_value(args, &ortho_option))
+        return render_map(args, err);
+    const option *const of_maps[] = {MAP_OPTIONS};
+    for (size_t i = 0; i < COUNT_OF(of_maps); i++)
+        TRY(needs(args, of_maps[i], false, "--ortho", err));
+    return render_film(args, err);
+}
+
 const command render_command = {
     .name = "render",
     .synopsis = "RUN|MODEL (--cameras FILE | --orbit FRAMES | --tour FRAMES | --views WHICH) -o "
-                "DIR|- [OPTION]...",
-    .summary = "Draw pictures or a film of a run or a model.",
+                "DIR|- [OPTION]... | RUN|MODEL --ortho -o MAP.tif [OPTION]...",
+    .summary = "Draw pictures, a film or a map of a run or a model.",
     .operand = OPERAND_NEEDED,
-    .options =
-        (const option *const[]){&cameras_option,  &orbit_option,       &arc_option,
-                                &centre_option,   &radius_option,      &elevation_option,
-                                &tour_option,     &views_option,       &output_option,
-                                &size_option,     &background_option,  &no_sky_option,
-                                &channels_option, &max_level_option,   &tint_levels_option,
-                                &shaded_option,   &format_option,      &quality_option,
-                                &fps_option,      &depth_scale_option, &dataparser_option,
-                                &data_option,     &downscale_option,   &accept_changed_data_option,
-                                &from_option,     &set_option,         &device_option,
-                                &quiet_option,    &help_option,        NULL},
+    .options = (const option *const[]){&cameras_option,     &orbit_option,
+                                       &arc_option,         &centre_option,
+                                       &radius_option,      &elevation_option,
+                                       &tour_option,        &views_option,
+                                       &ortho_option,       MAP_OPTIONS,
+                                       &output_option,      &size_option,
+                                       &background_option,  &no_sky_option,
+                                       &channels_option,    &max_level_option,
+                                       &tint_levels_option, &shaded_option,
+                                       &format_option,      &quality_option,
+                                       &fps_option,         &depth_scale_option,
+                                       &dataparser_option,  &data_option,
+                                       &downscale_option,   &accept_changed_data_option,
+                                       &from_option,        &set_option,
+                                       &device_option,      &quiet_option,
+                                       &help_option,        NULL},
     .run = run,
 };

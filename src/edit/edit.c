@@ -16,17 +16,11 @@ enum {
 #define LARGEST_NUMBER 1e15
 #define SMALLEST_SCALE 1e-15
 
-/* Exactly `count` numbers between commas. */
 static bool parse_numbers(const char *text, size_t count, bool may_be_infinite, double *numbers)
 {
-    for (size_t i = 0; i < count; i++) {
-        char *end;
-        numbers[i] = scan_real(text, &end);
-        TRY(end != text &&
-            (fabs(numbers[i]) <= LARGEST_NUMBER || (may_be_infinite && isinf(numbers[i]))));
-        text = end + strspn(end, " ");
-        TRY(*text++ == (i + 1 < count ? ',' : '\0'));
-    }
+    TRY(parse_real_list(text, count, numbers));
+    for (size_t i = 0; i < count; i++)
+        TRY(fabs(numbers[i]) <= LARGEST_NUMBER || (may_be_infinite && isinf(numbers[i])));
     return true;
 }
 

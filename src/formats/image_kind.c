@@ -1,6 +1,7 @@
 /* Telling image formats apart, to choose a decoder, or at least to name one that cannot be read. */
 #include "base/alloc.h"
 #include "base/path.h"
+#include "formats/geotiff.h"
 #include "formats/image.h"
 #include "formats/image_codec.h"
 
@@ -133,6 +134,9 @@ bool image_starts_as_own(const uint8_t start[IMAGE_MAGIC_SIZE])
     if (kind == &image_png)
         return memcmp(start + PNG_SECOND_CHUNK, "IDAT", 4) == 0 &&
                !(start[ZLIB_FLAGS] & ZLIB_LEVEL_BITS);
+    if (kind == &tiff) /* its header has 8 bytes, or 16 in a BigTIFF */
+        return memcmp(start + (start[2] == '+' ? 16 : 8), GEOTIFF_SIGNATURE,
+                      strlen(GEOTIFF_SIGNATURE)) == 0;
     return kind == &webp || kind == &netpbm || fits(&plain_jpeg, start);
 }
 

@@ -5,4 +5,4 @@ libinternal_la_SOURCES += \
 	%D%/kd_tree.c %D%/kd_tree.h %D%/lens.c %D%/lens.h %D%/matrix.c %D%/matrix.h \
 	%D%/placement.c %D%/placement.h \
 	%D%/plane.c %D%/plane.h %D%/quantile.c %D%/quantile.h %D%/quaternion.c %D%/quaternion.h \
-	%D%/similarity.c %D%/similarity.h %D%/vec3.h
+	%D%/similarity.c %D%/similarity.h %D%/utm.c %D%/utm.h %D%/vec3.h

@@ -123,6 +123,7 @@ typedef struct render_request {
     const crop_box *crop; /* if given, only what is centred in it is drawn */
     level_choice levels;
     bool without_sky;
+    bool is_orthographic; /* as in raster_options; for the method splat alone, and with a crop */
     const training_step *step; /* given if backward() follows */
     /*
      * With wants_depth, a method that rasterises gives the median depth instead. If its splats have

@@ -59,7 +59,8 @@ static raster_camera pack_camera(const camera *cam, raster_options options)
                             .near_plane = (float)options.near_plane,
                             .dilation = is_antialiased ? (float)options.antialiasing_filter
                                                        : CLASSIC_DILATION,
-                            .is_antialiased = is_antialiased};
+                            .is_antialiased = is_antialiased,
+                            .is_orthographic = options.is_orthographic};
     if (255 * options.alpha_cutoff > 1)
         packed.trimmed_doublings = (float)portable_log2(255 * options.alpha_cutoff);
     store_vector(packed.right, cam->right);

@@ -64,6 +64,7 @@ typedef struct raster_options {
     /* A splat skips the runs of pixels in which its alpha is below this. Zero skips none that show.
      */
     double alpha_cutoff;
+    bool is_orthographic; /* the focal lengths are pixels to a unit; no backward pass may follow */
 } raster_options;
 
 /* Makes room for what projection fills. Of the splats, only the count and channels are used. */

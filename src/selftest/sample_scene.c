@@ -142,9 +142,9 @@ raster_result rasterise_with(raster *rast, const plain_scene *scene, const doubl
                             .colours = upload_inputs(scene, INPUT_COLOUR, 3),
                             .extra_count = (uint32_t)scene->extra_channels,
                             .extras = upload_inputs(scene, INPUT_EXTRA, scene->extra_channels)};
-    raster_project(
-        space->dev, rast, &splats, &scene->cam,
-        (raster_options){scene->near_plane, scene->antialiasing_filter, scene->alpha_cutoff});
+    raster_project(space->dev, rast, &splats, &scene->cam,
+                   (raster_options){scene->near_plane, scene->antialiasing_filter,
+                                    scene->alpha_cutoff, false});
     workspace_require(space,
                       raster_draw(space->dev, rast, scene->background, max_pairs, &space->failure));
     raster_result result = {.bands = rast->bins.band_count,

@@ -2,6 +2,7 @@
 #include "dataset/gps_fit.h"
 #include "base/random.h"
 #include "dataset/open.h"
+#include "geometry/utm.h"
 #include "support/support.h"
 
 enum {
@@ -138,9 +139,29 @@ static void real_flights_are_placed(void **state)
     assert_close(degrees_from(&fit, vec3_unit((vec3){0.07, 0.2, -0.98})), 0, 5);
 }
 
+/* The right values are PROJ's. */
+static void positions_are_projected_to_utm(void **state)
+{
+    (void)state;
+    static const struct {
+        geodetic_position position;
+        uint32_t zone;
+        vec3 projected;
+    } cases[] = {{{-34, 150.1, 7}, 32756, {232148.1086, 6234051.5359, 7}},
+                 {{46.8427, -91.9942, 0}, 32615, {576690.4064, 5188175.2326, 0}},
+                 {{80, 179.99, 0}, 32660, {557938.6067, 8883074.9802, 0}}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(utm_zone_of(cases[i].position), cases[i].zone);
+        assert_close(
+            vec3_distance(utm_project(cases[i].zone, cases[i].position), cases[i].projected), 0,
+            1e-3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(positions_are_projected_to_utm),
         cmocka_unit_test(good_positions_give_scale_place_and_tilt),
         cmocka_unit_test(drifting_heights_tilt_nothing),
         cmocka_unit_test(useless_positions_place_nothing),

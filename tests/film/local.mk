@@ -1,5 +1,5 @@
 unit_tests += %D%/cameras.test %D%/encodings.test
-script_tests += %D%/films.sh
+script_tests += %D%/films.sh %D%/maps.sh
 %C%_cameras_test_SOURCES = %D%/cameras.c
 %C%_encodings_test_SOURCES = %D%/encodings.c
 fuzz_sources += %D%/fuzz_paths.c

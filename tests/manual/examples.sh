@@ -105,6 +105,8 @@ list_obstacles() {
     ! says 'built without the viewer' || printf 'mote view\tmote was built without the viewer\n'
     attempt convert "$MOTE_SOURCE_DIR/tests/cli/fixtures/0.1.0/splat/model.ply" -o "$work/try.sog"
     ! says 'needs libwebp' || printf '[.]sog|lod-meta\tmote was built without libwebp\n'
+    attempt render "$work/none" --ortho -o "$work/try.tif"
+    ! says 'need libtiff' || printf ' --ortho\tthere is no libgeotiff\n'
 }
 
 obstacle_to() {

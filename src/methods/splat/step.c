@@ -11,6 +11,8 @@
 #define MAX_HIGHER_HARMONIC 0.99F
 /* What a camera counts for in the sampling rate of a splat that it does not show. */
 #define UNSEEN_RATE_SHARE 0.5
+/* An eye this far away sees every splat from the same side. */
+#define ORTHOGRAPHIC_DISTANCE 1e15F
 
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,
                                            .cpu_group_size = 32};
@@ -55,14 +57,18 @@ memory_costs splat_costs(const void *self, kernel_family family, uint32_t width,
 
 sh_params splat_sh_params(const splat_model *model)
 {
-    const float *eye = model->raster.camera.position;
+    const raster_camera *cam = &model->raster.camera;
+    float eye[3];
+    for (size_t i = 0; i < 3; i++)
+        eye[i] = cam->is_orthographic ? -ORTHOGRAPHIC_DISTANCE * cam->forward[i] : cam->position[i];
     return (sh_params){eye[0], eye[1], eye[2],
                        sh_coefficient_count((uint32_t)model->sh_degree_in_use)};
 }
 
 static bool needs_planes(const render_request *request)
 {
-    return request->wants_planes || (request->wants_depth && request->wants_median);
+    return request->wants_planes ||
+           (request->wants_depth && request->wants_median && !request->is_orthographic);
 }
 
 static void project(splat_model *model, const render_request *request)
@@ -84,7 +90,8 @@ static void project(splat_model *model, const render_request *request)
                                   .with_depth = request->wants_depth && !needs_planes(request)},
                  &cam,
                  (raster_options){model->near_plane, splat_antialiasing_filter(model),
-                                  gaussian_alpha_cutoff(&model->settings.common, request->step)});
+                                  gaussian_alpha_cutoff(&model->settings.common, request->step),
+                                  request->is_orthographic});
     LAUNCH(program_get(dev, &shapes_program), "project_splats", lane_items(dev, count),
            ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
            ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),

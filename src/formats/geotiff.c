@@ -1,0 +1,232 @@
+/* Both libraries are loaded on first use, since linking them slows every start. */
+#include "formats/geotiff.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/system.h"
+
+#ifdef HAVE_GEOTIFF
+#include <geotiffio.h>
+#include <stdio.h>
+#include <string.h>
+#include <xtiffio.h>
+
+#define TIFF_FUNCTIONS(X)                 \
+    X(TIFFCleanup)                        \
+    X(TIFFClientOpenExt)                  \
+    X(TIFFFlush)                          \
+    X(TIFFMergeFieldInfo)                 \
+    X(TIFFOpenOptionsAlloc)               \
+    X(TIFFOpenOptionsFree)                \
+    X(TIFFOpenOptionsSetErrorHandlerExtR) \
+    X(TIFFSetField)                       \
+    X(TIFFWriteTile)
+#define GEOTIFF_FUNCTIONS(X) \
+    X(GTIFFree) X(GTIFKeySet) X(GTIFNew) X(GTIFWriteKeys) X(XTIFFInitialize)
+
+/* Classic TIFF ends at 4 GiB, and deflating noise makes it a little larger. */
+#define MOST_CLASSIC_PIXELS 1000000000
+
+typedef struct libraries {
+    TIFF_FUNCTIONS(LIBRARY_POINTER)
+    GEOTIFF_FUNCTIONS(LIBRARY_POINTER)
+} libraries;
+
+struct geotiff {
+    libraries lib;
+    output_file file;
+    TIFF *tiff;
+    uint64_t position, size;
+    bool has_failed;
+    mote_error failure; /* the first */
+};
+
+static bool load_libraries(libraries *lib, mote_error *err)
+{
+#define IMPORT(function) LIBRARY_IMPORT(libraries, function)
+    static const library_import plain[] = {TIFF_FUNCTIONS(IMPORT)},
+                                geo[] = {GEOTIFF_FUNCTIONS(IMPORT)};
+    return (library_import_all("libtiff.so.6", plain, COUNT_OF(plain), lib, err) &&
+            library_import_all("libgeotiff.so.5", geo, COUNT_OF(geo), lib, err)) ||
+           FAIL_DATA(err, "%s; maps need libtiff and libgeotiff, so install them", err->message);
+}
+
+bool geotiff_check_built(mote_error *err)
+{
+    libraries lib;
+    return load_libraries(&lib, err);
+}
+
+static tmsize_t on_write(thandle_t user, void *data, tmsize_t size)
+{
+    geotiff *map = user;
+    map->has_failed = map->has_failed ||
+                      !output_patch(&map->file, map->position, data, (size_t)size, &map->failure);
+    map->position += (uint64_t)size;
+    map->size = MAX(map->size, map->position);
+    return map->has_failed ? -1 : size;
+}
+
+/* A file of one picture is never read back. */
+static tmsize_t on_read(thandle_t user, void *data, tmsize_t size)
+{
+    (void)user, (void)data, (void)size;
+    return 0;
+}
+
+static toff_t on_size(thandle_t user)
+{
+    return ((const geotiff *)user)->size;
+}
+
+static toff_t on_seek(thandle_t user, toff_t offset, int origin)
+{
+    geotiff *map = user;
+    map->position = offset + (origin == SEEK_END   ? map->size
+                              : origin == SEEK_CUR ? map->position
+                                                   : 0);
+    return map->position;
+}
+
+static int on_close(thandle_t user)
+{
+    (void)user;
+    return 0;
+}
+
+__attribute__((format(printf, 4, 0))) static int
+on_error(TIFF *tiff, void *user, const char *module, const char *format, va_list values)
+{
+    (void)tiff, (void)module;
+    geotiff *map = user;
+    char cause[256];
+    vsnprintf(cause, sizeof cause, format, values);
+    if (!map->has_failed)
+        error_set(&map->failure, MOTE_ERROR_DATA, "cannot write %s: %s; free some memory or space",
+                  map->file.name.text, cause);
+    map->has_failed = true;
+    return 1;
+}
+
+/* For the result of calls to the libraries. */
+static bool check(const geotiff *map, bool ok, mote_error *err)
+{
+    if (map->has_failed)
+        *err = map->failure;
+    return !map->has_failed && (ok || FAIL_MEMORY(err));
+}
+
+static bool open_tiff(geotiff *map, const geotiff_grid *grid)
+{
+    const libraries *lib = &map->lib;
+    uint64_t pixels = round_up(grid->width, grid->tile) * round_up(grid->height, grid->tile);
+    TIFFOpenOptions *options = lib->TIFFOpenOptionsAlloc();
+    TRY(options);
+    lib->XTIFFInitialize();
+    lib->TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, map);
+    map->tiff = lib->TIFFClientOpenExt(map->file.name.text,
+                                       pixels > MOST_CLASSIC_PIXELS ? "wl8" : "wl", map, on_read,
+                                       on_write, on_seek, on_close, on_size, NULL, NULL, options);
+    lib->TIFFOpenOptionsFree(options);
+    on_seek(map, 0, SEEK_END);
+    return map->tiff && on_write(map, GEOTIFF_SIGNATURE, strlen(GEOTIFF_SIGNATURE)) > 0;
+}
+
+#define SET(tag, ...) map->lib.TIFFSetField(map->tiff, TIFFTAG_##tag, __VA_ARGS__)
+
+static bool describe_pixels(const geotiff *map, geotiff_content content)
+{
+    static const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+    static const TIFFFieldInfo no_data = {
+        TIFFTAG_GDAL_NODATA, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII,
+        FIELD_CUSTOM,        true,          false,         "GDALNoDataValue"};
+    if (content == GEOTIFF_RGBA)
+        return SET(SAMPLESPERPIXEL, 4) && SET(BITSPERSAMPLE, 8) && SET(EXTRASAMPLES, 1, &alpha) &&
+               SET(PHOTOMETRIC, PHOTOMETRIC_RGB) && SET(PREDICTOR, PREDICTOR_HORIZONTAL);
+    return SET(SAMPLESPERPIXEL, 1) && SET(BITSPERSAMPLE, 32) &&
+           SET(SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP) && SET(PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) &&
+           SET(PREDICTOR, PREDICTOR_FLOATINGPOINT) &&
+           map->lib.TIFFMergeFieldInfo(map->tiff, &no_data, 1) == 0 && SET(GDAL_NODATA, "nan");
+}
+
+static bool describe_grid(const geotiff *map, const geotiff_grid *grid)
+{
+    const double scale[] = {grid->pixel, grid->pixel, 0},
+                 corner[] = {0, 0, 0, grid->west, grid->north, 0};
+    return SET(IMAGEWIDTH, grid->width) && SET(IMAGELENGTH, grid->height) &&
+           SET(TILEWIDTH, grid->tile) && SET(TILELENGTH, grid->tile) &&
+           SET(PLANARCONFIG, PLANARCONFIG_CONTIG) && SET(COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
+           SET(SOFTWARE, "mote") && SET(GEOPIXELSCALE, 3, scale) && SET(GEOTIEPOINTS, 6, corner);
+}
+
+static bool name_projection(const geotiff *map, uint32_t epsg)
+{
+    const libraries *lib = &map->lib;
+    GTIF *keys = lib->GTIFNew(map->tiff);
+    TRY(keys);
+    bool ok = lib->GTIFKeySet(keys, GTModelTypeGeoKey, TYPE_SHORT, 1, ModelTypeProjected) &&
+              lib->GTIFKeySet(keys, GTRasterTypeGeoKey, TYPE_SHORT, 1, RasterPixelIsArea) &&
+              lib->GTIFKeySet(keys, ProjectedCSTypeGeoKey, TYPE_SHORT, 1, (int)epsg) &&
+              lib->GTIFWriteKeys(keys);
+    lib->GTIFFree(keys);
+    return ok;
+}
+
+geotiff *geotiff_create(const char *file, const geotiff_grid *grid, geotiff_content content,
+                        mote_error *err)
+{
+    geotiff *map = allocate(1, sizeof *map, err);
+    if (!map || !load_libraries(&map->lib, err) || !output_open(&map->file, file, err)) {
+        free(map);
+        return NULL;
+    }
+    bool ok = open_tiff(map, grid) && describe_grid(map, grid) && describe_pixels(map, content) &&
+              (!grid->epsg || name_projection(map, grid->epsg));
+    if (!check(map, ok, err))
+        geotiff_finish(&map, false, err);
+    return map;
+}
+
+bool geotiff_write_tile(geotiff *map, uint32_t x, uint32_t y, void *pixels, mote_error *err)
+{
+    return check(map, map->lib.TIFFWriteTile(map->tiff, pixels, x, y, 0, 0) > 0, err);
+}
+
+bool geotiff_finish(geotiff **handle, bool ok, mote_error *err)
+{
+    geotiff *map = *handle;
+    TRY(map);
+    ok = ok && check(map, map->lib.TIFFFlush(map->tiff), err);
+    if (map->tiff)
+        map->lib.TIFFCleanup(map->tiff);
+    ok = output_finish(&map->file, ok, err);
+    free(map);
+    *handle = NULL;
+    return ok;
+}
+#else
+bool geotiff_check_built(mote_error *err)
+{
+    return FAIL_DATA(err, "maps need libtiff and libgeotiff; install them and build mote again");
+}
+
+geotiff *geotiff_create(const char *file, const geotiff_grid *grid, geotiff_content content,
+                        mote_error *err)
+{
+    (void)file, (void)grid, (void)content;
+    geotiff_check_built(err);
+    return NULL;
+}
+
+bool geotiff_write_tile(geotiff *map, uint32_t x, uint32_t y, void *pixels, mote_error *err)
+{
+    (void)map, (void)x, (void)y, (void)pixels;
+    return geotiff_check_built(err);
+}
+
+bool geotiff_finish(geotiff **handle, bool ok, mote_error *err)
+{
+    (void)handle, (void)ok, (void)err;
+    return false;
+}
+#endif
