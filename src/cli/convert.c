@@ -22,7 +22,7 @@ static bool check_inputs(const arguments *args, mote_error *err)
     return streams < 2 || FAIL_USAGE(err, "standard input can be read only once; name - once");
 }
 
-static bool convert_files(const arguments *args, const splat_output *plan, mote_error *err)
+static bool convert_files(const arguments *args, splat_output *plan, mote_error *err)
 {
     const char *axes = arguments_value(args, &input_axes_option);
     splat_read_options options = {.log = &plan->log};
@@ -57,6 +57,7 @@ const command convert_command = {
     .synopsis = "IN... -o OUT [EDIT|OPTION]...",
     .summary = "Merge and edit splat files, and write them in any format.",
     .operand = OPERAND_SEVERAL,
-    .options = (const option *const[]){SPLAT_OUTPUT_OPTIONS, &quiet_option, &help_option, NULL},
+    .options = (const option *const[]){SPLAT_OUTPUT_OPTIONS, &device_option, &quiet_option,
+                                       &help_option, NULL},
     .run = run,
 };

@@ -143,6 +143,7 @@ static bool write_splats(plan *job, mote_model *model, const char *name, mote_er
         export_offer_splats(scene, model->step, &job->levels, job->splats.options.format, &splats,
                             err));
     splats.name = name;
+    job->splats.photos.model = model;
     page_output_follow_model(&job->splats.web, scene, model->step);
     return splat_output_deliver(&job->splats, &splats, 1, err);
 }

@@ -10,7 +10,7 @@ extern const option mesh_option, resolution_option, faces_option, close_holes_op
 
 #define MESH_OPTIONS \
     &mesh_option, &resolution_option, &faces_option, &close_holes_option, &texture_option
-#define SURFACE_OPTIONS MESH_OPTIONS, &points_option, &data_option
+#define SURFACE_OPTIONS MESH_OPTIONS, &points_option
 
 /* Fills in all but the format, which it needs, and the edits, which it only checks. */
 bool surface_plan(surface_options *plan, const arguments *args, mote_error *err);

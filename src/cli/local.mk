@@ -17,6 +17,7 @@ mote_SOURCES += \
 	%D%/options.c %D%/options.h \
 	%D%/output.c %D%/output.h \
 	%D%/page_output.c %D%/page_output.h \
+	%D%/photo_edits.c %D%/photo_edits.h \
 	%D%/prepare.c \
 	%D%/progress.c %D%/progress.h \
 	%D%/recovery.c %D%/recovery.h \

@@ -14,8 +14,7 @@ const option ortho_option = {0, "ortho", NULL,
 const option seen_from_option = {0, "seen-from", "SIDE",
                                  "of a map, such as above, south, -y or X,Y,Z", NULL};
 const option pixel_option = {0, "pixel", "LENGTH", "the side of a map's pixel", NULL};
-const option area_option = {0, "area", "W,S,E,N", "the bounds of a map, in its own coordinates",
-                            NULL};
+const option area_option = {0, "area", "WEST,SOUTH,EAST,NORTH", "the edges of a map", NULL};
 const option map_crop_option = {0, "crop-box", "BOX",
                                 "map only what is in X0,Y0,Z0,X1,Y1,Z1[,RX,RY,RZ]", NULL};
 

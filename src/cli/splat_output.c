@@ -42,6 +42,11 @@ const option edit_options[EDIT_KIND_COUNT] = {
     [EDIT_MAX_SIZE] = {0, "max-size", "LENGTH", "drop larger splats", NULL},
     [EDIT_DROP_ISOLATED] = {0, "drop-isolated", "R[,N]",
                             "drop splats with under N (3) others within R", NULL},
+    [EDIT_DROP_DETACHED] = {0, "drop-detached", "GAP",
+                            "drop what is this far from the subject, or auto", NULL},
+    [EDIT_MIN_VIEWS] = {0, "min-views", "N", "drop what shows in fewer photos", NULL},
+    [EDIT_WITHIN_MASKS] = {0, "within-masks", NULL, "drop what lies outside the photos' masks",
+                           NULL},
     [EDIT_DROP_NON_FINITE] = {0, "drop-non-finite", NULL, "drop splats with NaN or infinite values",
                               NULL},
     [EDIT_NO_SKY] = {0, "no-sky", NULL, "drop the splats of the sky", NULL},
@@ -100,27 +105,43 @@ static bool choose_format(splat_output *plan, const arguments *args, mote_error 
                          err);
 }
 
+static bool check_photos(const splat_output *plan, mote_error *err)
+{
+    for (size_t i = 0; i < plan->edit_count; i++)
+        if (edit_needs_photos(plan->edits[i].kind))
+            return true;
+    return !plan->photos.dataset ||
+           FAIL_USAGE(
+               err, "--data applies only with --min-views, --within-masks or a mesh; leave it out");
+}
+
 bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *err)
 {
     *plan = (splat_output){.file = arguments_value(args, &output_option),
                            .keeps_coordinates = arguments_value(args, &keep_coordinates_option),
+                           .photos = {arguments_value(args, &data_option),
+                                      arguments_value(args, &device_option), NULL},
                            .options.log = &plan->log,
                            .log = output_log(arguments_value(args, &quiet_option))};
     if (!plan->file)
         return FAIL_USAGE(err, "no file is named for the model; name one with -o");
     return page_output_plan(&plan->web, args, &plan->log, err) && choose_format(plan, args, err) &&
-           splat_output_gather_edits(plan, args, err);
+           splat_output_gather_edits(plan, args, err) && check_photos(plan, err);
 }
 
 void splat_output_free(splat_output *plan)
 {
+    for (size_t i = 0; i < plan->edit_count; i++)
+        free(plan->edits[i].verdicts);
     free(plan->edits);
     page_output_free(&plan->web);
 }
 
-bool splat_output_write(const splat_output *plan, const splat_source *inputs, size_t count,
+bool splat_output_write(splat_output *plan, const splat_source *inputs, size_t count,
                         mote_error *err)
 {
+    TRY(photo_edits_judge(plan->edits, plan->edit_count, inputs, count, &plan->photos, &plan->log,
+                          err));
     if (plan->web.is_wanted)
         return web_page_save(&plan->web.page, inputs, count, plan->edits, plan->edit_count,
                              plan->file, &plan->options, err);

@@ -116,6 +116,16 @@ static bool parse_isolation(edit *out)
     return out->amount >= 0 && take_count(out, v[1], 1, UINT32_MAX);
 }
 
+static bool parse_gap(edit *out)
+{
+    return strcasecmp(out->text, "auto") == 0 || parse_scale(out);
+}
+
+static bool parse_views(edit *out)
+{
+    return parse_length(out) && take_count(out, out->amount, 1, UINT32_MAX);
+}
+
 static bool parse_quota(edit *out)
 {
     char *unit;
@@ -182,6 +192,9 @@ static const struct {
     [EDIT_MAX_SIZE] = {parse_length, LENGTH},
     [EDIT_DROP_ISOLATED] = {parse_isolation,
                             "a radius, and perhaps a whole number of neighbours, as in 0.1,5"},
+    [EDIT_DROP_DETACHED] = {parse_gap, "auto, or a positive length in the model's units"},
+    [EDIT_MIN_VIEWS] = {parse_views, "a whole number of photos, such as 3"},
+    [EDIT_WITHIN_MASKS] = {parse_nothing, ""},
     [EDIT_NO_SKY] = {parse_nothing, ""},
     [EDIT_DROP_NON_FINITE] = {parse_nothing, ""},
     [EDIT_KEEP] = {parse_quota, "a positive count or a share, such as 20000, 500k, 1.5M or 50%"},

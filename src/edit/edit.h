@@ -23,6 +23,9 @@ typedef enum edit_kind {
     EDIT_MIN_SIZE,        /* `amount` */
     EDIT_MAX_SIZE,        /* `amount` */
     EDIT_DROP_ISOLATED,   /* splats with fewer than `count` others within `amount` */
+    EDIT_DROP_DETACHED,   /* from the subject by a gap of `amount`, or zero to have one chosen */
+    EDIT_MIN_VIEWS,       /* drops what shows in fewer than `count` photos */
+    EDIT_WITHIN_MASKS,    /* drops what lies outside the photos' masks */
     EDIT_DROP_NON_FINITE, /* what cannot be drawn */
     EDIT_NO_SKY,          /* drops what each input records as its sky */
     EDIT_KEEP,            /* the `count` most important, or if that is zero the share `amount` */
@@ -42,7 +45,13 @@ typedef struct edit {
     vec3 vector, far_corner;
     vec3 turn; /* of a box about its middle, as for EDIT_ROTATE */
     double amount;
+    bool *verdicts; /* if it needs photos: whether each splat of the inputs stays, in order */
 } edit;
+
+static inline bool edit_needs_photos(edit_kind kind)
+{
+    return kind == EDIT_MIN_VIEWS || kind == EDIT_WITHIN_MASKS;
+}
 
 /* Both strings must outlive the edit. */
 bool edit_parse(edit_kind kind, const char *name, const char *text, edit *out, mote_error *err);

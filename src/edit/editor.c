@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/portable_math.h"
+#include "edit/detached.h"
 #include "edit/filter.h"
 #include "edit/merge.h"
 #include "edit/transform.h"
@@ -124,6 +125,40 @@ static bool drop_isolated(editor *self, const edit *rule, mote_error *err)
     return ok;
 }
 
+static bool drop_detached(editor *self, const edit *rule, mote_error *err)
+{
+    TRY(!self->pending_count || run_pass(self, &(pass){0}, err));
+    /* What is left so far, unmoved, about an origin that keeps its precision. */
+    editor unmoved = *self;
+    unmoved.header.origin = largest_input(self->inputs, self->input_count)->all.header.origin;
+    unmoved.result_transform = (splat_transform){.similarity = similarity_of_scale(1)};
+    splat_source left = editor_result(&unmoved);
+    double gap = rule->amount / self->transform.scale;
+    bool *stays = allocate(self->header.count, sizeof *stays, err);
+    bool ok = stays && mark_attached(&left, &gap, stays, err);
+    if (ok && rule->amount == 0)
+        announce(self->log, "--%s takes a gap of %.3g", rule->name, gap * self->transform.scale);
+    ok = ok && keep_marked(self, rule, stays, err);
+    free(stays);
+    return ok;
+}
+
+static bool follow_verdicts(editor *self, const edit *rule, mote_error *err)
+{
+    TRY(!self->pending_count || run_pass(self, &(pass){0}, err));
+    const bool *verdict = rule->verdicts;
+    uint32_t dropped = 0;
+    for (selection *input = self->inputs; input < self->inputs + self->input_count; input++) {
+        for (size_t splat = 0; splat < input->all.header.count; splat++, verdict++) {
+            if (selection_has(input, splat) && !*verdict) {
+                selection_drop(input, splat);
+                dropped++;
+            }
+        }
+    }
+    return count_dropped(self, rule, dropped, err);
+}
+
 static uint32_t quota(const edit *rule, uint32_t count)
 {
     return rule->count ? rule->count : (uint32_t)fmax(1, round(rule->amount * count));
@@ -208,6 +243,11 @@ static bool apply(editor *self, const edit *rule, mote_error *err)
         return level(self, rule, err);
     case EDIT_DROP_ISOLATED:
         return drop_isolated(self, rule, err);
+    case EDIT_DROP_DETACHED:
+        return drop_detached(self, rule, err);
+    case EDIT_MIN_VIEWS:
+    case EDIT_WITHIN_MASKS:
+        return follow_verdicts(self, rule, err);
     case EDIT_KEEP:
         return keep_important(self, rule, err);
     case EDIT_SH_DEGREE:

@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/checkpoint.c %D%/checkpoint.h \
+	%D%/cleaning.c %D%/cleaning.h \
 	%D%/colour_text.c %D%/colour_text.h \
 	%D%/config.c %D%/config.h \
 	%D%/data.c %D%/data.h \

@@ -135,6 +135,43 @@ static void isolation_counts_neighbours_across_inputs(void **state)
     expect_kept(model, result, has_company, true);
 }
 
+static bool is_of_the_cube(const splat_cloud *model, size_t row)
+{
+    return cloud_mean(model, row).x < 2;
+}
+
+static void pieces_apart_from_the_subject_are_detached(void **state)
+{
+    (void)state;
+    splat_cloud *model = random_model(4000, 0);
+    model->header.origin = POINT(4000000, 0, 0);
+    memset(model->opacities, 0, 4000 * sizeof(float));
+    for (size_t i = 0; i < 4000; i++)
+        place(model, i, vec3_scale(cloud_mean(model, i), 0.5));
+    /* A dense floater, which no count of neighbours would find, and a trail of haze to it. */
+    for (size_t i = 0; i < 500; i++)
+        place(model, 3 * i, vec3_add_scaled(POINT(4, 0, 0), cloud_mean(model, 3 * i), 0.1));
+    for (size_t i = 0; i < 20; i++) {
+        place(model, 3 * i + 1, POINT(2 + 0.1 * (double)i, 0, 0));
+        model->opacities[3 * i + 1] = -4;
+    }
+    place(model, 2, POINT(NAN, 0, 0));
+    place(model, 5, POINT(1e30, 0, 0));
+    model->opacities[8] = -4;
+    splat_cloud *const *one = MODELS(model);
+    expect_kept(model, edited(one, EDITS(STEP(DROP_DETACHED, "auto"))), is_of_the_cube, true);
+    expect_kept(
+        model, edited(one, EDITS(STEP(SCALE, "8"), STEP(DROP_DETACHED, "2"), STEP(SCALE, "0.125"))),
+        is_of_the_cube, true);
+    assert_int_equal(edited(one, EDITS(STEP(DROP_DETACHED, "4")))->header.count, 3998);
+
+    /* One long splat is a bridge. */
+    place(model, 11, POINT(2.25, 0, 0));
+    quaternion_store((quaternion){.w = 1}, model->rotations + 44);
+    model->scales[33] = logf(1.8F);
+    assert_int_equal(edited(one, EDITS(STEP(DROP_DETACHED, "0.25")))->header.count, 3998);
+}
+
 static double coverage(const splat_cloud *model, size_t row)
 {
     const float *s = model->scales + 3 * row;
@@ -212,7 +249,8 @@ static void no_edit_minds_an_empty_model(void **state)
     splat_cloud *result =
         edited(MODELS(random_model(0, 3)),
                EDITS(STEP(TRANSLATE, "1e9,0,0"), STEP(MIN_OPACITY, "1"), STEP(KEEP, "50%"),
-                     STEP(DROP_ISOLATED, "1"), STEP(RECENTRE, ""), STEP(ROTATE, "1,2,3")));
+                     STEP(DROP_ISOLATED, "1"), STEP(DROP_DETACHED, "auto"), STEP(RECENTRE, ""),
+                     STEP(ROTATE, "1,2,3")));
     assert_int_equal(result->header.count, 0);
 }
 
@@ -224,6 +262,7 @@ int test_drops(void)
         EDIT_TEST(a_box_turns_about_its_middle),
         EDIT_TEST(a_box_holds_its_faces_and_may_not_be_empty),
         EDIT_TEST(isolation_counts_neighbours_across_inputs),
+        EDIT_TEST(pieces_apart_from_the_subject_are_detached),
         EDIT_TEST(the_most_important_are_kept),
         EDIT_TEST(only_what_cannot_be_drawn_is_non_finite),
         EDIT_TEST(a_size_with_nan_on_any_axis_meets_no_limit),
