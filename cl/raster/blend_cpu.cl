@@ -7,17 +7,33 @@
 #include "raster/footprint.h"
 
 #define STRIPS (TILE_WIDTH / LANES)
-/* Pairs fetched together, so that cache misses overlap. Finished rows are found as often. */
-#define BATCH 64
+/* Pairs fetched together, so that cache misses overlap. */
+#define BATCH 32
+/* Batches between searches for finished rows. */
+#define SEARCH_EVERY 2
+
+/*
+ * An alpha is kept with this many doublings to spare, and a transmittance with as many fewer, so
+ * their product is a plain weight. See step_down().
+ */
+#define HEADROOM 100
+#define RAISED(x) ((x)*0x1p100f)
+#define LOWERED(x) ((x)*0x1p-100f)
+
+/* Below this opacity no alpha is capped, whatever the rounding. */
+#define LOG2_UNCAPPED_OPACITY (-0.01f)
 
 typedef struct {
-    uint rows[STRIPS] __attribute__((aligned(16))); /* a bit for each */
-    float x, y;                                     /* from the centre of the tile's first pixel */
+    float x, y; /* from the centre of the tile's first pixel */
     float a, b, c, log2_opacity;
-    float bend; /* the constant of step_down(), less one */
     float channels[CHANNELS];
-    uint strips; /* a bit for each that has rows */
+    uint end_span;
 } tile_splat;
+
+/* The rows of one strip that a splat reaches. */
+typedef struct {
+    uchar splat, strip, first_row, end_row;
+} span;
 
 typedef struct {
     uint left, top, rows, strips;
@@ -48,17 +64,12 @@ INLINE float8 columns_of(uint strip)
 /* Zero in columns past the picture's edge. */
 INLINE float8 start_transmittance(const tile *t, uint strip, raster_band band)
 {
-    return columns_of(strip) < (float)(band.width - t->left) ? (float8)1.0f : (float8)0.0f;
+    return columns_of(strip) < (float)(band.width - t->left) ? (float8)LOWERED(1.0f) : (float8)0.0f;
 }
 
 INLINE uint4 all_rows(const tile *t)
 {
     return (uint4)(0, 1, 2, 3) < t->strips ? (uint4)(~0U >> (32 - t->rows) % 32) : (uint4)0;
-}
-
-INLINE uint lowest_bit(uint bits)
-{
-    return 31 - clz(bits & -bits);
 }
 
 INLINE uint end_of_bits(uint bits)
@@ -108,49 +119,25 @@ INLINE uint4 reached_rows(footprint f, float x, float y)
                : (uint4)0;
 }
 
-INLINE void fetch_batch(tile_splat *batch, uint count, const tile *t, uint4 open_rows,
-                        global const uint *splats, global const footprint *footprints,
-                        global const float *colours, global const float *extras)
+/* u and v in a span's first row. Down a strip, u stays and v rises by c. */
+INLINE float8 whiten(const tile_splat *s, span at, float8 *v)
 {
-    float bends[BATCH] = {0};
-    for (uint i = 0; i < count; i++) {
-        size_t splat = splats[i];
-        footprint f = footprints[splat];
-        tile_splat *s = &batch[i];
-        s->x = f.x - ((float)t->left + 0.5f);
-        s->y = f.y - ((float)t->top + 0.5f);
-        s->a = f.a;
-        s->b = f.b;
-        s->c = f.c;
-        s->log2_opacity = f.log2_opacity;
-        FOR_EACH_CHANNEL (channel)
-            s->channels[channel] = load_splat_channel(colours, extras, splat, channel);
-        uint4 rows = reached_rows(f, s->x, s->y) & open_rows;
-        *(uint4 *)s->rows = rows;
-        int4 bits = (rows != 0) & (int4)(1, 2, 4, 8);
-        s->strips = bits.x | bits.y | bits.z | bits.w;
-        bends[i] = -2 * f.c * f.c;
-    }
-    for (uint i = 0; i < count; i += LANES)
-        PRIVATE8(bends + i) = scaled_exp2(PRIVATE8(bends + i), 0) - 1.0f;
-    for (uint i = 0; i < count; i++)
-        batch[i].bend = bends[i];
+    float8 dx = columns_of(at.strip) - s->x;
+    *v = fused(dx, s->b, s->c * ((float)at.first_row - s->y));
+    return dx * s->a;
 }
 
 #if VARIANT & VARIANT_SHARP
 /* Under a narrow filter v^2 is too large for the recurrence below, so each row takes an exp2. */
 typedef struct {
-    float8 u, v;
-    float8 peak;
+    float8 v, peak;
 } strip_walk;
 
-INLINE strip_walk start_walk(const tile_splat *s, uint strip)
+INLINE strip_walk start_walk(const tile_splat *s, span at)
 {
-    float8 dx = columns_of(strip) - s->x;
     strip_walk walk;
-    walk.u = dx * s->a;
-    walk.v = fused(dx, s->b, s->c * ((float)lowest_bit(s->rows[strip]) - s->y));
-    walk.peak = fused(-walk.u, walk.u, s->log2_opacity);
+    float8 u = whiten(s, at, &walk.v);
+    walk.peak = fused(-u, u, s->log2_opacity);
     return walk;
 }
 
@@ -159,74 +146,117 @@ INLINE float8 step_down(strip_walk *walk, float c, float bend)
     (void)bend;
     float8 power = fused(-walk->v, walk->v, walk->peak);
     walk->v += c;
-    return alpha_of(power);
+    return RAISED(alpha_of(power));
 }
 #else
 /*
  * Down a strip, a Gaussian is a product: each row's is the last one's times a ratio, and each ratio
  * the last one's times a constant. In the rows that a splat reaches, the classic dilation keeps v^2
- * below 200 even in the lanes that it misses, so with this many doublings to spare, nothing
- * underflows.
+ * below 200 even in the lanes that it misses, so with the headroom nothing underflows.
  */
-#define HEADROOM 100
-#define WITH_HEADROOM(x) ((x)*0x1p100f)
-
 typedef struct {
-    float8 u, v;
     float8 gaussian, ratio;
 } strip_walk;
 
-INLINE strip_walk start_walk(const tile_splat *s, uint strip)
+INLINE strip_walk start_walk(const tile_splat *s, span at)
 {
-    float8 dx = columns_of(strip) - s->x;
-    strip_walk walk;
-    walk.u = dx * s->a;
-    walk.v = fused(dx, s->b, s->c * ((float)lowest_bit(s->rows[strip]) - s->y));
-    float8 peak = at_least(fused(-walk.u, walk.u, s->log2_opacity), LOG2_MIN_ALPHA - 1);
-    walk.gaussian = scaled_exp2(at_least(fused(-walk.v, walk.v, peak), -2.2f * HEADROOM), HEADROOM);
-    walk.ratio = scaled_exp2(fused(walk.v, -2 * s->c, -s->c * s->c), 0);
+    float8 v, u = whiten(s, at, &v);
+    float8 peak = at_least(fused(-u, u, s->log2_opacity), LOG2_MIN_ALPHA - 1);
+    strip_walk walk = {scaled_exp2(at_least(fused(-v, v, peak), -2.2f * HEADROOM), HEADROOM),
+                       scaled_exp2(fused(v, -2 * s->c, -s->c * s->c), 0)};
     return walk;
 }
 
-/* Returns the alpha of the row that it leaves. */
+/* Returns the raised alpha of the row that it leaves, which the caller must cap. */
 INLINE float8 step_down(strip_walk *walk, float c, float bend)
 {
     (void)c;
     float8 gaussian = walk->gaussian;
     walk->gaussian *= walk->ratio;
     walk->ratio = fused(walk->ratio, bend, walk->ratio);
-    return gaussian >= WITH_HEADROOM(MIN_ALPHA)
-               ? as_float8(as_int8(at_most(gaussian, WITH_HEADROOM(MAX_ALPHA))) - (HEADROOM << 23))
-               : (float8)0.0f;
+    return gaussian >= RAISED(MIN_ALPHA) ? gaussian : (float8)0.0f;
 }
 #endif
 
-#define FOR_EACH_STRIP(strip, s) \
-    for (uint rest = (s)->strips, strip; rest && (strip = lowest_bit(rest), true); rest &= rest - 1)
-#define FOR_EACH_ROW(row, rows) \
-    for (size_t row = lowest_bit(rows), end = end_of_bits(rows); row < end; row++)
+typedef struct {
+    strip_walk walks[BATCH * STRIPS];
+    span spans[BATCH * STRIPS];
+    tile_splat splats[BATCH];
+    float bends[BATCH]; /* the constant of step_down(), less one */
+    uint span_count;
+} pair_batch;
+
+/* All walks are started here, where their long chains of operations overlap. */
+INLINE void fetch_batch(pair_batch *batch, uint count, const tile *t, uint4 open_rows,
+                        global const uint *splats, global const footprint *footprints,
+                        global const float *colours, global const float *extras)
+{
+    uint spans = 0;
+    for (uint i = 0; i < BATCH; i += LANES)
+        PRIVATE8(batch->bends + i) = 0.0f;
+    for (uint i = 0; i < count; i++) {
+        size_t splat = splats[i];
+        footprint f = footprints[splat];
+        tile_splat *s = &batch->splats[i];
+        s->x = f.x - ((float)t->left + 0.5f);
+        s->y = f.y - ((float)t->top + 0.5f);
+        s->a = f.a;
+        s->b = f.b;
+        s->c = f.c;
+        s->log2_opacity = f.log2_opacity;
+        FOR_EACH_CHANNEL (channel)
+            s->channels[channel] = load_splat_channel(colours, extras, splat, channel);
+        uint4 reached = reached_rows(f, s->x, s->y) & open_rows;
+        const uint rows[STRIPS] = {reached.x, reached.y, reached.z, reached.w};
+        UNROLL
+        for (uint strip = 0; strip < STRIPS; strip++) {
+            span own = {i, strip, end_of_bits(rows[strip] & -rows[strip]) - 1,
+                        end_of_bits(rows[strip])};
+            batch->spans[spans] = own;
+            spans += rows[strip] != 0;
+        }
+        s->end_span = spans;
+        batch->bends[i] = -2 * f.c * f.c;
+    }
+    for (uint i = 0; i < count; i += LANES)
+        PRIVATE8(batch->bends + i) = scaled_exp2(PRIVATE8(batch->bends + i), 0) - 1.0f;
+    for (uint i = 0; i < spans; i++)
+        batch->walks[i] = start_walk(&batch->splats[batch->spans[i].splat], batch->spans[i]);
+    batch->span_count = spans;
+}
+
+INLINE bool is_search_due(const tile *t, uint pair)
+{
+    return (pair - t->first_pair) / BATCH % SEARCH_EVERY == SEARCH_EVERY - 1;
+}
 
 typedef struct {
     float8 channels[CHANNELS];
 } forward_row;
 
 /* A finished pixel keeps its transmittance, negated: it then fails every later test. */
-INLINE void forward_strip(const tile_splat *s, uint strip, float8 *transmittance,
-                          forward_row *pixels)
+INLINE void forward_span(const pair_batch *batch, uint index,
+                         float8 transmittances[STRIPS][TILE_HEIGHT],
+                         forward_row all_pixels[STRIPS][TILE_HEIGHT])
 {
-    strip_walk walk = start_walk(s, strip);
-    float c = s->c, bend = s->bend, channels[CHANNELS];
+    span at = batch->spans[index];
+    strip_walk walk = batch->walks[index];
+    const tile_splat *s = &batch->splats[at.splat];
+    float c = s->c, bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
         channels[i] = s->channels[i];
-    FOR_EACH_ROW (row, s->rows[strip]) {
-        float8 weight = step_down(&walk, c, bend) * transmittance[row];
-        float8 left = transmittance[row] - weight;
-        int8 blends = left > MIN_TRANSMITTANCE;
+    float8 *transmittance = transmittances[at.strip];
+    forward_row *pixels = all_pixels[at.strip];
+    size_t row = at.first_row;
+    do {
+        float8 weight = at_most(step_down(&walk, c, bend), RAISED(MAX_ALPHA)) * transmittance[row];
+        float8 left = fused(weight, -LOWERED(1.0f), transmittance[row]);
+        int8 blends = left > LOWERED(MIN_TRANSMITTANCE);
         weight = blends ? weight : (float8)0.0f;
         transmittance[row] = blends ? left : as_float8(as_int8(transmittance[row]) | INT_MIN);
         FOR_EACH_CHANNEL (i)
             pixels[row].channels[i] = fused(weight, channels[i], pixels[row].channels[i]);
-    }
+    } while (++row < at.end_row);
 }
 
 KERNEL blend_forward(global const footprint *restrict footprints,
@@ -247,24 +277,24 @@ KERNEL blend_forward(global const footprint *restrict footprints,
 
     uint4 open_rows = all_rows(&t);
     for (uint pair = t.first_pair; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
-        tile_splat batch[BATCH];
+        pair_batch batch;
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
-        for (uint i = 0; i < count; i++) {
-            size_t later = splats[min(pair + BATCH + i, t.end_pair - 1)];
+        fetch_batch(&batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
+        for (uint i = 0; i < batch.span_count; i++) {
+            size_t later = splats[min(pair + BATCH + batch.spans[i].splat, t.end_pair - 1)];
             PREFETCH(footprints + later);
             PREFETCH(colours + 3 * later);
-            FOR_EACH_STRIP (strip, &batch[i])
-                forward_strip(&batch[i], strip, transmittance[strip], pixels[strip]);
+            forward_span(&batch, i, transmittance, pixels);
         }
-        open_rows = unfinished_strips(transmittance, open_rows);
+        if (is_search_due(&t, pair))
+            open_rows = unfinished_strips(transmittance, open_rows);
     }
 
     for (uint row = 0; row < t.rows; row++) {
         for (uint strip = 0; strip < t.strips; strip++) {
             global float *out = picture + t.origin + row * band.stride + strip * LANES;
             forward_row p = pixels[strip][row];
-            float8 left = magnitude(transmittance[strip][row]);
+            float8 left = RAISED(magnitude(transmittance[strip][row]));
             FOR_EACH_CHANNEL (i)
                 GLOBAL8(out + plane_of(i) * t.plane) =
                     fused(left, background_of(background, i), p.channels[i]);
@@ -289,64 +319,78 @@ INLINE float4 sum_each(const float8 *four)
 
 typedef struct {
     float8 behind;
-    float8 gradient[PLANES];
+    float8 gradient[CHANNELS];
 } backward_row;
 
-INLINE void backward_strip(const tile_splat *s, uint strip, float gradient_cutoff,
-                           bool with_absolute_sums, float8 *transmittance, backward_row *pixels,
-                           float8 sums[CPU_SUM_ROW])
+/* The two flags are constants, for which each call has its own code. */
+typedef struct {
+    float lowered_cutoff;
+    bool with_absolute_sums, may_be_capped;
+} backward_rules;
+
+INLINE void backward_span(const pair_batch *batch, uint index, backward_rules rules,
+                          float8 transmittances[STRIPS][TILE_HEIGHT],
+                          backward_row all_pixels[STRIPS][TILE_HEIGHT], float8 sums[CPU_SUM_ROW])
 {
-    strip_walk walk = start_walk(s, strip);
-    float8 au = walk.u * s->a, v = walk.v;
+    span at = batch->spans[index];
+    strip_walk walk = batch->walks[index];
+    const tile_splat *s = &batch->splats[at.splat];
+    float8 v, u = whiten(s, at, &v), au = u * s->a;
     float8 sum_g = 0, sum_gv = 0;
-    float b = s->b, c = s->c, bend = s->bend, channels[CHANNELS];
+    float b = s->b, c = s->c, bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
         channels[i] = s->channels[i];
-    FOR_EACH_ROW (row, s->rows[strip]) {
-        backward_row *p = &pixels[row];
+    float8 *transmittance = transmittances[at.strip];
+    size_t row = at.first_row;
+    do {
+        backward_row *p = &all_pixels[at.strip][row];
         float8 alpha = step_down(&walk, c, bend);
+        if (rules.may_be_capped)
+            alpha = at_most(alpha, RAISED(MAX_ALPHA));
+        float8 odds = alpha / (alpha - RAISED(1.0f));
         float8 weight = alpha * transmittance[row];
-        float8 left = transmittance[row] - weight;
-        int8 blends = left > MIN_TRANSMITTANCE;
-        transmittance[row] = left > gradient_cutoff ? left : (float8)0.0f;
+        float8 left = fused(weight, -LOWERED(1.0f), transmittance[row]);
+        int8 blends = left > LOWERED(MIN_TRANSMITTANCE);
+        transmittance[row] = left > rules.lowered_cutoff ? left : (float8)0.0f;
         weight = blends ? weight : (float8)0.0f;
 
-        float8 dot = dot_with_gradient(channels, p->gradient);
-        float8 g = log_alpha_gradient(alpha, weight, dot, &p->behind);
+        float8 g =
+            log_alpha_gradient(odds, weight, dot_with_gradient(channels, p->gradient), &p->behind);
+        if (rules.may_be_capped)
+            blends &= alpha < RAISED(MAX_ALPHA);
         g = blends ? g : (float8)0.0f;
         float8 gv = g * v;
         sum_g += g;
         sum_gv += gv;
         sums[SUM_GVV] = fused(gv, v, sums[SUM_GVV]);
         FOR_EACH_CHANNEL (i)
-            sums[sum_of(i)] = fused(weight, p->gradient[plane_of(i)], sums[sum_of(i)]);
-        if (with_absolute_sums) {
+            sums[sum_of(i)] = fused(weight, p->gradient[i], sums[sum_of(i)]);
+        if (rules.with_absolute_sums) {
             sums[SUM_ABSOLUTE_X] += magnitude(fused(g, au, gv * b));
             sums[SUM_ABSOLUTE_Y] += magnitude(gv);
         }
         v += c;
-    }
-    float8 sum_gu = sum_g * walk.u;
+    } while (++row < at.end_row);
+    float8 sum_gu = sum_g * u;
     sums[SUM_G] += sum_g;
     sums[SUM_GU] += sum_gu;
     sums[SUM_GV] += sum_gv;
-    sums[SUM_GUU] = fused(sum_gu, walk.u, sums[SUM_GUU]);
-    sums[SUM_GUV] = fused(sum_gv, walk.u, sums[SUM_GUV]);
+    sums[SUM_GUU] = fused(sum_gu, u, sums[SUM_GUU]);
+    sums[SUM_GUV] = fused(sum_gv, u, sums[SUM_GUV]);
 }
 
 #define QUADS (CPU_SUM_ROW / 4)
 
-INLINE void backward_pair(const tile_splat *s, float gradient_cutoff, bool with_absolute_sums,
-                          float8 transmittance[STRIPS][TILE_HEIGHT],
+INLINE void backward_pair(const pair_batch *batch, uint first_span, uint end_span,
+                          backward_rules rules, float8 transmittance[STRIPS][TILE_HEIGHT],
                           backward_row pixels[STRIPS][TILE_HEIGHT], global float4 *out)
 {
     float8 sums[CPU_SUM_ROW];
     UNROLL
     for (int i = 0; i < CPU_SUM_ROW; i++)
         sums[i] = 0;
-    FOR_EACH_STRIP (strip, s)
-        backward_strip(s, strip, gradient_cutoff, with_absolute_sums, transmittance[strip],
-                       pixels[strip], sums);
+    for (uint i = first_span; i < end_span; i++)
+        backward_span(batch, i, rules, transmittance, pixels, sums);
     UNROLL
     for (int i = 0; i < QUADS; i++)
         out[i] = sum_each(sums + 4 * i);
@@ -363,12 +407,11 @@ INLINE backward_row start_backward(global const float *picture, global const flo
                                    size_t plane, float8 transmittance)
 {
     backward_row start;
-    start.behind = 0;
-    UNROLL
-    for (int i = 0; i < PLANES; i++) {
-        start.gradient[i] = transmittance > 0.0f ? GLOBAL8(d_picture + i * plane) : (float8)0.0f;
-        start.behind = fused(start.gradient[i], GLOBAL8(picture + i * plane), start.behind);
-    }
+    float8 whole = load_gradient(start.gradient, picture, d_picture, plane);
+    /* A row's padding may hold anything. */
+    start.behind = transmittance > 0.0f ? whole : (float8)0.0f;
+    FOR_EACH_CHANNEL (i)
+        start.gradient[i] = transmittance > 0.0f ? start.gradient[i] : (float8)0.0f;
     return start;
 }
 
@@ -396,26 +439,32 @@ KERNEL blend_backward(global const footprint *restrict footprints,
 
     uint4 open_rows = all_rows(&t);
     uint pair = t.first_pair;
+    float cutoff = LOWERED(detail.gradient_cutoff);
     for (; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
-        tile_splat batch[BATCH];
+        pair_batch batch;
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
-        for (uint i = 0; i < count; i++) {
+        fetch_batch(&batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
+        for (uint i = 0, first = 0; i < count; first = batch.splats[i++].end_span) {
             uint later = min(pair + BATCH + i, t.end_pair - 1);
             PREFETCH(footprints + splats[later]);
             PREFETCH(colours + 3 * (size_t)splats[later]);
             PREFETCH(pair_sums + (size_t)places[later] * QUADS);
             PREFETCH(pair_sums + (size_t)places[later] * QUADS + QUADS - 1);
             global float4 *sums = pair_sums + (size_t)places[pair + i] * QUADS;
-            if (!batch[i].strips)
+            uint end = batch.splats[i].end_span;
+            backward_rules general = {cutoff, detail.with_absolute_sums, true};
+            backward_rules growing = {cutoff, true, false}, usual = {cutoff, false, false};
+            if (first == end)
                 clear_sums(sums);
+            else if (batch.splats[i].log2_opacity > LOG2_UNCAPPED_OPACITY)
+                backward_pair(&batch, first, end, general, transmittance, pixels, sums);
             else if (detail.with_absolute_sums)
-                backward_pair(&batch[i], detail.gradient_cutoff, true, transmittance, pixels, sums);
+                backward_pair(&batch, first, end, growing, transmittance, pixels, sums);
             else
-                backward_pair(&batch[i], detail.gradient_cutoff, false, transmittance, pixels,
-                              sums);
+                backward_pair(&batch, first, end, usual, transmittance, pixels, sums);
         }
-        open_rows = unfinished_strips(transmittance, open_rows);
+        if (is_search_due(&t, pair))
+            open_rows = unfinished_strips(transmittance, open_rows);
     }
     for (; pair < t.end_pair; pair++)
         clear_sums(pair_sums + (size_t)places[pair] * QUADS);

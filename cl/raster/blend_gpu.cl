@@ -201,7 +201,7 @@ KERNEL blend_forward(global const footprint *restrict footprints,
 
 typedef struct {
     float transmittance, behind; /* the first is zero once the pixel is finished */
-    float gradient[PLANES];
+    float gradient[CHANNELS];
 } backward_pixel;
 
 INLINE backward_pixel start_backward(global const float *picture, global const float *d_picture,
@@ -209,19 +209,9 @@ INLINE backward_pixel start_backward(global const float *picture, global const f
                                      bool is_first)
 {
     backward_pixel p;
-    UNROLL
-    for (int i = 0; i < PLANES; i++)
-        p.gradient[i] = d_picture[at + i * plane];
-    if (is_first) {
-        p.transmittance = 1;
-        p.behind = p.gradient[0] * picture[at];
-        UNROLL
-        for (int i = 1; i < PLANES; i++)
-            p.behind = fused(p.gradient[i], picture[at + i * plane], p.behind);
-    } else {
-        p.transmittance = carried[at];
-        p.behind = carried[at + plane];
-    }
+    float whole = load_gradient(p.gradient, picture + at, d_picture + at, plane);
+    p.transmittance = is_first ? 1.0f : carried[at];
+    p.behind = is_first ? whole : carried[at + plane];
     return p;
 }
 
@@ -240,8 +230,9 @@ INLINE void store_terms(backward_pixel *p, uint lane, local const tile_splat *ro
                 FOR_EACH_CHANNEL (channel)
                     channels[channel] = round[i].channels[channel];
                 weight = alpha * p->transmittance;
-                g = log_alpha_gradient(alpha, weight, dot_with_gradient(channels, p->gradient),
-                                       &p->behind);
+                g = log_alpha_gradient(quotient(alpha, alpha - 1.0f), weight,
+                                       dot_with_gradient(channels, p->gradient), &p->behind);
+                g = alpha < MAX_ALPHA ? g : 0.0f;
             }
             p->transmittance = left > gradient_cutoff ? left : 0.0f;
             if (p->transmittance == 0)
@@ -435,7 +426,7 @@ KERNEL blend_backward(global const footprint *restrict footprints,
         if (p.transmittance == 0)
             finish_pixel(&progress, lane);
         FOR_EACH_CHANNEL (i)
-            gradients[i * PIXELS + lane] = p.gradient[plane_of(i)];
+            gradients[i * PIXELS + lane] = p.gradient[i];
         pixels[own] = p;
     }
     local_barrier();

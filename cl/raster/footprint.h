@@ -77,16 +77,33 @@ INLINE vfloat alpha_of(vfloat power)
     return at_most(power >= LOG2_MIN_ALPHA ? quick_exp2(power) : (vfloat)0.0f, MAX_ALPHA);
 }
 
-/* A splat's channels dotted with a pixel's gradient. In the alpha plane, every splat is 1. */
-INLINE vfloat dot_with_gradient(const float channels[CHANNELS], const vfloat gradient[PLANES])
+/* A splat's channels dotted with a pixel's gradient. */
+INLINE vfloat dot_with_gradient(const float channels[CHANNELS], const vfloat gradient[CHANNELS])
 {
-    vfloat dot = gradient[plane_of(CHANNELS - 1)] * channels[CHANNELS - 1];
+    vfloat dot = gradient[CHANNELS - 1] * channels[CHANNELS - 1];
     UNROLL
     for (int i = CHANNELS - 2; i >= 0; i--)
-        dot = fused(gradient[plane_of(i)], channels[i], dot);
+        dot = fused(gradient[i], channels[i], dot);
+    return dot;
+}
+
+/*
+ * Loads a pixel's gradient, and returns the finished pixel dotted with it. Alpha is one less the
+ * final transmittance, so its gradient counts as a background's would, and costs the splats
+ * nothing.
+ */
+INLINE vfloat load_gradient(vfloat gradient[CHANNELS], global const float *picture,
+                            global const float *d_picture, size_t plane)
+{
+    vfloat dot = 0.0f;
 #if HAS_ALPHA_GRADIENT
-    dot += gradient[ALPHA_PLANE];
+    dot = GLOBAL_LANES(d_picture + ALPHA_PLANE * plane) *
+          (GLOBAL_LANES(picture + ALPHA_PLANE * plane) - 1.0f);
 #endif
+    FOR_EACH_CHANNEL (i) {
+        gradient[i] = GLOBAL_LANES(d_picture + plane_of(i) * plane);
+        dot = fused(gradient[i], GLOBAL_LANES(picture + plane_of(i) * plane), dot);
+    }
     return dot;
 }
 
@@ -95,13 +112,14 @@ INLINE vfloat dot_with_gradient(const float channels[CHANNELS], const vfloat gra
  *
  * The backward pass runs front to back and repeats the forward pass's decisions, so nothing is
  * stored between them. `behind` starts as the finished pixel dotted with its gradient, and each
- * splat subtracts its part. A capped alpha passes no gradient.
+ * splat subtracts its part. `odds` is alpha / (alpha - 1). A capped alpha passes no gradient, which
+ * is left to the caller.
  */
-INLINE vfloat log_alpha_gradient(vfloat alpha, vfloat weight, vfloat dot, vfloat *behind)
+INLINE vfloat log_alpha_gradient(vfloat odds, vfloat weight, vfloat dot, vfloat *behind)
 {
     vfloat own = weight * dot;
     *behind -= own;
-    return alpha < MAX_ALPHA ? fused(*behind, quotient(alpha, alpha - 1.0f), own) : (vfloat)0.0f;
+    return fused(*behind, odds, own);
 }
 
 /* An element of the screen sums, which layout.h names. */
