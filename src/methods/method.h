@@ -86,6 +86,7 @@ typedef struct training_step {
     uint32_t view;                /* the photo's index among them */
     double scene_radius, overlap; /* as in a scene_frame */
     const camera *cam;            /* as the dataset has it */
+    const camera *next_cam;       /* of the training photo after it, if there is one */
     /* Either may be NULL: a photo that is on the device is not decoded unless the host needs it. */
     const image *photo;
     const device_photo *resident_photo;

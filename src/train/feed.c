@@ -26,6 +26,10 @@ static training_step view_of(trainer *run, const training_step *step, uint32_t s
     view.views_seen += slot;
     view.view = run_data_place(&run->data, view.seed, view.views_seen);
     view.cam = &run->data.set->views[run->data.training_views[view.view]].camera;
+    size_t next = (size_t)view.view + 1;
+    view.next_cam = next < run->data.training_count
+                        ? &run->data.set->views[run->data.training_views[next]].camera
+                        : NULL;
     return view;
 }
 

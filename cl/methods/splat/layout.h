@@ -80,9 +80,11 @@ typedef struct shape_update {
     unsigned int gathers_stats;
 } shape_update;
 
-typedef struct nearby_camera {
-    float x, y, z, focal_length;
-} nearby_camera;
+/* The straight way from one camera to the next. */
+typedef struct camera_leg {
+    float start[3], direction[3]; /* the second is a unit vector, or zero */
+    float length, focal_length;
+} camera_leg;
 
 /* A rule that does not apply has an infinite threshold. */
 typedef struct refine_rules {

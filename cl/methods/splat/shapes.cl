@@ -66,17 +66,20 @@ KERNEL shape_step(TRAINED(means), TRAINED(log_scales), TRAINED(rotations), TRAIN
 }
 
 /*
- * A large splat beside a camera veils all views from close by, since projection widens it without
- * limit as its depth nears zero. No photo may show that, so its size is bounded by distance alone.
+ * A large splat beside the cameras' path veils the views from there, though no photo may show that.
+ * So its size is bounded by its distance from the path too.
  */
-KERNEL note_camera(global const float *restrict means, uint count, nearby_camera cam,
-                   global float *restrict sampling_rates)
+KERNEL note_path(global const float *restrict means, uint count, camera_leg leg,
+                 global float *restrict sampling_rates)
 {
     lane_rows rows = rows_of_item(count);
     if (!has_rows(rows))
         return;
-    vec3 ray = vec3_add(load_vec3(means, rows), make_vec3(-cam.x, -cam.y, -cam.z));
+    vec3 direction = make_vec3(leg.direction[0], leg.direction[1], leg.direction[2]);
+    vec3 ray =
+        vec3_add(load_vec3(means, rows), make_vec3(-leg.start[0], -leg.start[1], -leg.start[2]));
+    ray = vec3_add(ray, vec3_scale(direction, -within(vec3_dot(ray, direction), 0.0f, leg.length)));
     vint has_shown = load_column(sampling_rates, rows, 1, 0) > 0.0f;
-    vfloat rate = quotient((vfloat)cam.focal_length, sqrt(vec3_dot(ray, ray)));
+    vfloat rate = quotient((vfloat)leg.focal_length, sqrt(vec3_dot(ray, ray)));
     raise_sampling_rate(sampling_rates, rows, usable(rate, has_shown));
 }

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 enum {
-    NOTE_CAMERA_EVERY = 4 /* views, which come in a new order in each epoch */
+    NOTE_PATH_EVERY = 4 /* views, which come in a new order in each epoch */
 };
 
 static const program_spec refine_program = {"methods/splat/refine", .gpu_group_size = 256,
@@ -118,8 +118,8 @@ bool splat_refine(void *self, const training_step *step, mote_error *err)
 {
     splat_model *model = self;
     splat_schedule plan = splat_schedule_at(&model->settings, step);
-    if (model->settings.common.max_screen_size > 0 && multiples_in_step(step, NOTE_CAMERA_EVERY))
-        splat_note_camera(model, step->cam);
+    if (model->settings.common.max_screen_size > 0 && multiples_in_step(step, NOTE_PATH_EVERY))
+        splat_note_path(model, step->cam, step->next_cam);
     if (plan.refines && model->host->registry.rows)
         TRY(apply_strategy(model, step, &plan, err));
     if (plan.resets_opacity)

@@ -79,8 +79,8 @@ screen_metric splat_screen_metric(const splat_model *model, const training_step 
 shape_update splat_shape_update(const splat_model *model, const training_step *step,
                                 const splat_schedule *plan);
 void splat_update(void *self, const training_step *step);
-/* Raises the sampling rates of the splats near a camera, whichever way it looks. */
-void splat_note_camera(splat_model *model, const camera *cam);
+/* Raises the sampling rates of the splats near the way from one camera to the next, or to NULL. */
+void splat_note_path(splat_model *model, const camera *cam, const camera *next);
 
 /* batch.c */
 extern const batch_interface splat_batches;

@@ -9,10 +9,12 @@
 /* What every file format can hold: base colours from -0.4 to 1.4, and the higher harmonics. */
 #define MAX_CONSTANT_HARMONIC (0.9F / SH_CONSTANT)
 #define MAX_HIGHER_HARMONIC 0.99F
-/* What a camera counts for in the sampling rate of a splat that it does not show. */
-#define UNSEEN_RATE_SHARE 0.5
 /* An eye this far away sees every splat from the same side. */
 #define ORTHOGRAPHIC_DISTANCE 1e15F
+/* What a place on the cameras' path counts for in a sampling rate, against a photo. */
+#define PATH_RATE_SHARE 0.5
+/* In scene radii. Between photos that are further apart, the way may lead through the subject. */
+#define LONGEST_LEG 0.6
 
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,
                                            .cpu_group_size = 32};
@@ -257,14 +259,19 @@ void splat_update(void *self, const training_step *step)
     update_shapes(model, step, &plan);
 }
 
-void splat_note_camera(splat_model *model, const camera *cam)
+void splat_note_path(splat_model *model, const camera *cam, const camera *next)
 {
     device *dev = model->host->dev;
     uint32_t count = model->host->registry.rows;
-    vec3 eye = vec3_sub(cam->position, model->host->origin);
-    nearby_camera nearby = {(float)eye.x, (float)eye.y, (float)eye.z,
-                            (float)(UNSEEN_RATE_SHARE * cam->fx)};
-    LAUNCH(program_get(dev, &shapes_program), "note_camera", lane_items(dev, count),
-           ARG_BUFFER(&model->means.values), ARG_UINT(count), ARG_STRUCT(&nearby),
+    vec3 way = next ? vec3_sub(next->position, cam->position) : (vec3){0};
+    double length = vec3_length(way);
+    camera_leg leg = {.focal_length = (float)(PATH_RATE_SHARE * cam->fx)};
+    vec3_store(vec3_sub(cam->position, model->host->origin), leg.start);
+    if (length > 0 && length <= LONGEST_LEG * model->scene_radius) {
+        vec3_store(vec3_scale(way, 1 / length), leg.direction);
+        leg.length = (float)length;
+    }
+    LAUNCH(program_get(dev, &shapes_program), "note_path", lane_items(dev, count),
+           ARG_BUFFER(&model->means.values), ARG_UINT(count), ARG_STRUCT(&leg),
            ARG_BUFFER(&model->sampling_rates));
 }

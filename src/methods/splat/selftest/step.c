@@ -330,8 +330,8 @@ static void check_splat_bounds(trial *test)
     }
 }
 
-/* The camera stands among the splats, so that most lie beside or behind it. */
-static void check_splat_nearby_camera(trial *test)
+/* The path leads through the splats. */
+static void check_splat_path(trial *test)
 {
     workspace *space = test->space;
     plain_scene scene = sample_scene(space, (scene_params){19, 13, SPLATS, .depth = {0.8, 5}});
@@ -339,16 +339,19 @@ static void check_splat_nearby_camera(trial *test)
     splat_model *model =
         lend_model(space, &stored, (const char *const[]){"splat.max_screen_size", "0.1", NULL});
     camera cam = scene.cam;
-    cam.position = vec3_add_scaled(cam.position, cam.forward, 4);
+    cam.position = vec3_add_scaled(cam.position, cam.forward, 3);
+    camera next = cam;
+    next.position = vec3_add_scaled(cam.position, cam.forward, SCENE_RADIUS / 2);
     float old_rates[SPLATS];
     for (size_t i = 0; i < SPLATS; i++)
         old_rates[i] = i % 3 ? (float)(cam.fx / 4) : 0;
     buffer_send(space->dev, &model->sampling_rates, 0, old_rates, sizeof old_rates);
-    splat_note_camera(model, &cam);
+    splat_note_path(model, &cam, &next);
     const float *rates = fetch_floats(space, &model->sampling_rates, SPLATS);
     for (size_t i = 0; i < SPLATS; i++) {
-        double distance =
-            vec3_distance(vec3_of(stored_row(&stored, STORED_MEANS, i)), cam.position);
+        vec3 offset = vec3_sub(vec3_of(stored_row(&stored, STORED_MEANS, i)), cam.position);
+        double along = fmin(fmax(vec3_dot(offset, cam.forward), 0), SCENE_RADIUS / 2);
+        double distance = vec3_distance(offset, vec3_scale(cam.forward, along));
         double rate = old_rates[i] > 0 ? fmax(old_rates[i], cam.fx / 2 / distance) : 0;
         expect_near(test, "sampling rate", i, rates[i], rate, 1e-5 * rate);
     }
@@ -515,7 +518,7 @@ static const known_answer_check checks[] = {
     {"splat-batch", check_splat_batch, 3},
     {"splat-bounds", check_splat_bounds, 1},
     {"splat-bounds-of-a-batch", check_splat_bounds, 2},
-    {"splat-nearby-camera", .run = check_splat_nearby_camera},
+    {"splat-path", .run = check_splat_path},
     {"splat-dropout", .run = check_splat_dropout},
     {"splat-depth", .run = check_splat_depth},
     {"splat-planes", check_splat_planes, 1},
@@ -539,7 +542,7 @@ static const check_need needs[] = {
     {check_splat_step, 2, WHEN("splat.sh_degree", "2")},
     {check_splat_step, 3, WHEN("splat.sh_degree", "3")},
     {check_splat_bounds, 1, UNLESS("splat.max_screen_size", "0")},
-    {check_splat_nearby_camera, UNLESS("splat.max_screen_size", "0")},
+    {check_splat_path, UNLESS("splat.max_screen_size", "0")},
     {check_raster_narrow_filter, UNLESS("splat.filter_size", "0.3")},
     {check_splat_growth, WHEN("splat.strategy", "default")},
     {check_splat_mcmc, WHEN("splat.strategy", "mcmc")},
