@@ -336,10 +336,12 @@ INLINE void backward_span(const pair_batch *batch, uint index, backward_rules ru
     strip_walk walk = batch->walks[index];
     const tile_splat *s = &batch->splats[at.splat];
     float8 v, u = whiten(s, at, &v), au = u * s->a;
-    float8 sum_g = 0, sum_gv = 0;
+    /* Running sums of g, and of those twice over, give its moments without a multiplication. */
+    float8 sum_g = 0, second_sum = 0, third_sum = 0;
     float b = s->b, c = s->c, bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
         channels[i] = s->channels[i];
+    float8 last_v = v + c * (float)(at.end_row - at.first_row - 1);
     float8 *transmittance = transmittances[at.strip];
     size_t row = at.first_row;
     do {
@@ -359,18 +361,22 @@ INLINE void backward_span(const pair_batch *batch, uint index, backward_rules ru
         if (rules.may_be_capped)
             blends &= alpha < RAISED(MAX_ALPHA);
         g = blends ? g : (float8)0.0f;
-        float8 gv = g * v;
+        third_sum += second_sum;
+        second_sum += sum_g;
         sum_g += g;
-        sum_gv += gv;
-        sums[SUM_GVV] = fused(gv, v, sums[SUM_GVV]);
         FOR_EACH_CHANNEL (i)
             sums[sum_of(i)] = fused(weight, p->gradient[i], sums[sum_of(i)]);
         if (rules.with_absolute_sums) {
-            sums[SUM_ABSOLUTE_X] += magnitude(fused(g, au, gv * b));
-            sums[SUM_ABSOLUTE_Y] += magnitude(gv);
+            sums[SUM_ABSOLUTE_X] =
+                fused(magnitude(g), magnitude(fused(v, b, au)), sums[SUM_ABSOLUTE_X]);
+            sums[SUM_ABSOLUTE_Y] += magnitude(g * v);
+            v += c;
         }
-        v += c;
     } while (++row < at.end_row);
+    /* For the row that is n before the last, those two hold n and n (n - 1) / 2 times its g. */
+    float8 sum_gv = fused(second_sum, -c, sum_g * last_v);
+    sums[SUM_GVV] +=
+        fused(fused(second_sum, -c, sum_gv), last_v, c * c * fused(third_sum, 2, second_sum));
     float8 sum_gu = sum_g * u;
     sums[SUM_G] += sum_g;
     sums[SUM_GU] += sum_gu;
