@@ -7,10 +7,8 @@
 #include "raster/footprint.h"
 
 #define STRIPS (TILE_WIDTH / LANES)
-/* Pairs fetched together, so that cache misses overlap. */
+/* Pairs fetched together, so that cache misses overlap. Finished rows are found as often. */
 #define BATCH 32
-/* Batches between searches for finished rows. */
-#define SEARCH_EVERY 2
 
 /*
  * An alpha is kept with this many doublings to spare, and a transmittance with as many fewer, so
@@ -24,15 +22,15 @@
 #define LOG2_UNCAPPED_OPACITY (-0.01f)
 
 typedef struct {
-    float x, y; /* from the centre of the tile's first pixel */
-    float a, b, c, log2_opacity;
-    float channels[CHANNELS];
-    uint end_span;
-} tile_splat;
+    int first, end;
+} row_range;
 
-/* The rows of one strip that a splat reaches. */
-typedef struct {
-    uchar splat, strip, first_row, end_row;
+/* The rows of one strip that a splat reaches. It is put together as a word, lowest byte first. */
+typedef union {
+    struct {
+        uchar splat, strip, first_row, end_row;
+    };
+    int word;
 } span;
 
 typedef struct {
@@ -67,57 +65,84 @@ INLINE float8 start_transmittance(const tile *t, uint strip, raster_band band)
     return columns_of(strip) < (float)(band.width - t->left) ? (float8)LOWERED(1.0f) : (float8)0.0f;
 }
 
-INLINE uint4 all_rows(const tile *t)
+INLINE void open_all_rows(row_range open[STRIPS], const tile *t)
 {
-    return (uint4)(0, 1, 2, 3) < t->strips ? (uint4)(~0U >> (32 - t->rows) % 32) : (uint4)0;
+    for (uint strip = 0; strip < STRIPS; strip++) {
+        open[strip].first = 0;
+        open[strip].end = strip < t->strips ? t->rows : 0;
+    }
 }
 
-INLINE uint end_of_bits(uint bits)
+/* Narrows each strip's rows to those with unfinished pixels, and returns whether any are left. */
+INLINE bool close_finished_rows(row_range open[STRIPS], float8 transmittance[STRIPS][TILE_HEIGHT])
 {
-    return 32 - clz(bits);
+    bool has_rows_left = false;
+    for (uint strip = 0; strip < STRIPS; strip++) {
+        row_range *rows = &open[strip];
+        while (rows->first < rows->end && !any_lane(transmittance[strip][rows->first] > 0.0f))
+            rows->first++;
+        while (rows->first < rows->end && !any_lane(transmittance[strip][rows->end - 1] > 0.0f))
+            rows->end--;
+        has_rows_left |= rows->first < rows->end;
+    }
+    return has_rows_left;
 }
 
-INLINE bool has_rows_left(uint4 rows)
+/* Eight footprints, whose centres are from that of the tile's first pixel. */
+typedef struct {
+    float8 x, y, a, b, c, log2_opacity, reach, extent_y;
+} footprint_lanes;
+
+INLINE footprint_lanes gather_footprints(global const footprint *footprints,
+                                         const uint splats[LANES], const tile *t)
 {
-    return (as_ulong2(rows).x | as_ulong2(rows).y) != 0;
+    global const float4 *quads = (global const float4 *)footprints;
+    float8 v[FOOTPRINT_WIDTH];
+    UNROLL
+    for (uint i = 0; i < FOOTPRINT_WIDTH; i++)
+        v[i] = (float8)(quads[2 * (size_t)splats[i % 4] + i / 4],
+                        quads[2 * (size_t)splats[i % 4 + 4] + i / 4]);
+    transpose_halves(v);
+    transpose_halves(v + 4);
+    footprint_lanes f = {v[0] - ((float)t->left + 0.5f),
+                         v[1] - ((float)t->top + 0.5f),
+                         v[2],
+                         v[3],
+                         v[4],
+                         v[5],
+                         v[6],
+                         v[7]};
+    return f;
 }
 
-/* The rows among `rows` in which some pixel is not finished. */
-INLINE uint unfinished_rows(const float8 *transmittance, uint rows)
+/* Each lane's span in each strip, as a word without its splat, or zero for none. */
+INLINE void find_spans(int8 words[STRIPS], const footprint_lanes *f, const row_range open[STRIPS])
 {
-    int8 unfinished = 0;
-    for (int row = (int)end_of_bits(rows) - 1; row >= 0; row--)
-        unfinished = (unfinished << 1) - (transmittance[row] > 0.0f);
-    int4 halves = unfinished.lo | unfinished.hi;
-    return rows & (halves.x | halves.y | halves.z | halves.w);
+    float8 inverse_c = 1.0f / f->c, extent_x = f->reach / f->a;
+    float8 bottom_dx = -f->b * inverse_c * extent_x * extent_x / f->extent_y;
+    UNROLL
+    for (int strip = 0; strip < STRIPS; strip++) {
+        float8 from = (strip * LANES - SLACK) - f->x, v_squared;
+        int8 ends[2]; /* at the ellipse's top, and its bottom */
+        UNROLL
+        for (int i = 0; i < 2; i++) {
+            float side = i ? 1.0f : -1.0f;
+            float8 dx = within(side * bottom_dx, from, from + (LANES - 1 + 2 * SLACK));
+            float8 u = dx * f->a;
+            v_squared = fused(-u, u, f->reach * f->reach);
+            float8 dy = fused(side, sqrt(at_least(v_squared, 0.0f)), -f->b * dx) * inverse_c;
+            ends[i] = convert_int8(within(dy + (f->y + (1 + side * SLACK)),
+                                          (float)open[strip].first, (float)open[strip].end));
+        }
+        words[strip] = v_squared >= 0.0f && ends[0] >= 0 && ends[0] < ends[1]
+                           ? strip << 8 | ends[0] << 16 | ends[1] << 24
+                           : (int8)0;
+    }
 }
 
-INLINE uint4 unfinished_strips(float8 transmittance[STRIPS][TILE_HEIGHT], uint4 rows)
-{
-    return (uint4)(unfinished_rows(transmittance[0], rows.x),
-                   unfinished_rows(transmittance[1], rows.y),
-                   unfinished_rows(transmittance[2], rows.z),
-                   unfinished_rows(transmittance[3], rows.w));
-}
-
-/* For each strip, the ellipse's top is in the low half of a vector and its bottom in the high. */
-INLINE uint4 reached_rows(footprint f, float x, float y)
-{
-    const float8 side = (float8)((float4)-1.0f, (float4)1.0f);
-    const float4 strip_starts = (float4)(0, 1, 2, 3) * LANES;
-    float8 from = (float8)(strip_starts, strip_starts) - SLACK - x;
-    float inverse_c = 1.0f / f.c, extent_x = f.reach / f.a;
-    float bottom_dx = -f.b * inverse_c * extent_x * extent_x / f.extent_y;
-    float8 dx = within(side * bottom_dx, from, from + (LANES - 1 + 2 * SLACK));
-    float8 u = dx * f.a;
-    float8 v_squared = fused(-u, u, f.reach * f.reach);
-    float8 dy = fused(side, sqrt(at_least(v_squared, 0.0f)), -f.b * dx) * inverse_c;
-    uint8 ends =
-        as_uint8(convert_int8(within(dy + fused(side, SLACK, y + 1), 0.0f, (float)TILE_HEIGHT)));
-    return v_squared.lo >= 0.0f && ends.lo < ends.hi
-               ? (uint4)~0U << ends.lo & (uint4)~0U >> (32 - ends.hi)
-               : (uint4)0;
-}
+typedef struct {
+    float x, y, a, b, c, log2_opacity;
+} tile_splat;
 
 /* u and v in a span's first row. Down a strip, u stays and v rises by c. */
 INLINE float8 whiten(const tile_splat *s, span at, float8 *v)
@@ -181,53 +206,54 @@ INLINE float8 step_down(strip_walk *walk, float c, float bend)
 typedef struct {
     strip_walk walks[BATCH * STRIPS];
     span spans[BATCH * STRIPS];
-    tile_splat splats[BATCH];
+    footprint_lanes footprints[BATCH / LANES];
     float bends[BATCH]; /* the constant of step_down(), less one */
-    uint span_count;
+    float channels[BATCH][CHANNELS];
+    uint first_spans[BATCH + 1];
 } pair_batch;
 
+#define OF_SPLAT(field) (((const float *)&batch->footprints[splat / LANES].field)[splat % LANES])
+
+INLINE tile_splat splat_in(const pair_batch *batch, uint splat)
+{
+    tile_splat s = {OF_SPLAT(x), OF_SPLAT(y), OF_SPLAT(a),
+                    OF_SPLAT(b), OF_SPLAT(c), OF_SPLAT(log2_opacity)};
+    return s;
+}
+
 /* All walks are started here, where their long chains of operations overlap. */
-INLINE void fetch_batch(pair_batch *batch, uint count, const tile *t, uint4 open_rows,
+INLINE void fetch_batch(pair_batch *batch, uint count, const tile *t, const row_range open[STRIPS],
                         global const uint *splats, global const footprint *footprints,
                         global const float *colours, global const float *extras)
 {
+    int8 words[BATCH / LANES][STRIPS];
+    for (uint first = 0; first < count; first += LANES) {
+        uint own[LANES];
+        UNROLL
+        for (uint lane = 0; lane < LANES; lane++)
+            own[lane] = splats[first + lane < count ? first + lane : first];
+        footprint_lanes f = batch->footprints[first / LANES] =
+            gather_footprints(footprints, own, t);
+        PRIVATE8(batch->bends + first) = scaled_exp2(-2 * f.c * f.c, 0) - 1.0f;
+        find_spans(words[first / LANES], &f, open);
+    }
     uint spans = 0;
-    for (uint i = 0; i < BATCH; i += LANES)
-        PRIVATE8(batch->bends + i) = 0.0f;
     for (uint i = 0; i < count; i++) {
-        size_t splat = splats[i];
-        footprint f = footprints[splat];
-        tile_splat *s = &batch->splats[i];
-        s->x = f.x - ((float)t->left + 0.5f);
-        s->y = f.y - ((float)t->top + 0.5f);
-        s->a = f.a;
-        s->b = f.b;
-        s->c = f.c;
-        s->log2_opacity = f.log2_opacity;
         FOR_EACH_CHANNEL (channel)
-            s->channels[channel] = load_splat_channel(colours, extras, splat, channel);
-        uint4 reached = reached_rows(f, s->x, s->y) & open_rows;
-        const uint rows[STRIPS] = {reached.x, reached.y, reached.z, reached.w};
+            batch->channels[i][channel] = load_splat_channel(colours, extras, splats[i], channel);
+        batch->first_spans[i] = spans;
         UNROLL
         for (uint strip = 0; strip < STRIPS; strip++) {
-            span own = {i, strip, end_of_bits(rows[strip] & -rows[strip]) - 1,
-                        end_of_bits(rows[strip])};
-            batch->spans[spans] = own;
-            spans += rows[strip] != 0;
+            int word = ((const int *)&words[i / LANES][strip])[i % LANES];
+            batch->spans[spans].word = word | i;
+            spans += word != 0;
         }
-        s->end_span = spans;
-        batch->bends[i] = -2 * f.c * f.c;
     }
-    for (uint i = 0; i < count; i += LANES)
-        PRIVATE8(batch->bends + i) = scaled_exp2(PRIVATE8(batch->bends + i), 0) - 1.0f;
-    for (uint i = 0; i < spans; i++)
-        batch->walks[i] = start_walk(&batch->splats[batch->spans[i].splat], batch->spans[i]);
-    batch->span_count = spans;
-}
-
-INLINE bool is_search_due(const tile *t, uint pair)
-{
-    return (pair - t->first_pair) / BATCH % SEARCH_EVERY == SEARCH_EVERY - 1;
+    batch->first_spans[count] = spans;
+    for (uint i = 0; i < spans; i++) {
+        tile_splat s = splat_in(batch, batch->spans[i].splat);
+        batch->walks[i] = start_walk(&s, batch->spans[i]);
+    }
 }
 
 typedef struct {
@@ -241,10 +267,9 @@ INLINE void forward_span(const pair_batch *batch, uint index,
 {
     span at = batch->spans[index];
     strip_walk walk = batch->walks[index];
-    const tile_splat *s = &batch->splats[at.splat];
-    float c = s->c, bend = batch->bends[at.splat], channels[CHANNELS];
+    float c = splat_in(batch, at.splat).c, bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
-        channels[i] = s->channels[i];
+        channels[i] = batch->channels[at.splat][i];
     float8 *transmittance = transmittances[at.strip];
     forward_row *pixels = all_pixels[at.strip];
     size_t row = at.first_row;
@@ -275,19 +300,19 @@ KERNEL blend_forward(global const footprint *restrict footprints,
         }
     }
 
-    uint4 open_rows = all_rows(&t);
-    for (uint pair = t.first_pair; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
+    row_range open[STRIPS];
+    open_all_rows(open, &t);
+    for (uint pair = t.first_pair; pair < t.end_pair && close_finished_rows(open, transmittance);
+         pair += BATCH) {
         pair_batch batch;
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(&batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
-        for (uint i = 0; i < batch.span_count; i++) {
+        fetch_batch(&batch, count, &t, open, splats + pair, footprints, colours, extras);
+        for (uint i = 0; i < batch.first_spans[count]; i++) {
             size_t later = splats[min(pair + BATCH + batch.spans[i].splat, t.end_pair - 1)];
             PREFETCH(footprints + later);
             PREFETCH(colours + 3 * later);
             forward_span(&batch, i, transmittance, pixels);
         }
-        if (is_search_due(&t, pair))
-            open_rows = unfinished_strips(transmittance, open_rows);
     }
 
     for (uint row = 0; row < t.rows; row++) {
@@ -334,13 +359,13 @@ INLINE void backward_span(const pair_batch *batch, uint index, backward_rules ru
 {
     span at = batch->spans[index];
     strip_walk walk = batch->walks[index];
-    const tile_splat *s = &batch->splats[at.splat];
-    float8 v, u = whiten(s, at, &v), au = u * s->a;
+    tile_splat s = splat_in(batch, at.splat);
+    float8 v, u = whiten(&s, at, &v), au = u * s.a;
     /* Running sums of g, and of those twice over, give its moments without a multiplication. */
     float8 sum_g = 0, second_sum = 0, third_sum = 0;
-    float b = s->b, c = s->c, bend = batch->bends[at.splat], channels[CHANNELS];
+    float b = s.b, c = s.c, bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
-        channels[i] = s->channels[i];
+        channels[i] = batch->channels[at.splat][i];
     float8 last_v = v + c * (float)(at.end_row - at.first_row - 1);
     float8 *transmittance = transmittances[at.strip];
     size_t row = at.first_row;
@@ -443,34 +468,33 @@ KERNEL blend_backward(global const footprint *restrict footprints,
         }
     }
 
-    uint4 open_rows = all_rows(&t);
+    row_range open[STRIPS];
+    open_all_rows(open, &t);
     uint pair = t.first_pair;
     float cutoff = LOWERED(detail.gradient_cutoff);
-    for (; pair < t.end_pair && has_rows_left(open_rows); pair += BATCH) {
+    for (; pair < t.end_pair && close_finished_rows(open, transmittance); pair += BATCH) {
         pair_batch batch;
         uint count = min((uint)BATCH, t.end_pair - pair);
-        fetch_batch(&batch, count, &t, open_rows, splats + pair, footprints, colours, extras);
-        for (uint i = 0, first = 0; i < count; first = batch.splats[i++].end_span) {
+        fetch_batch(&batch, count, &t, open, splats + pair, footprints, colours, extras);
+        for (uint i = 0; i < count; i++) {
             uint later = min(pair + BATCH + i, t.end_pair - 1);
             PREFETCH(footprints + splats[later]);
             PREFETCH(colours + 3 * (size_t)splats[later]);
             PREFETCH(pair_sums + (size_t)places[later] * QUADS);
             PREFETCH(pair_sums + (size_t)places[later] * QUADS + QUADS - 1);
             global float4 *sums = pair_sums + (size_t)places[pair + i] * QUADS;
-            uint end = batch.splats[i].end_span;
+            uint first = batch.first_spans[i], end = batch.first_spans[i + 1];
             backward_rules general = {cutoff, detail.with_absolute_sums, true};
             backward_rules growing = {cutoff, true, false}, usual = {cutoff, false, false};
             if (first == end)
                 clear_sums(sums);
-            else if (batch.splats[i].log2_opacity > LOG2_UNCAPPED_OPACITY)
+            else if (splat_in(&batch, i).log2_opacity > LOG2_UNCAPPED_OPACITY)
                 backward_pair(&batch, first, end, general, transmittance, pixels, sums);
             else if (detail.with_absolute_sums)
                 backward_pair(&batch, first, end, growing, transmittance, pixels, sums);
             else
                 backward_pair(&batch, first, end, usual, transmittance, pixels, sums);
         }
-        if (is_search_due(&t, pair))
-            open_rows = unfinished_strips(transmittance, open_rows);
     }
     for (; pair < t.end_pair; pair++)
         clear_sums(pair_sums + (size_t)places[pair] * QUADS);
