@@ -102,12 +102,15 @@ INLINE uint count_pairs(footprint f, raster_band band)
     return pairs;
 }
 
-KERNEL bin_count(global const footprint *restrict footprints, global const uint *restrict order,
-                 uint count, raster_band band, global uint *restrict pair_counts)
+/* The depths, in that order, tell what was culled for an eighth of the footprints' traffic. */
+KERNEL bin_count(global const footprint *restrict footprints, global const float *restrict depths,
+                 global const uint *restrict order, uint count, raster_band band,
+                 global uint *restrict pair_counts)
 {
     size_t sorted = get_global_id(0);
     if (sorted < count)
-        pair_counts[sorted] = count_pairs(footprints[splat_at(order, sorted)], band);
+        pair_counts[sorted] =
+            depths[sorted] < MAXFLOAT ? count_pairs(footprints[splat_at(order, sorted)], band) : 0;
 }
 
 /* For planning bands: how the number of pairs changes from each tile to the next. */

@@ -45,8 +45,9 @@ void binning_reserve(device *dev, binning *bins, uint32_t splat_count)
 static void count_pairs(device *dev, binning *bins, const raster_band *band)
 {
     LAUNCH(program_get(dev, &bin_program), "bin_count", bins->listed_count,
-           ARG_BUFFER(&bins->footprints), ARG_BUFFER(&bins->by_depth.values),
-           ARG_UINT(bins->listed_count), ARG_STRUCT(band), ARG_BUFFER(&bins->pair_starts));
+           ARG_BUFFER(&bins->footprints), ARG_BUFFER(&bins->by_depth.keys),
+           ARG_BUFFER(&bins->by_depth.values), ARG_UINT(bins->listed_count), ARG_STRUCT(band),
+           ARG_BUFFER(&bins->pair_starts));
     scan_in_place(dev, &bins->pair_starts, bins->listed_count, &bins->scan);
 }
 

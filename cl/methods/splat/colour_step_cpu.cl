@@ -26,6 +26,7 @@ INLINE void update_with_own_moments(global float *sh, global float *first_moment
 /* For a splat that was reached, `colours` ends up as the gradient by its mean. */
 KERNEL colour_step(global float *restrict sh, global float *restrict first_moments,
                    global float *restrict second_moments, global const float *restrict means,
+                   global const float *restrict radii,
                    global const screen_sum *restrict screen_sums, float sum_unit, uint count,
                    sh_params params, colour_update update, adam_rates rates,
                    global float *restrict colours)
@@ -33,6 +34,8 @@ KERNEL colour_step(global float *restrict sh, global float *restrict first_momen
     size_t first = get_global_id(0) * COLOUR_STEP_BLOCK;
     for (lane_rows rows = {first, count}; rows.first < first + COLOUR_STEP_BLOCK && has_rows(rows);
          rows.first += LANES) {
+        if (update.is_sparse && !any_lane(load_column(radii, rows, 1, 0) > 0.0f))
+            continue;
         float8 d_colours[3], constant_steps[3], higher_steps[3];
         int8 reached = load_colour_gradient(d_colours, screen_sums, sum_unit, colours, rows);
         int8 applies = reached || (int8)update.is_sparse == 0;

@@ -7,6 +7,7 @@
 /* For a splat that was reached, `colours` ends up as the gradient by its mean. */
 KERNEL colour_step(global float *sh, global float *restrict first_moments,
                    global float *restrict second_moments, global const float *restrict means,
+                   global const float *restrict radii,
                    global const screen_sum *restrict screen_sums, float sum_unit, uint count,
                    sh_params params, colour_update update, adam_rates rates,
                    global float *restrict colours)
@@ -18,8 +19,9 @@ KERNEL colour_step(global float *sh, global float *restrict first_moments,
     uint splats = min((size_t)COLOUR_STEP_BLOCK, count - first);
     FOR_EACH_LANE (i, splats) {
         lane_rows rows = {first + i, count};
-        float d_colour[3];
-        int reached = load_colour_gradient(d_colour, screen_sums, sum_unit, colours, rows);
+        float d_colour[3] = {0.0f, 0.0f, 0.0f};
+        int reached = radii[rows.first] > 0 &&
+                      load_colour_gradient(d_colour, screen_sums, sum_unit, colours, rows);
         bool applies = reached || !update.is_sparse;
         if (applies) {
             float4 direction = view_direction(means, rows.first, params);

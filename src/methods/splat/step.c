@@ -176,9 +176,10 @@ static void update_colours(splat_model *model, const splat_schedule *plan)
     program *code = program_variant(model->host->dev, &colour_program,
                                     splat_coefficients(model) + splat_sums_variant(model));
     LAUNCH_GROUPS(code, "colour_step", divide_up(count, COLOUR_STEP_BLOCK), ARG_TRAINED(model->sh),
-                  ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->raster.screen_sums),
-                  ARG_FLOAT(model->raster.sum_unit), ARG_UINT(count), ARG_STRUCT(&params),
-                  ARG_STRUCT(&update), ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->colours));
+                  ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->raster.radii),
+                  ARG_BUFFER(&model->raster.screen_sums), ARG_FLOAT(model->raster.sum_unit),
+                  ARG_UINT(count), ARG_STRUCT(&params), ARG_STRUCT(&update),
+                  ARG_STRUCT(&plan->common.adam), ARG_BUFFER(&model->colours));
 }
 
 /* Zero sets no limit. */
