@@ -143,6 +143,9 @@ bool depth_maps_render(const surface_source *source, depth_request request, dept
     for (size_t view = 0; maps->count < source->camera_count; view++) {
         if (source->data && source->data->views[view].held_out)
             continue;
+        double done = (double)maps->count / source->camera_count;
+        TRY(source_report(source, request.share_before * (1 - done) + request.share_after * done,
+                          err));
         depth_map *map = &maps->all[maps->count++];
         camera cam = map->cam;
         double own = fmin(zoom, (double)LARGEST_SIDE / MAX(cam.width, cam.height));

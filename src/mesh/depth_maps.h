@@ -38,6 +38,7 @@ typedef struct depth_request {
     double pixels; /* the most in all */
     double zoom;   /* the most pixels across for each of the photo's */
     bool wants_colours;
+    double share_before, share_after; /* of the whole work, for reports */
 } depth_request;
 
 /* Free the maps either way. */

@@ -18,6 +18,11 @@
 #define USUAL_ERROR_IN_VOXELS 0.2
 /* A small mesh has voxels finer than the photos' pixels, by at most this. */
 #define MAX_OVERSAMPLING 2.0
+/* Roughly, the share of the work that is done after each stage. */
+#define SURVEYED 0.1
+#define RENDERED 0.6
+#define FUSED 0.8
+#define SIMPLIFIED 0.9
 
 enum {
     DEFAULT_POINTS = 200000,
@@ -99,8 +104,8 @@ static bool take_survey(const surface_source *source, const edit_effect *effect,
 {
     double most = fmax(SURVEY_PIXELS, (double)SURVEY_PIXELS_PER_MAP * source->camera_count);
     depth_maps maps;
-    bool ok =
-        depth_maps_render(source, (depth_request){effect->bounds, most, 1, false}, &maps, err);
+    bool ok = depth_maps_render(
+        source, (depth_request){effect->bounds, most, 1, false, 0, SURVEYED}, &maps, err);
     size_t pixels = 0;
     for (size_t i = 0; i < maps.count; i++)
         pixels += (size_t)maps.all[i].cam.width * maps.all[i].cam.height;
@@ -132,8 +137,9 @@ static bool make_cloud(const surface_source *source, const surface_options *opti
     size_t wanted = options->points ? options->points : DEFAULT_POINTS;
     double pixels = fmax(1.1 * (double)wanted / fmax(found->yield, 0.05), SURVEY_PIXELS / 8.0);
     depth_maps maps;
-    bool ok = depth_maps_render(source, (depth_request){effect->bounds, pixels, INFINITY, true},
-                                &maps, err) &&
+    bool ok = depth_maps_render(
+                  source, (depth_request){effect->bounds, pixels, INFINITY, true, SURVEYED, 1},
+                  &maps, err) &&
               depth_maps_to_points(&maps, effect, wanted, cloud, err) &&
               (cloud->vertex_count || fail_without_surface(err));
     depth_maps_free(&maps);
@@ -216,13 +222,16 @@ static bool make_mesh(const surface_source *source, const surface_options *optio
                   .coarsest_pixel = COARSEST_PIXEL * found->footprint};
     double finest =
         options->is_textured ? fmin(field.voxel_side, found->footprint) : field.voxel_side;
-    depth_request request = {effect->bounds, MAX_PIXELS, found->footprint / finest,
-                             options->format != MESH_FORMAT_STL};
+    depth_request request = {
+        effect->bounds, MAX_PIXELS, found->footprint / finest, options->format != MESH_FORMAT_STL,
+        SURVEYED,       RENDERED};
     bool ok = depth_maps_render(source, request, &maps, err) &&
-              fuse(&field, options, source->log, mesh, err);
+              source_report(source, RENDERED, err) &&
+              fuse(&field, options, source->log, mesh, err) && source_report(source, FUSED, err);
     tsdf_free(&field);
     double error = 0;
     ok = ok && simplify(mesh, options, field.voxel_side, &error, err) &&
+         source_report(source, SIMPLIFIED, err) &&
          paint(mesh, options, &maps, finest, 2 * (field.truncation + error), err);
     depth_maps_free(&maps);
     if (ok && options->faces && mesh->face_count > options->faces)

@@ -24,6 +24,14 @@ typedef struct surface_source {
     /* The model as splats, if it has any, so that edits move a mesh exactly as they move those. */
     const splat_source *splats;
     const mote_log *log;
+    /* Told roughly how far the work is, from 0 to 1. It cancels by failing. May be NULL. */
+    bool (*report)(void *user, double share, mote_error *err);
+    void *user;
 } surface_source;
+
+static inline bool source_report(const surface_source *source, double share, mote_error *err)
+{
+    return !source->report || source->report(source->user, share, err);
+}
 
 #endif

@@ -49,8 +49,7 @@ static bool draw(void *user, const camera *cam, bool wants_colour, surface_pixel
     method_host *host = &scene->host;
     memory_costs usual = host->costs;
     scene_expect_pictures(scene, cam->width, cam->height);
-    bool ok = (!subject->report || subject->report(subject->user, NAN, err)) &&
-              draw_planes(host, (render_request){cam, .wants_depth = true, .wants_median = true},
+    bool ok = draw_planes(host, (render_request){cam, .wants_depth = true, .wants_median = true},
                           pixels, err) &&
               (!wants_colour || !host->method->rays ||
                draw_planes(host, (render_request){.cam = cam}, pixels, err));
@@ -102,7 +101,9 @@ bool scene_export_surface(const scene_surface *subject, surface_options options,
                                                             : ENDLESS_BOX,
                              .up = splats.header.up,
                              .splats = method->offer_splats ? &splats : NULL,
-                             .log = scene->host.log};
+                             .log = scene->host.log,
+                             .report = subject->report,
+                             .user = subject->user};
     bool ok = choose_cameras(subject, &source, err) && surface_export(&source, &options, file, err);
     free(source.cameras);
     free(edits);

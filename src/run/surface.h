@@ -15,7 +15,7 @@ typedef struct scene_surface {
     const dataset *data;
     bool is_levelled;     /* as the splats would be in a GLB, if that is the format */
     bool was_turned_back; /* from a levelled file's coordinates, to which the surface returns */
-    /* Called before each view is drawn, with a share of NaN. It cancels by failing. May be NULL. */
+    /* As in a surface_source. */
     bool (*report)(void *user, double share, mote_error *err);
     void *user;
 } scene_surface;

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "edit/edit.h"
 #include "formats/json.h"
+#include "run/history.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,12 +40,18 @@ static json_t *finish(text_buffer *words)
     return text;
 }
 
-/* "mote convert" has edits in place of settings. The page's own follow, in the page's axes. */
+/* So that the page's edits, which follow, are in the axes that it shows. */
+static void add_turn_back(text_buffer *words, const viewed_scene *shown)
+{
+    if (!vec3_is_zero(shown->turned_back_to))
+        text_add(words, " --up -y --level-to %s", format_point(shown->turned_back_to).text);
+}
+
+/* "mote convert" has edits in place of settings. */
 static json_t *convert_words(const viewer_params *params, const viewed_scene *shown)
 {
     text_buffer words = start("convert", params);
-    if (!vec3_is_zero(shown->turned_back_to))
-        text_add(&words, " --up -y --level-to %s", format_point(shown->turned_back_to).text);
+    add_turn_back(&words, shown);
     if (!params->settings || !params->settings[0])
         return finish(&words);
     const device_scene *scene = shown->scene;
@@ -65,6 +72,20 @@ static json_t *export_words(const viewer_params *params, const viewed_scene *sho
         return convert_words(params, shown);
     text_buffer words = start("export", params);
     add_drawing_options(&words, params);
+    return finish(&words);
+}
+
+/* A run that keeps its cameras is meshed without its photos' masks, unless they are named. */
+static json_t *surface_words(const viewer_params *params, const viewed_scene *shown)
+{
+    const device_scene *scene = shown->scene;
+    text_buffer words = start("export", params);
+    add_drawing_options(&words, params);
+    if (params->dataset)
+        add_option(&words, "--data", params->dataset);
+    else if (shown->data->set && scene->host.cameras)
+        add_option(&words, "--data", history_data_path(&scene->cfg, shown->step));
+    add_turn_back(&words, shown);
     return finish(&words);
 }
 
@@ -92,7 +113,8 @@ static json_t *serving_words(const char *command, const viewer_params *params, u
 
 json_t *command_words(const viewer_params *params, uint16_t port, const viewed_scene *shown)
 {
-    return json_pack("{so so so so}", "export", export_words(params, shown), "render",
-                     render_words(params, shown), "view", serving_words("view", params, port),
-                     "resume", serving_words("resume --view", params, port));
+    return json_pack("{so so so so so}", "export", export_words(params, shown), "surface",
+                     surface_words(params, shown), "render", render_words(params, shown), "view",
+                     serving_words("view", params, port), "resume",
+                     serving_words("resume --view", params, port));
 }

@@ -6,8 +6,8 @@
 #include "viewer/viewer.h"
 
 /*
- * An object with "export", "render", "view" and "resume": for each, the words after "mote" that
- * name the model as it is shown, quoted for the shell. NULL without the memory.
+ * An object with "export", "surface", "render", "view" and "resume": for each, the words after
+ * "mote" that name the model as it is shown, quoted for the shell. NULL without the memory.
  */
 json_t *command_words(const viewer_params *params, uint16_t port, const viewed_scene *shown);
 

@@ -13,20 +13,22 @@ enum {
     MAX_EDITS = 6
 };
 
-/* For a method that offers splats. They follow its own file, if that is another. */
+/* These two lists follow a method's own files. */
 static const download_format splat_formats[] = {
-    {"ply", DOWNLOAD_SPLATS}, {"compressed.ply", DOWNLOAD_SPLATS},
-    {"spz", DOWNLOAD_SPLATS}, {"splat", DOWNLOAD_SPLATS},
+    {"ply", DOWNLOAD_SPLATS},         {"compressed.ply", DOWNLOAD_SPLATS},
+    {"spz", DOWNLOAD_SPLATS},         {"splat", DOWNLOAD_SPLATS},
     {"glb", DOWNLOAD_SPLATS},
 #ifdef HAVE_WEBP
-    {"sog", DOWNLOAD_SPLATS}, {"html", DOWNLOAD_PAGE},
+    {"sog", DOWNLOAD_SPLATS},         {"html", DOWNLOAD_PAGE},
 #endif
+    {"mesh.glb", DOWNLOAD_SURFACE},   {"mesh.ply", DOWNLOAD_SURFACE},
+    {"obj", DOWNLOAD_SURFACE},        {"stl", DOWNLOAD_SURFACE},
+    {"points.ply", DOWNLOAD_SURFACE},
 };
 
-static const download_format surface_formats[] = {
-    {"ply", DOWNLOAD_SURFACE},
-    {"obj", DOWNLOAD_SURFACE},
-    {"points.ply", DOWNLOAD_SURFACE},
+static const download_format field_formats[] = {
+    {"glb", DOWNLOAD_SURFACE}, {"ply", DOWNLOAD_SURFACE},        {"obj", DOWNLOAD_SURFACE},
+    {"stl", DOWNLOAD_SURFACE}, {"points.ply", DOWNLOAD_SURFACE},
 };
 
 download_format download_format_at(const device_scene *scene, size_t index)
@@ -38,7 +40,7 @@ download_format download_format_at(const device_scene *scene, size_t index)
         return (download_format){method->authors_format, DOWNLOAD_OWN_FILE};
     if (method->offer_splats)
         return index < COUNT_OF(splat_formats) ? splat_formats[index] : (download_format){0};
-    return index < COUNT_OF(surface_formats) ? surface_formats[index] : (download_format){0};
+    return index < COUNT_OF(field_formats) ? field_formats[index] : (download_format){0};
 }
 
 bool download_format_find(const device_scene *scene, const char *ending, download_format *format,
@@ -61,9 +63,15 @@ static bool write_own_file(const viewed_scene *shown, const download_request *wa
     return method_export(&shown->scene->host, file, NULL, err);
 }
 
+/* A splat file keeps its coordinates, as in "mote convert". */
+static bool is_levelled_unasked(const viewed_scene *shown)
+{
+    return shown->step != BASE_STEP || shown->scene->method->own_format;
+}
+
 /* The same edits, in the same order, as the command that the page offers. */
 static size_t list_edits(const viewed_scene *shown, const download_request *wanted,
-                         const splat_header *header, splat_format format, edit edits[MAX_EDITS])
+                         edit edits[MAX_EDITS])
 {
     size_t count = 0;
     if (wanted->crop.text)
@@ -77,8 +85,6 @@ static size_t list_edits(const viewed_scene *shown, const download_request *want
         edits[count++] = (edit){EDIT_LEVEL, .name = "level", .vector = {0, -1, 0}};
     if (wanted->scale.text)
         edits[count++] = wanted->scale;
-    if (shown->step != BASE_STEP || shown->scene->method->own_format)
-        levelling_append(header, format, edits, &count, NULL);
     return count;
 }
 
@@ -120,23 +126,28 @@ static bool write_splats(const viewed_scene *shown, const download_request *want
                             err));
     splat_source splats = {watched.all.name, watched.all.header, fetch_watched, &watched};
     edit edits[MAX_EDITS];
-    size_t count = list_edits(shown, wanted, &splats.header, options.format, edits);
+    size_t count = list_edits(shown, wanted, edits);
+    if (is_levelled_unasked(shown))
+        levelling_append(&splats.header, options.format, edits, &count, NULL);
     web_page page = page_for(shown, wanted);
     return is_page ? web_page_save(&page, &splats, 1, edits, count, file, &options, err)
                    : splat_source_save_edited(&splats, 1, edits, count, file, &options, err);
 }
 
-/* The same edits again. A download is one file, so only a GLB has a texture. */
+/* A download is one file, so only a GLB has a texture. */
 static bool write_surface(const viewed_scene *shown, const download_request *wanted,
                           download_watcher watcher, const char *file, mote_error *err)
 {
+    if (wanted->levels.count)
+        return FAIL_USAGE(err, "a surface is made from all levels; leave out the finest level");
     edit edits[MAX_EDITS];
-    surface_options options = {
-        .edits = edits,
-        .edit_count = list_edits(shown, wanted, &(splat_header){0}, SPLAT_FORMAT_PLY, edits)};
-    scene_surface subject = {
-        shown->scene,        shown->step, shown->data->set, true, .report = watcher.report,
-        .user = watcher.user};
+    surface_options options = {.edits = edits, .edit_count = list_edits(shown, wanted, edits)};
+    scene_surface subject = {.scene = shown->scene,
+                             .step = shown->step,
+                             .data = shown->data->set,
+                             .is_levelled = is_levelled_unasked(shown),
+                             .report = watcher.report,
+                             .user = watcher.user};
     TRY(surface_format_choose(file, NULL, &options.format, err));
     options.is_textured = options.format == MESH_FORMAT_GLB;
     return scene_export_surface(&subject, options, file, err);

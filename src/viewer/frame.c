@@ -93,7 +93,9 @@ bool frame_draw(viewed_scene *shown, const frame_request *wanted, drawn_frame *d
         &cam,
         .background = wanted->has_background ? wanted->background
                                              : run_config_background(&scene->cfg, shown->step),
-        .wants_depth = wanted->mode == FRAME_DEPTH, .crop = wanted->has_crop ? &wanted->crop : NULL,
+        .wants_depth = wanted->mode == FRAME_DEPTH,
+        .wants_median = wanted->median,
+        .crop = wanted->has_crop ? &wanted->crop : NULL,
         .levels = {(uint32_t)(wanted->max_level + 1), wanted->mode == FRAME_LEVEL}};
     const planes *picture = shown->is_training ? render_beside_training(shown, &cam, &request, err)
                                                : scene_render(scene, &request, err);

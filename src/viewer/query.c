@@ -187,6 +187,7 @@ bool query_frame(const http_request *request, frame_request *wanted, mote_error 
            (!background || colour_parse(background, "background", &wanted->background, err)) &&
            query_integer(request, "max_level", 0, INT32_MAX, &wanted->max_level, err) &&
            query_integer(request, "quality", 1, 100, &wanted->quality, err) &&
+           query_integer(request, "median", 0, 1, &wanted->median, err) &&
            query_integer(request, "client", 1, INT64_MAX, &wanted->client, err);
 }
 

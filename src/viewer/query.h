@@ -27,6 +27,7 @@ typedef struct frame_request {
     crop_box crop;
     colour background;
     int64_t quality;
+    int64_t median;    /* 1 for the median depth of splats, in place of the mean */
     int64_t max_level; /* negative for all */
     int64_t client;    /* zero for none */
 } frame_request;
@@ -38,7 +39,7 @@ bool query_integer(const http_request *request, const char *name, int64_t least,
                    int64_t *value, mote_error *err);
 
 #define FRAME_PARAMETERS \
-    " width height pose fov lens mode max_level crop background quality client "
+    " width height pose fov lens mode max_level crop background quality median client "
 
 bool query_frame(const http_request *request, frame_request *wanted, mote_error *err);
 

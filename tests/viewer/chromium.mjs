@@ -212,23 +212,28 @@ export class Browser {
         return Buffer.from((await this.call("Page.captureScreenshot", { clip })).data, "base64");
     }
 
-    /** Of two PNGs of one size, in dB. */
-    psnr(...pictures) {
-        const compare = async (...texts) => {
-            const [a, b] = await Promise.all(
-                texts.map(async (text) => {
-                    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-                    const picture = await createImageBitmap(new Blob([bytes]));
-                    const { width, height } = picture;
-                    const context = new OffscreenCanvas(width, height).getContext("2d");
-                    context.drawImage(picture, 0, 0);
-                    return context.getImageData(0, 0, width, height).data;
-                }),
-            );
-            if (a.length !== b.length) throw new Error("the pictures differ in size");
-            const squares = a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
-            return Math.min(10 * Math.log10((255 ** 2 * 0.75 * a.length) / squares), 99);
+    /** A PNG's red, green, blue and alpha. */
+    async pixels(png) {
+        const decode = async (text) => {
+            const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+            const picture = await createImageBitmap(new Blob([bytes]));
+            const { width, height } = picture;
+            const context = new OffscreenCanvas(width, height).getContext("2d");
+            context.drawImage(picture, 0, 0);
+            const { data } = context.getImageData(0, 0, width, height);
+            const reader = new FileReader();
+            reader.readAsDataURL(new Blob([data]));
+            await new Promise((resolve) => reader.addEventListener("load", resolve));
+            return reader.result.split(",")[1];
         };
-        return this.evaluate(compare, ...pictures.map((picture) => picture.toString("base64")));
+        return Buffer.from(await this.evaluate(decode, png.toString("base64")), "base64");
+    }
+
+    /** Of two opaque PNGs of one size, in dB. */
+    async psnr(first, second) {
+        const [a, b] = [await this.pixels(first), await this.pixels(second)];
+        if (a.length !== b.length) throw new Error("the pictures differ in size");
+        const squares = a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
+        return 10 * Math.log10((255 ** 2 * 0.75 * a.length) / squares);
     }
 }

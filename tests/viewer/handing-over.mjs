@@ -28,6 +28,16 @@ async function assertSame(what, ...pictures) {
     assert.ok(psnr >= SAME_PICTURE, what);
 }
 
+/** The mesh of so young a model is only the cores of its splats. Both pictures are on white. */
+async function assertLiesOn(what, mesh, shown) {
+    const [inner, outer] = [await browser.pixels(mesh), await browser.pixels(shown)];
+    const isCovered = (pixels, at) => Math.min(...pixels.subarray(at, at + 3)) < 250;
+    const covered = [...inner.keys()].filter((at) => at % 4 === 0 && isCovered(inner, at));
+    const stray = covered.filter((at) => !isCovered(outer, at));
+    console.log(`${what}: ${stray.length} of ${covered.length} pixels are astray`);
+    assert.ok(covered.length > 200 && stray.length < covered.length / 50, what);
+}
+
 /** The page's last frame, without JPEG's losses. */
 async function shownFrame(change = {}) {
     await browser.rest();
@@ -91,7 +101,7 @@ async function measure() {
         const [dx, dy] = [(i % 2 ? 5 : -5) * i, 3 * i];
         const { pose, crop } = browser.lastFrame;
         const lens = [fx, fy, 0.5 - dx, 0.5 - dy];
-        const query = new URLSearchParams({ pose, crop, lens, width: 1, height: 1 });
+        const query = new URLSearchParams({ pose, crop, lens, width: 1, height: 1, median: 1 });
         const { depth } = await fetchJson(`${url}depth?${query}`);
         if (depth) points.push([(dx / fx) * depth, (dy / fy) * depth, depth]);
         await browser.drag({ x: stage.x + cx + dx, y: stage.y + cy + dy });
@@ -127,6 +137,8 @@ async function downloadEachFormat(scale) {
         run(await browser.text("#export-command"));
         assert.ok(downloaded.equals(readFileSync(file)), `the command for ${ending}`);
         if (kind === "splats") await assertSame(ending, render(file, camera), shown);
+        else if (kind === "surface" && ending !== "points.ply")
+            await assertLiesOn(ending, render(file, camera), shown);
     }
     if (!kinds.html) return;
     const { width, height } = await browser.box("#stage");
@@ -190,6 +202,32 @@ async function keepChoicesOnReload() {
     const before = await state();
     await browser.leave(() => browser.call("Page.reload"));
     assert.deepEqual(await state(), before);
+}
+
+/** The tunnel describes the model as an octree; server.sh has a real one. */
+async function chooseFinestLevel(openViewer) {
+    const scene = await fetchJson(`${url}scene`);
+    scene.levels = 4;
+    scene.formats.unshift("safetensors");
+    scene.format_kinds.safetensors = "own";
+    tunnel.standIns = {
+        scene: (response) => response.end(JSON.stringify(scene)),
+        model: (response) => response.end("splats"),
+        "frame.jpg": (response) => response.writeHead(204).end(),
+    };
+    await openViewer();
+    await browser.click("#model-tab");
+    assert.equal(await browser.property("#format", "value"), "safetensors");
+    await browser.drag(await browser.middleOf("#max-level"), -200, 0);
+    assert.equal(await browser.property("#format", "value"), "ply");
+    assert.ok(await browser.property("#format [value=obj]", "disabled"));
+    for (const command of ["#export-command", "#path-command"])
+        assert.match(await browser.text(command), / --max-level 0( |$)/);
+    await browser.download("scene.ply");
+    assert.ok(browser.requests.some((request) => request.endsWith("model?format=ply&max_level=0")));
+    await browser.rest();
+    assert.equal(browser.lastFrame.max_level, "0");
+    tunnel.standIns = {};
 }
 
 async function showProgressAndCancel() {
@@ -261,6 +299,7 @@ try {
     await makeFilm(".");
     await keepChoicesOnReload();
     if ((await fetchJson(`${url}scene`)).format_kinds.html) await playPathInPage();
+    await chooseFinestLevel(openViewer);
     await openViewer();
     await showProgressAndCancel();
     await stopWhenAbandoned();

@@ -156,6 +156,8 @@ an_octree_is_watched_by_level() {
         answers 400 "model?$part"
         prints 'holds the whole model'
     done
+    answers 400 'model?format=obj&max_level=0'
+    get 'model?format=points.ply'
     post continue
     ends_with 0
     cmp watched/model.safetensors unwatched/model.safetensors
@@ -169,7 +171,7 @@ a_field_is_watched_and_served() {
     serve_training watched
     train_until 30
     get scene
-    json '.formats == ["safetensors", "ply", "obj", "points.ply"]'
+    json '.formats == ["safetensors", "glb", "ply", "obj", "stl", "points.ply"]'
     for query in mode=colour mode=alpha mode=depth crop=0,0,0,9,9,9; do
         get "frame.png?width=100&height=60&$query"
         cksum <"$out"
@@ -194,7 +196,7 @@ a_grid_is_watched_and_served() {
     serve_training watched "$@"
     train_until 39
     get scene
-    json '.formats == ["safetensors", "npz", "ply", "obj", "points.ply"]'
+    json '.formats == ["safetensors", "npz", "glb", "ply", "obj", "stl", "points.ply"]'
     get 'model?format=npz'
     grep -aq sh_data.npy "$out"
     for query in mode=colour mode=depth crop=0,0,0,9,9,9; do

@@ -13,7 +13,7 @@
  *
  * @typedef {object} Scene
  * @property {string} path
- * @property {Record<"export" | "render" | "view" | "resume", string>} words How commands start.
+ * @property {Record<"export" | "surface" | "render" | "view" | "resume", string>} words
  * @property {boolean} is_run
  * @property {string} method
  * @property {string} size_unit

@@ -21,11 +21,14 @@ const FORMAT_NAMES = {
     html: "Web page",
 };
 
+/** @type {(ending: string, kind: string) => boolean} */
+const isMesh = (ending, kind) => kind === "surface" && ending !== "points.ply";
+
 /** @type {(ending: string, kind: string) => string} */
 function formatName(ending, kind) {
     const letters = ending.slice(ending.lastIndexOf(".") + 1).toUpperCase();
-    const isMesh = kind === "surface" && ending !== "points.ply";
-    return isMesh ? `Mesh (${letters})` : (FORMAT_NAMES[ending] ?? letters);
+    if (!isMesh(ending, kind)) return FORMAT_NAMES[ending] ?? letters;
+    return letters === "GLB" ? "Textured mesh (GLB)" : `Mesh (${letters})`;
 }
 
 export class Download {
@@ -117,25 +120,32 @@ export class Download {
     get #command() {
         const { words, has_sky: hasSky, hides_sky: hidesSky, is_turned: isTurned } = this.#scene;
         const { crop, up, scale, max_level: maxLevel } = this.#edits;
+        const ending = this.#format.value;
         const isSurface = this.#kind === "surface";
-        const name = this.#fileName;
+        const start = isSurface ? words.surface : words.export;
         const options = optionWords({
+            mesh: isMesh(ending, this.#kind),
+            texture: ending === "obj" && "none",
             "max-level": maxLevel,
             "crop-box": crop,
-            "no-sky": !isSurface && hasSky && (hidesSky || Boolean(crop)) && this.#kind !== "own",
+            "no-sky": hasSky && (hidesSky || Boolean(crop)) && !isSurface && this.#kind !== "own",
             up,
             level: Boolean(up) || isTurned,
             scale,
             ...this.#look,
             cameras: this.#hasPath && PATH_FILE,
         });
-        return `mote ${words.export} -o ${shellWord(name.replace(/^-/, "./-"))}${options}`;
+        return `mote ${start} -o ${shellWord(this.#fileName.replace(/^-/, "./-"))}${options}`;
     }
 
     #describe() {
         const { crop, up, scale, max_level: maxLevel } = this.#edits;
         const parts = [
-            crop ? "Only what is in the box" : "The whole model",
+            crop
+                ? "Only what is in the box"
+                : this.#kind === "surface"
+                  ? "What the cameras see well"
+                  : "The whole model",
             maxLevel !== undefined && `up to level ${maxLevel}`,
             up && "levelled",
             scale && "in metres",
@@ -146,11 +156,15 @@ export class Download {
     }
 
     #show() {
-        // A method's own file would hold all that was cropped away.
-        const isEdited = Object.values(this.#edits).some((edit) => edit !== undefined);
+        // These would hold more than is shown.
+        /** @type {Record<string, boolean>} */
+        const isUnfit = {
+            own: Object.values(this.#edits).some((edit) => edit !== undefined),
+            surface: this.#edits.max_level !== undefined,
+        };
         const options = [...this.#format.options];
         for (const option of options)
-            option.disabled = isEdited && this.#scene.format_kinds[option.value] === "own";
+            option.disabled = isUnfit[this.#scene.format_kinds[option.value]];
         if (this.#format.selectedOptions[0].disabled)
             this.#format.selectedIndex = options.findIndex((option) => !option.disabled);
         setText(

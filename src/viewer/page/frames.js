@@ -89,6 +89,8 @@ export class Frames {
         const one = { ...cam, lens: [fx, fy, cx - x + 0.5, cy - y + 0.5], width: 1, height: 1 };
         const response = await ask("depth", {
             ...frameParameters(one, 1, 1),
+            // The mean would hang in the air between an edge and what is behind it.
+            median: 1,
             crop: this.#options.crop,
             max_level: this.#options.max_level,
         });
