@@ -236,6 +236,30 @@ static void an_empty_box_is_refused_and_leaves_no_file(void **state)
     }
 }
 
+/* It cancels once the depths have been fused. */
+static bool follow_progress(void *user, double share, mote_error *err)
+{
+    double *last = user;
+    assert_true(share >= *last && share < *last + 0.25);
+    *last = share;
+    return share < 0.75 || FAIL_USAGE(err, "it was cancelled; start again");
+}
+
+static void progress_rises_until_it_is_cancelled(void **state)
+{
+    (void)state;
+    ball_scene scene = {{usual_ball}, .cameras = CAMERAS};
+    surface_source views = ball_views(&scene);
+    double share = 0;
+    views.report = follow_progress;
+    views.user = &share;
+    file_path file = scratch_path("cancelled.ply");
+    surface_options options = {MESH_FORMAT_PLY, .resolution = RESOLUTION};
+    assert_refused(surface_export(&views, &options, file.text, &test_error), MOTE_ERROR_USAGE,
+                   "cancelled");
+    assert_false(path_is_file(file.text));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +273,7 @@ int main(void)
         cmocka_unit_test(edits_apply_in_order),
         cmocka_unit_test(a_cloud_has_its_count_and_covers_the_ball),
         cmocka_unit_test(an_empty_box_is_refused_and_leaves_no_file),
+        cmocka_unit_test(progress_rises_until_it_is_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

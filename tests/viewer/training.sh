@@ -34,6 +34,7 @@ watching_changes_nothing() {
         train_until "$step"
         look_around
     done
+    get 'model?format=stl'
     await has_score_at 31
     psnr=$(jq last.psnr "$out")
     post checkpoint
