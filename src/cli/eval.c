@@ -2,8 +2,11 @@
 #include "api/model.h"
 #include "base/alloc.h"
 #include "cli/cli.h"
+#include "cli/comparison.h"
 #include "cli/output.h"
 #include "cli/signals.h"
+#include "run/folder.h"
+#include "run/metrics.h"
 #include "run/protocol.h"
 
 #include <math.h>
@@ -43,7 +46,14 @@ static json_t *describe_protocol(const config *cfg, const protocol_setting *used
     return facts;
 }
 
-static bool print_json(const mote_model *model, const evaluation *result, mote_error *err)
+static bool is_held_out(const mote_model *model)
+{
+    return model->data.set->held_out_count && !model->trained_on;
+}
+
+/* Gives NULL for want of memory, as output_json() takes it. */
+static bool describe(const mote_model *model, const evaluation *result, json_t **out,
+                     mote_error *err)
 {
     const device_scene *scene = &model->scene;
     const dataset *data = model->data.set;
@@ -62,16 +72,14 @@ static bool print_json(const mote_model *model, const evaluation *result, mote_e
     json_t *rest =
         json_pack("{s:o*, s:I, s:b, s:o*, s:i, s:s, s:o, s:o}", "step",
                   is_run ? json_integer(model->step) : NULL, scene->method->size_unit,
-                  (json_int_t)scene->host.registry.rows, "held_out",
-                  data->held_out_count && !model->trained_on, "trained_on",
-                  is_run ? json_integer((json_int_t)model->trained_on) : NULL, "downscale",
-                  (int)data->downscale, "background",
+                  (json_int_t)scene->host.registry.rows, "held_out", is_held_out(model),
+                  "trained_on", is_run ? json_integer((json_int_t)model->trained_on) : NULL,
+                  "downscale", (int)data->downscale, "background",
                   config_find(&scene->cfg, model->step, SETTING_NAME(eval, background))->value,
                   "protocol", describe_protocol(&scene->cfg, used), "views", views);
-    if (json_object_update_new(facts, rest) == 0)
-        return output_json(facts, err);
+    *out = json_object_update_new(facts, rest) == 0 ? json_incref(facts) : NULL;
     json_decref(facts);
-    return output_json(NULL, err);
+    return true;
 }
 
 static void print_pair(double psnr, double ssim)
@@ -101,19 +109,98 @@ static void print_table(const evaluation *result)
     print_row((int)width, "mean", &result->mean);
 }
 
-static bool run(const arguments *args, mote_error *err)
+/* The caller frees the result's views either way. */
+static bool score(mote_model *model, const arguments *args, evaluation *result, mote_error *err)
 {
-    TRY(signals_watch_without_pausing(err));
-    mote_model *model = open_model_argument(args, err);
-    TRY(model);
     data_source source = {arguments_value(args, &data_option),
                           arguments_value(args, &accept_changed_data_option)};
     picture_folders folders = {arguments_value(args, &images_option),
                                arguments_value(args, &pairs_option)};
+    return model_score(model, &source, &folders, result, err);
+}
+
+typedef struct contest {
+    const arguments *args;
+    text_buffer first_photos; /* the names and sizes of those that the first was scored on */
+} contest;
+
+static bool check_same_photos(contest *all, const mote_model *model, mote_error *err)
+{
+    const dataset *data = model->data.set;
+    text_buffer own = {0}, *photos = all->first_photos.length ? &own : &all->first_photos;
+    for (const dataset_view *view = data->views; view < data->views + data->view_count; view++)
+        if (view->held_out || !data->held_out_count)
+            text_add(photos, "%s %ux%u\n", view->name, view->camera.width, view->camera.height);
+    bool ok = text_check(photos, err);
+    if (ok && strcmp(text_string(photos), text_string(&all->first_photos)) != 0)
+        notice(&model->log,
+               "%s is scored on other photos than %s, or at another size; to compare them, give "
+               "--downscale or -s data.holdout",
+               model->path.text, all->args->operand);
+    text_free(&own);
+    return ok;
+}
+
+static double training_seconds(const mote_model *model)
+{
+    run_folder run;
+    mote_progress logged;
+    mote_error ignored;
+    bool is_known = model->step != BASE_STEP && run_folder_name(&run, model->path.text, &ignored) &&
+                    metrics_read_to(run.metrics.text, model->step, NULL, &logged, &ignored) &&
+                    logged.step >= 0;
+    return is_known ? logged.seconds : NAN;
+}
+
+static bool score_contender(void *user, contender *out, mote_error *err)
+{
+    contest *all = user;
+    mote_model *model = open_model_at(out->path, all->args, err);
+    TRY(model);
+    const device_scene *scene = &model->scene;
     evaluation result;
-    bool ok = model_score(model, &source, &folders, &result, err);
+    bool ok = score(model, all->args, &result, err) && check_same_photos(all, model, err);
+    if (ok) {
+        *out = (contender){out->path,
+                           scene->method,
+                           NULL,
+                           model->step,
+                           scene->host.registry.rows,
+                           training_seconds(model),
+                           result.mean.psnr,
+                           result.mean.ssim,
+                           .is_held_out = is_held_out(model)};
+        ok = config_copy(&out->cfg, &scene->cfg, err) && describe(model, &result, &out->facts, err);
+    }
+    free(result.views);
+    mote_model_close(&model);
+    return ok;
+}
+
+static bool compare(const arguments *args, mote_error *err)
+{
+    if (arguments_value(args, &images_option) || arguments_value(args, &pairs_option))
+        return FAIL_USAGE(err,
+                          "--images and --pairs hold the pictures of one model; score each alone");
+    contest all = {.args = args};
+    bool ok = compare_runs(args->operands, args->operand_count, score_contender, &all,
+                           arguments_value(args, &json_option), err);
+    text_free(&all.first_photos);
+    return ok;
+}
+
+static bool run(const arguments *args, mote_error *err)
+{
+    TRY(signals_watch_without_pausing(err));
+    if (args->operand_count > 1)
+        return compare(args, err);
+    mote_model *model = open_model_argument(args, err);
+    TRY(model);
+    evaluation result;
+    json_t *facts;
+    bool ok = score(model, args, &result, err);
     if (ok && arguments_value(args, &json_option))
-        ok = print_json(model, &result, err);
+        ok = describe(model, &result, &facts, err) && output_json(facts, err);
     else if (ok)
         print_table(&result);
     free(result.views);
@@ -123,9 +210,9 @@ static bool run(const arguments *args, mote_error *err)
 
 const command eval_command = {
     .name = "eval",
-    .synopsis = "RUN|MODEL [--data DATASET] [OPTION]...",
+    .synopsis = "RUN|MODEL... [--data DATASET] [OPTION]...",
     .summary = "Score a run or a model on held-out photographs.",
-    .operand = OPERAND_NEEDED,
+    .operand = OPERAND_SEVERAL,
     .options = (const option *const[]){&data_option, &downscale_option, &protocol_option,
                                        &color_corrected_option, &images_option, &pairs_option,
                                        &json_option, &from_option, &accept_changed_data_option,

@@ -1,6 +1,7 @@
 /* mote info. */
 
 #include "cli/cli.h"
+#include "cli/comparison.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "dataset/layouts/detect.h"
@@ -96,8 +97,44 @@ static bool show_run(const arguments *args, const mote_log *log, mote_error *err
     return ok;
 }
 
+static bool read_contender(void *user, contender *out, mote_error *err)
+{
+    run_folder folder;
+    TRY(run_folder_name(&folder, out->path, err));
+    if (!run_folder_holds_run(&folder))
+        return FAIL_USAGE(err,
+                          "%s is no run, and only runs are compared; describe it alone, or compare "
+                          "models with \"mote eval\"",
+                          out->path);
+    run_summary summary;
+    mote_log log = output_log(true);
+    bool ok = run_summary_read(&summary, out->path, arguments_from_step(user), &log, err);
+    if (ok) {
+        const mote_progress *now = &summary.progress;
+        *out = (contender){out->path,
+                           run_config_method(&summary.cfg),
+                           summary.state,
+                           now->step,
+                           now->size,
+                           now->seconds,
+                           now->psnr,
+                           now->ssim,
+                           !now->scored_training_photos,
+                           .facts = describe_run(&summary)};
+        ok = config_copy(&out->cfg, &summary.cfg, err);
+    }
+    run_summary_free(&summary);
+    return ok;
+}
+
 static bool run(const arguments *args, mote_error *err)
 {
+    if (args->operand_count > 1)
+        return arguments_expect_only(args,
+                                     (const option *const[]){&json_option, &from_option, NULL},
+                                     "several runs", err) &&
+               compare_runs(args->operands, args->operand_count, read_contender, (void *)args,
+                            arguments_value(args, &json_option), err);
     const char *path = args->operand;
     bool as_json = arguments_value(args, &json_option);
     mote_log log = output_log(true);
@@ -119,9 +156,9 @@ static bool run(const arguments *args, mote_error *err)
 
 const command info_command = {
     .name = "info",
-    .synopsis = "PATH [--json] [--plot FILE.png] [--from STEP]",
+    .synopsis = "PATH|RUN... [--json] [--plot FILE.png] [--from STEP]",
     .summary = "Describe a dataset, a run, a model or a mesh.",
-    .operand = OPERAND_NEEDED,
+    .operand = OPERAND_SEVERAL,
     .options =
         (const option *const[]){&json_option, &plot_option, &from_option, &help_option, NULL},
     .run = run,

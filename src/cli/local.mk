@@ -2,6 +2,7 @@ mote_SOURCES += \
 	%D%/bench.c \
 	%D%/cells.c \
 	%D%/cli.h \
+	%D%/comparison.c %D%/comparison.h \
 	%D%/config.c \
 	%D%/convert.c \
 	%D%/devices.c \

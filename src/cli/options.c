@@ -265,15 +265,20 @@ void options_print_help(FILE *out, const option *const *allowed)
     }
 }
 
-mote_model *open_model_argument(const arguments *args, mote_error *err)
+mote_model *open_model_at(const char *path, const arguments *args, mote_error *err)
 {
     return mote_model_open(
-        &(mote_model_params){.path = args->operand,
+        &(mote_model_params){.path = path,
                              .from_step = arguments_from_step(args),
                              .settings = (const char *const *)args->settings,
                              .device = arguments_value(args, &device_option),
                              .log = output_log(arguments_value(args, &quiet_option))},
         err);
+}
+
+mote_model *open_model_argument(const arguments *args, mote_error *err)
+{
+    return open_model_at(args->operand, args, err);
 }
 
 bool read_level_argument(const arguments *args, level_choice *levels, mote_error *err)

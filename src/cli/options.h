@@ -74,6 +74,8 @@ void options_print_help(FILE *out, const option *const *allowed);
 
 /* The run or model that the operand, --from, -s and -d describe. */
 mote_model *open_model_argument(const arguments *args, mote_error *err);
+/* The same for one of several operands. */
+mote_model *open_model_at(const char *path, const arguments *args, mote_error *err);
 
 /* What --max-level asks for. */
 bool read_level_argument(const arguments *args, level_choice *levels, mote_error *err);

@@ -247,6 +247,8 @@ typedef struct method_type {
     const char *(*resolve_setting)(const void *self, const char *name);
     /* Refuses settings that do not suit the model or the device, before any work. */
     bool (*check)(void *self, mote_error *err);
+    /* Whether the model still grows at a step, of which only the index and the progress are set. */
+    bool (*is_growing)(const void *self, const training_step *step);
     /* Frees host memory that can be worked out again. */
     void (*free_caches)(void *self);
     /* The splats that the latest render drew. */

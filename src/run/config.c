@@ -8,11 +8,12 @@
 #include <string.h>
 
 /*
- * Release 0.1.0 stored runs without these settings. These values read a dataset as it did. Every
+ * Release 0.1.0 stored runs without these settings. These values go on as it did. Every
  * other setting added since has its behaviour as the default.
  */
 static const char *const migration_from_0_1_0[] = {
-    "data.edition=1", "data.colour=stored", "data.check=false", "device.arithmetic=exact", NULL};
+    "data.edition=1",          "data.colour=stored",          "data.check=false",
+    "device.arithmetic=exact", "checkpoint.keep_early=false", NULL};
 
 static bool add_pairs(assignment_list *list, const char *const *pairs, mote_error *err)
 {

@@ -184,17 +184,16 @@ bool run_folder_reserves(const char *file)
     return false;
 }
 
-bool run_folder_prune(const run_folder *run, int64_t keep, mote_error *err)
+bool run_folder_prune(const run_folder *run, const step_list *list, size_t keep, int64_t spared,
+                      mote_error *err)
 {
-    step_list list;
-    bool ok = run_folder_list_checkpoints(run, &list, err);
-    for (size_t i = 0; ok && keep && i + (size_t)keep < list.count; i++) {
+    for (size_t i = 0; i + keep < list->count; i++) {
         file_path file;
-        ok = run_checkpoint_path(run, list.steps[i], &file, err) &&
-             (path_is_write_protected(file.text) || file_remove(file.text, err));
+        TRY(run_checkpoint_path(run, list->steps[i], &file, err) &&
+            (list->steps[i] == spared || path_is_write_protected(file.text) ||
+             file_remove(file.text, err)));
     }
-    free(list.steps);
-    return ok;
+    return true;
 }
 
 static bool transfer(bool (*how)(const char *, const char *, mote_error *), const char *file,

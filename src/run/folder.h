@@ -41,8 +41,9 @@ typedef struct step_list {
 } step_list;
 
 bool run_folder_list_checkpoints(const run_folder *run, step_list *list, mote_error *err);
-/* Removes all but the latest `keep` checkpoints and the write-protected; none if that is zero. */
-bool run_folder_prune(const run_folder *run, int64_t keep, mote_error *err);
+/* Removes those listed, but for the latest `keep`, that of one step, and the write-protected. */
+bool run_folder_prune(const run_folder *run, const step_list *list, size_t keep, int64_t spared,
+                      mote_error *err);
 /* If there are checkpoints after `step`, moves them, with what belongs to them, out of the way. */
 bool run_folder_set_aside(const run_folder *run, int64_t step, const char *model_file,
                           const mote_log *log, mote_error *err);

@@ -97,6 +97,9 @@ static const setting checkpoint_table[] = {
      .help = "Steps between checkpoints; with 0, only when a run starts and stops."},
     {SETTING(checkpoint_settings, keep, INTEGER, "3"), RANGE(0, 1e6),
      .help = "How many of the latest checkpoints are kept; with 0, all."},
+    {SETTING(checkpoint_settings, keep_early, FLAG, "true"),
+     .help = "Also keep a checkpoint to branch from, three quarters of the way through the model's "
+             "growth. With checkpoint.every = 0, none is written for that."},
 };
 
 static const setting eval_table[] = {

@@ -39,6 +39,7 @@ enum {
 
 typedef struct checkpoint_settings {
     int64_t every, keep;
+    bool keep_early;
 } checkpoint_settings;
 
 typedef struct eval_settings {

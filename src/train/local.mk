@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/batch.c %D%/batch.h \
+	%D%/branch_point.c %D%/branch_point.h \
 	%D%/communicator.c %D%/communicator.h \
 	%D%/feed.c \
 	%D%/idle_settings.c %D%/idle_settings.h \

@@ -4,6 +4,7 @@
 #include "eval/evaluate.h"
 #include "run/metrics.h"
 #include "run/model_file.h"
+#include "train/branch_point.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -60,6 +61,16 @@ static bool log_step(trainer *run, double loss, bool with_scores, mote_error *er
     return copy_metrics(run, err);
 }
 
+static bool prune(const trainer *run, mote_error *err)
+{
+    step_list saved;
+    bool ok = run_folder_list_checkpoints(run->folder, &saved, err) &&
+              run_folder_prune(run->folder, &saved, (size_t)run->checkpoints.keep,
+                               branch_point_among(run, &saved), err);
+    free(saved.steps);
+    return ok;
+}
+
 bool loop_save(trainer *run, mote_error *err)
 {
     if (run->saved_step == run->step)
@@ -67,7 +78,7 @@ bool loop_save(trainer *run, mote_error *err)
     TRY(checkpoint_write(run->folder, run->step, &run->scene.host.registry, &run->scene.cfg,
                          text_string(&run->data.manifest), err));
     run->saved_step = run->step;
-    return run_folder_prune(run->folder, run->checkpoints.keep, err);
+    return !run->checkpoints.keep || prune(run, err);
 }
 
 /* These two are for a failure outside the device, which leaves the register whole. */
@@ -118,7 +129,8 @@ static bool keep_schedule(trainer *run, mote_error *err)
     bool is_new = run->step > run->logged_step && run->step > 0;
     bool is_scored = (run->data.set->held_out_count || run->data.set->scores_training_photos) &&
                      (finishes || (is_new && is_due(run->step, run->eval.every)));
-    bool saves = finishes || run->saved_step < 0 || is_due(run->step, run->checkpoints.every);
+    bool saves = finishes || run->saved_step < 0 || is_due(run->step, run->checkpoints.every) ||
+                 branch_point_is_due(run);
     if (!is_scored && !saves && !is_due(run->step, run->train.log_every))
         return true;
     double loss;

@@ -85,6 +85,32 @@ training_photos_are_owned_up_to() {
     json '.held_out and .protocol.departures == ["holdout"]'
 }
 
+runs_are_compared() {
+    train first --steps 2
+    mote resume first -o 'sécond' --steps 4 -s splat.scales_lr=0.01
+    score 'sécond' >alone
+    mote eval first 'sécond' first/model.ply --data "$scene" --json
+    json '.settings == {"train.steps": ["2", "4", null], "splat.scales_lr": ["0.005", "0.01", null]}'
+    json "(.runs[1] | {psnr, ssim, views}) == $(cat alone) and .runs[2].seconds == null and
+        .runs[0].bytes == $(wc -c <first/model.ply)"
+    mote eval first 'sécond'
+    not says 'other photos'
+    prints '^2  sécond     4  [0-9]+ splats +[0-9.]+ KiB +[0-9:]+ +[0-9.]+ +0[.][0-9]+$'
+    prints '^1  first      2  '
+    prints '^splat.scales_lr  0.005  0.01$'
+    train all --steps 1 -s data.holdout=all
+    mote eval first all
+    says 'all is scored on other photos than first'
+    mote info first all
+    prints '^2  all +finished +1 .* [*][0-9.]+ '
+    prints '^data.holdout +every 8 +all$'
+    train named --steps 1 -s data.holdout=view-00001.png,view-00002.png,view-00003.png
+    mote info first named
+    prints '^data.holdout +every 8  [.]{3}view-00002.png,view-00003.png$'
+    refuses 2 'only runs are compared' info first first/model.ply
+    refuses 2 'one model' eval first all --images pictures
+}
+
 all_trains_and_scores() {
     train run --steps 1 -s data.holdout=all
     says '9 of up to 48x36 for training, 0 held out'
@@ -129,6 +155,7 @@ check 'a protocol is its ingredients, and each can be overruled' inria_is_its_in
 check 'eval.background takes any colour' backgrounds_can_be_chosen
 check 'a protocol takes the photos in images_N' supplied_photos_are_used
 check 'scoring photos that a run trained on is reported' training_photos_are_owned_up_to
+check 'several runs are compared' runs_are_compared
 check 'data.holdout = all' all_trains_and_scores
 check 'the nerfstudio protocol splits a transforms.json by fraction' nerfstudio_splits_by_layout
 check 'colour-corrected scores repeat, and leave training alone' colours_are_corrected

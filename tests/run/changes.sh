@@ -138,6 +138,20 @@ rewinding_drops_later_changes() {
     info_is run/set-aside/1 '.step == 40 and (.history | length) == 1'
 }
 
+# Growth ends at step 20, so 14 is the last that lies within three quarters of it.
+early_checkpoint_is_kept() {
+    set -- -s checkpoint.keep_early=true -s splat.stop_split_at=20 -s checkpoint.every=8 \
+        -s checkpoint.keep=2
+    train run "$@" --stop-at 10
+    mote resume run --stop-at 25
+    mote resume run
+    info_is run '[.checkpoints[].step] == [14, 32, 40]'
+    mote resume run --from 14 -o branch -s splat.stop_split_at=0
+    other_model run branch
+    train rigid "$@" -s splat.stop_split_at=0 -s train.log_every=4
+    info_is rigid '[.checkpoints[].step] == [28, 32, 40]'
+}
+
 checkpoints_follow_settings() {
     train run -s checkpoint.every=7 --stop-at 30
     info_is run '[.checkpoints[].step] == [21, 28, 30]'
@@ -186,6 +200,7 @@ check 'a stretched recipe equals its replay' stretching_replays
 check 'a run that is ended where it paused gets its scores' shortened_run_is_scored
 check 'a branch leaves its run alone' branch_leaves_run_alone
 check '--from in place drops later changes, and sets later files aside' rewinding_drops_later_changes
+check 'a checkpoint from before growth ends is kept' early_checkpoint_is_kept
 check 'checkpoint.every and checkpoint.keep' checkpoints_follow_settings
 check 'examples/lr-sweep prints a table of scores' sweep_prints_scores
 check 'a setting that can have no effect is pointed out' idle_settings_are_pointed_out

@@ -127,6 +127,13 @@ uint32_t octree_cap(const octree_model *model)
     return (uint32_t)MIN(wanted ? MIN(wanted, drawable) : drawable, model->host->memory.model_cap);
 }
 
+static bool is_growing(const void *self, const training_step *step)
+{
+    const octree_settings *settings = &((const octree_model *)self)->settings;
+    return schedule_position(settings->common.schedule_steps, settings->common.scale_schedule,
+                             step) < settings->refine_until;
+}
+
 const method_type octree_method = {
     .name = "octree",
     .size_unit = "anchors",
@@ -146,6 +153,7 @@ const method_type octree_method = {
     .backward = octree_backward,
     .update = octree_update,
     .refine = octree_refine,
+    .is_growing = is_growing,
     .batches = &octree_batches,
     .resolve_setting = resolve_setting,
     .check = check,

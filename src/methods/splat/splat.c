@@ -59,6 +59,13 @@ uint32_t splat_cap(const splat_model *model)
 static const splat_file_interface files = {splat_describe_file, splat_follow_start_file,
                                            splat_align_to_dataset};
 
+static bool is_growing(const void *self, const training_step *step)
+{
+    const splat_settings *settings = &((const splat_model *)self)->settings;
+    return schedule_position(settings->common.schedule_steps, settings->common.scale_schedule,
+                             step) < settings->stop_split_at;
+}
+
 const method_type splat_method = {
     .name = "splat",
     .size_unit = "splats",
@@ -78,6 +85,7 @@ const method_type splat_method = {
     .backward = splat_backward,
     .update = splat_update,
     .refine = splat_refine,
+    .is_growing = is_growing,
     .batches = &splat_batches,
     .offer_splats = splat_offer,
 };

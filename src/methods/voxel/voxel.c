@@ -123,6 +123,12 @@ static world_box mesh_bounds(const void *self)
     return model->frame.subject;
 }
 
+static bool is_growing(const void *self, const training_step *step)
+{
+    const voxel_settings *settings = &((const voxel_model *)self)->settings;
+    return voxel_schedule_step(settings, step) / settings->upsample_every < settings->stages - 1;
+}
+
 const method_type voxel_method = {
     .name = "voxel",
     .size_unit = "voxels",
@@ -143,6 +149,7 @@ const method_type voxel_method = {
     .backward = voxel_backward,
     .update = voxel_update,
     .refine = voxel_refine,
+    .is_growing = is_growing,
     .rays = &voxel_rays,
     .fit_settings = fit_settings,
     .resolve_setting = resolve_setting,
