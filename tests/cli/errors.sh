@@ -131,7 +131,7 @@ occupied_output() {
         refuses 2 "$place already exists" train "$scene" -o "$place" --continue
     done
     refuses 1 'cannot create the folder file' train "$scene" -q -o file/run
-    refuses 1 'cannot create the folder file' render run --orbit 1 --size 8x8 -o file
+    refuses 1 'cannot create the folder file' render run --orbit 1 --size 8x8 -q -o file
 }
 
 # Neither a download in progress nor another program's checkpoints are mote's own debris.

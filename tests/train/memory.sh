@@ -91,7 +91,7 @@ small_device_sets_budget() {
     train greedy --max-memory 100G --stop-at 0
     # A splat's widest array, of 48 floats, must fit in one buffer of 256 MiB.
     [ "$(sed -n 's/^model_cap = //p' greedy/config.ini)" -le $((256 * 1024 * 1024 / 192)) ]
-    refuses 3 'is needed, but' render run --orbit 1 --size 8000x8000 -o frames
+    refuses 3 'is needed, but' render run --orbit 1 --size 8000x8000 -q -o frames
 }
 
 memory_in_use_is_left_alone() {

@@ -8,6 +8,7 @@
 #include "formats/splats/decimate.h"
 #include "formats/splats/regions.h"
 #include "formats/splats/sog.h"
+#include "geometry/box.h"
 #include "geometry/quaternion.h"
 
 #include <inttypes.h>
@@ -26,20 +27,13 @@ enum {
     SORTED_RUN = 2,
 };
 
-typedef struct bound {
-    vec3 low, high;
-} bound;
-
-static const bound empty_bound = {{INFINITY, INFINITY, INFINITY},
-                                  {-INFINITY, -INFINITY, -INFINITY}};
-
 typedef struct splat_run {
     uint32_t offset, count;
 } splat_run;
 
 typedef struct leaf {
     splat_run runs[MAX_LOD_LEVELS];
-    bound box; /* of all levels */
+    world_box box; /* of all levels */
     uint32_t depth;
 } leaf;
 
@@ -83,7 +77,7 @@ static bool cut_leaves(region *part, kd_point *centres, splat_run run, uint32_t 
         grow_array(part->leaves, &part->leaf_capacity, part->leaf_count + 1, sizeof *leaves, err);
     TRY(leaves);
     part->leaves = leaves;
-    leaves[part->leaf_count++] = (leaf){{run}, empty_bound, depth};
+    leaves[part->leaf_count++] = (leaf){{run}, EMPTY_BOX, depth};
     return kd_sort(points, run.count, SORTED_RUN, err);
 }
 
@@ -108,13 +102,13 @@ static void free_region(region *part)
 
 /* Its levels. */
 
-static bound bound_union(bound a, bound b)
+static world_box box_union(world_box a, world_box b)
 {
-    return (bound){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
+    return (world_box){vec3_min(a.low, b.low), vec3_max(a.high, b.high)};
 }
 
 /* The format takes a splat for a turned box, with half-sides of one standard deviation. */
-static bound splat_bound(const splat_cloud *splats, size_t row)
+static world_box splat_bound(const splat_cloud *splats, size_t row)
 {
     vec3 rows[3], sides = splat_deviations(splats, row),
                   centre = vec3_load(splats->means + 3 * row);
@@ -122,7 +116,7 @@ static bound splat_bound(const splat_cloud *splats, size_t row)
     for (size_t i = 0; i < 3; i++)
         rows[i] = (vec3){fabs(rows[i].x), fabs(rows[i].y), fabs(rows[i].z)};
     vec3 reach = vec3_dots(rows, sides);
-    return (bound){vec3_sub(centre, reach), vec3_add(centre, reach)};
+    return (world_box){vec3_sub(centre, reach), vec3_add(centre, reach)};
 }
 
 /* Makes the region's level of a leaf, at the start of the run of its previous one. */
@@ -135,7 +129,7 @@ static bool make_leaf_level(void *user, size_t index, mote_error *err)
     TRY(!part->level || splats_decimate(&splats, finer.count - finer.count / 2, err));
     own->runs[part->level] = (splat_run){finer.offset, splats.header.count};
     for (size_t row = 0; row < splats.header.count; row++)
-        own->box = bound_union(own->box, splat_bound(&splats, row));
+        own->box = box_union(own->box, splat_bound(&splats, row));
     return true;
 }
 
@@ -205,7 +199,7 @@ static void add_corner(text_buffer *json, const char *start, vec3 corner)
 }
 
 /* A node's bound comes last in its text, since it follows from what the node holds. */
-static bound close_node(text_buffer *json, const char *end_of_content, bound box)
+static world_box close_node(text_buffer *json, const char *end_of_content, world_box box)
 {
     bool is_empty = box.low.x > box.high.x;
     text_add(json, "%s", end_of_content);
@@ -216,13 +210,14 @@ static bound close_node(text_buffer *json, const char *end_of_content, bound box
 }
 
 /* Adds the node of this depth that starts with the leaf *next, and passes all its leaves. */
-static bound add_leaves(text_buffer *json, const region *part, uint32_t depth, const leaf **next)
+static world_box add_leaves(text_buffer *json, const region *part, uint32_t depth,
+                            const leaf **next)
 {
     if ((*next)->depth > depth) {
         text_add(json, "{\"children\":[");
-        bound first = add_leaves(json, part, depth + 1, next);
+        world_box first = add_leaves(json, part, depth + 1, next);
         text_add(json, ",");
-        return close_node(json, "]", bound_union(first, add_leaves(json, part, depth + 1, next)));
+        return close_node(json, "]", box_union(first, add_leaves(json, part, depth + 1, next)));
     }
     const leaf *own = (*next)++;
     text_add(json, "\n{\"lods\":{");
@@ -233,15 +228,16 @@ static bound add_leaves(text_buffer *json, const region *part, uint32_t depth, c
 }
 
 /* Writes the chunks of a run of regions, and adds their node to the tree. */
-static bool write_regions(stream *job, uint32_t first, uint32_t count, bound *box, mote_error *err)
+static bool write_regions(stream *job, uint32_t first, uint32_t count, world_box *box,
+                          mote_error *err)
 {
     if (count > 1) {
-        bound halves[2];
+        world_box halves[2];
         text_add(&job->tree, "{\"children\":[");
         TRY(write_regions(job, first, count / 2, &halves[0], err));
         text_add(&job->tree, ",");
         TRY(write_regions(job, first + count / 2, count - count / 2, &halves[1], err));
-        *box = close_node(&job->tree, "]", bound_union(halves[0], halves[1]));
+        *box = close_node(&job->tree, "]", box_union(halves[0], halves[1]));
         return true;
     }
     region part = {0};
@@ -342,8 +338,8 @@ static bool write_streamed_sog(splat_output *out, mote_error *err)
     bool ok = folder_create(job.folder.text, err) &&
               region_store_fill(&job.store, out,
                                 options->lod_chunk ? options->lod_chunk : USUAL_CHUNK, err) &&
-              write_regions(&job, 0, job.store.count, &(bound){0}, err) && write_sky(&job, err) &&
-              write_index(&job, index.text, err);
+              write_regions(&job, 0, job.store.count, &(world_box){0}, err) &&
+              write_sky(&job, err) && write_index(&job, index.text, err);
     ok = output_group_finish(&job.files, ok, err);
     if (ok)
         remove_stale_chunks(&job, old_index);
