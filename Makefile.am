@@ -50,6 +50,7 @@ nobase_dist_doc_DATA = \
 	docs/portability.md \
 	docs/ranks.md \
 	docs/sky.md \
+	docs/solver.md \
 	docs/splats.md \
 	docs/viewer.md \
 	docs/voxel.md \

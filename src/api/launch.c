@@ -148,7 +148,8 @@ static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *l
     text_buffer text = {0};
     bool ok = run_config_format(&run->scene.cfg, &text, err) &&
               (file_holds(target->config.text, &text) ||
-               file_write_all(target->config.text, text.data, text.length, err));
+               file_write_all(target->config.text, text.data, text.length, err)) &&
+              (!job->is_new || file_remove(target->request.text, err));
     text_free(&text);
     return ok;
 }

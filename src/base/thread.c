@@ -138,12 +138,19 @@ static void work_through(void *argument)
     monitor_leave(loop->guard);
 }
 
+static _Atomic size_t thread_limit;
+
+void parallel_limit(size_t threads)
+{
+    thread_limit = threads;
+}
+
 bool parallel_for(size_t count, bool (*task)(void *user, size_t index, mote_error *err), void *user,
                   mote_error *err)
 {
     shared_loop loop = {task, user, monitor_create(err), 0, count, err};
     TRY(loop.guard);
-    size_t processors = system_processor_count();
+    size_t limit = thread_limit, processors = limit ? limit : system_processor_count();
     size_t workers = MIN(MIN(processors, MAX_WORKERS), count);
     thread *others[MAX_WORKERS] = {0};
     mote_error ignored; /* a worker that cannot start only costs time */

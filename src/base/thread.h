@@ -29,5 +29,7 @@ void monitor_wake_all(monitor *guard);
  */
 bool parallel_for(size_t count, bool (*task)(void *user, size_t index, mote_error *err), void *user,
                   mote_error *err);
+/* From now on and for the whole process, on no more threads than this. Zero sets no limit. */
+void parallel_limit(size_t threads);
 
 #endif

@@ -45,4 +45,7 @@ bool view_open_photos(mote_model *model, const char *dataset_path, mote_error *e
 /* Serves the model until a signal ends the command. */
 bool view_until_signal(viewer *server, mote_model *model, mote_error *err);
 
+/* prepare.c: the on_progress of a preparation, whose user is a progress_meter. */
+bool progress_of_preparation(void *user, const char *unit, int64_t done, int64_t total);
+
 #endif

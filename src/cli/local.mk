@@ -10,6 +10,7 @@ mote_SOURCES += \
 	%D%/eval.c \
 	%D%/export.c \
 	%D%/export_surface.c %D%/export_surface.h \
+	%D%/footage.c %D%/footage.h \
 	%D%/info.c \
 	%D%/info_dataset.c \
 	%D%/info_mesh.c \

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/system.h"
 #include "cli/cli.h"
+#include "cli/footage.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/recovery.h"
@@ -186,8 +187,10 @@ static bool run_training(const arguments *args, const char *run, const char *dat
     bool ok = comm_init(&comm, err);
     if (ok && comm.rank > 0)
         return run_other_rank(&comm, run, &params, err);
+    footage_run footage = {0};
     if (ok) {
-        ok = open_viewer(args, folder, &control.server, err);
+        ok = footage_prepare(&footage, &run, &params, quiet, err) &&
+             open_viewer(args, folder, &control.server, err);
         ok = comm.size > 1 ? comm_barrier(&comm, ok, NULL, err) : ok;
     }
     mote_progress end;
@@ -204,7 +207,9 @@ static bool run_training(const arguments *args, const char *run, const char *dat
     if (ok && control.server && stays)
         ok = keep_viewing(control.server, folder, &params, err);
     viewer_close(&control.server);
-    return ok;
+    if (footage.was_stopped && err->message[0])
+        output_message(err->message);
+    return ok || footage.was_stopped; /* main() then dies of the signal */
 }
 
 static bool train(const arguments *args, mote_error *err)
@@ -229,8 +234,8 @@ static bool resume(const arguments *args, mote_error *err)
 
 const command train_command = {
     .name = "train",
-    .synopsis = "[DATASET] -o RUN [OPTION]...",
-    .summary = "Train a scene from posed photographs.",
+    .synopsis = "[DATASET|PHOTOS|VIDEO] -o RUN [OPTION]...",
+    .summary = "Train a scene from a dataset, a folder of photos or a video.",
     .operand = OPERAND_OPTIONAL,
     .options = (const option *const[]){&output_option, TRAINING_OPTIONS, NULL},
     .run = train,

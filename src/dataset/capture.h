@@ -69,9 +69,10 @@ typedef struct dataset_point {
 typedef struct raw_capture {
     const char *layout;
     const mote_log *log;
-    bool skip_points;      /* only its cameras are wanted */
-    bool is_first_edition; /* data.edition is 1: ignore what only later editions find */
-    char *source;          /* the file that lists the frames, for messages */
+    const char *photo_folder; /* as in dataset_params */
+    bool skip_points;         /* only its cameras are wanted */
+    bool is_first_edition;    /* data.edition is 1: ignore what only later editions find */
+    char *source;             /* the file that lists the frames, for messages */
     capture_frame *frames;
     size_t frame_count, frame_capacity;
     char **missing_names; /* of the frames that were dropped because they have no photo */

@@ -125,6 +125,7 @@ typedef struct dataset_params {
      */
     const char *holdout;
     const char *transforms_holdout; /* if given, replaces that "every 8" for a transforms.json */
+    const char *photo_folder;       /* if given, that of the photos of a COLMAP model */
     const mote_log *log;
 } dataset_params;
 

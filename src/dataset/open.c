@@ -52,6 +52,7 @@ static bool fill(dataset *data, const dataset_params *params, mote_error *err)
     raw_capture *capture = data->capture = allocate(1, sizeof *capture, err);
     TRY(capture);
     capture->log = params->log;
+    capture->photo_folder = params->photo_folder;
     capture->is_first_edition = params->is_first_edition;
     TRY(layout_read(capture, params->path, err));
     TRY(frames_match_photos(capture, err));

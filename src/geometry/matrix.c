@@ -1,5 +1,6 @@
 #include "geometry/matrix.h"
 
+#include "base/alloc.h"
 #include "base/portable_math.h"
 
 #include <stdbool.h>
@@ -145,21 +146,54 @@ double nearest_rotation(const vec3 matrix[3], vec3 rotation[3])
     return svd.values[0] + svd.values[1] + svd.values[2];
 }
 
+enum {
+    TILE = 4
+};
+
+/*
+ * Subtracts from a tile its products over all the columns before it. Each element takes them in the
+ * same order as it would alone, but the sixteen do not wait for each other.
+ */
+static void reduce_tile(double *matrix, size_t n, size_t top, size_t left)
+{
+    double rest[TILE * TILE];
+    for (size_t i = 0; i < COUNT_OF(rest); i++)
+        rest[i] = matrix[(top + i / TILE) * n + left + i % TILE];
+    for (size_t k = 0; k < left; k++) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < COUNT_OF(rest); i++)
+            rest[i] -= matrix[(top + i / TILE) * n + k] * matrix[(left + i % TILE) * n + k];
+    }
+    for (size_t i = 0; i < COUNT_OF(rest); i++)
+        matrix[(top + i / TILE) * n + left + i % TILE] = rest[i];
+}
+
+/* An element less its products from a column on. */
+static double reduced(const double *matrix, size_t n, size_t i, size_t j, size_t first)
+{
+    double rest = matrix[i * n + j];
+    for (size_t k = first; k < j; k++)
+        rest -= matrix[i * n + k] * matrix[j * n + k];
+    return rest;
+}
+
 void cholesky_factor(double *matrix, size_t n, const double *ridge, double tolerance)
 {
-    for (size_t i = 0; i < n; i++) {
-        double *row = matrix + i * n;
-        for (size_t j = 0; j <= i; j++) {
-            double rest = row[j];
-            for (size_t k = 0; k < j; k++)
-                rest -= row[k] * matrix[j * n + k];
-            if (j < i) {
-                row[j] = rest / matrix[j * n + j];
-            } else {
-                double pivot = fmax(rest, 0) + (ridge ? ridge[i] : 0);
-                /* Dividing by infinity zeroes the unknown, and its column of the factor. */
-                row[i] = pivot > tolerance * row[i] ? sqrt(pivot) : INFINITY;
-            }
+    for (size_t top = 0; top < n; top += TILE) {
+        size_t tiled = top + TILE <= n ? top : 0;
+        for (size_t left = 0; left < tiled; left += TILE) {
+            reduce_tile(matrix, n, top, left);
+            for (size_t j = left; j < left + TILE; j++)
+                for (size_t i = top; i < top + TILE; i++)
+                    matrix[i * n + j] = reduced(matrix, n, i, j, left) / matrix[j * n + j];
+        }
+        for (size_t i = top; i < MIN(top + TILE, n); i++) {
+            double *row = matrix + i * n;
+            for (size_t j = tiled; j < i; j++)
+                row[j] = reduced(matrix, n, i, j, 0) / matrix[j * n + j];
+            double pivot = fmax(reduced(matrix, n, i, i, 0), 0) + (ridge ? ridge[i] : 0);
+            /* Dividing by infinity zeroes the unknown, and its column of the factor. */
+            row[i] = pivot > tolerance * row[i] ? sqrt(pivot) : INFINITY;
         }
     }
 }

@@ -1,11 +1,10 @@
 #include "prepare/colmap_stages.h"
 
 #include "base/alloc.h"
-#include "base/link.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/vfs.h"
-#include "prepare/publish.h"
+#include "dataset/photos/mask.h"
 #include "prepare/records.h"
 #include "prepare/trees.h"
 
@@ -13,7 +12,6 @@
 
 enum {
     MAX_FEATURES = 4096,
-    MIN_PHOTOS_FOR_OPENCV = 5,
     EXHAUSTIVE_BLOCK = 12,
     PAIRS_PER_PROCESSOR = 24, /* in each run of matches_importer, which shows no progress itself */
     SMALLEST_MODEL = 10,
@@ -26,7 +24,7 @@ typedef struct pipeline {
     const photo_list *photos;
     uint64_t keys[STAGE_COUNT];
     file_path folders[STAGE_COUNT], databases[STAGE_COUNT];
-    file_path images; /* as COLMAP is to see them */
+    file_path images, masks; /* as COLMAP is to see them; the second may be an empty name */
     bool found_no_model;
 } pipeline;
 
@@ -35,30 +33,14 @@ static bool share_camera(const pipeline *work, size_t a, size_t b)
     return work->photos->items[a].camera_key == work->photos->items[b].camera_key;
 }
 
-/* How many photos have this one's camera; zero if it is not the first of them. */
-static size_t group_size(const pipeline *work, size_t first)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < work->photos->count; i++) {
-        if (i < first && share_camera(work, i, first))
-            return 0;
-        size += share_camera(work, i, first);
-    }
-    return size;
-}
-
 static word_list extraction_options(const pipeline *work, size_t first)
 {
     const prepare_params *params = work->params;
     const photo_entry *photo = &work->photos->items[first];
-    bool has_many_photos =
-        !params->separate_cameras && group_size(work, first) >= MIN_PHOTOS_FOR_OPENCV;
-    const char *model = has_many_photos ? "OPENCV" : "SIMPLE_RADIAL";
-    /* SIFT upsamples a picture first, at four times the cost. Only small ones need that. */
-    bool is_small = MAX(photo->width, photo->height) < params->feature_size * 7 / 8;
+    bool is_small = job_doubles_photo(work->job, photo->width, photo->height);
     word_list requested = {0};
     words_add(&requested, "ImageReader.camera_model=%s",
-              params->camera_model ? params->camera_model : model);
+              poses_camera_model(work->job, work->photos, first));
     words_add(&requested, "ImageReader.single_camera%s=1",
               params->separate_cameras ? "_per_image" : "");
     words_add(&requested, "SiftExtraction.use_gpu=%d", params->use_gpu);
@@ -112,12 +94,9 @@ static void find_keys(pipeline *work)
 {
     prepare_report *report = work->job->report;
     uint64_t key = key_with_text(photos_key(work->photos), report->colmap_version);
-    for (size_t i = 0; i < work->photos->count; i++) {
-        size_t size = group_size(work, i);
-        report->camera_count += work->params->separate_cameras || size;
-        if (size)
+    for (size_t i = 0; i < work->photos->count; i++)
+        if (photos_sharing_camera(work->photos, i))
             key = key_with_options(key, extraction_options(work, i));
-    }
     work->keys[STAGE_FEATURES] = key;
     key = key_with_number(key, report->matcher);
     work->keys[STAGE_MATCHES] =
@@ -175,7 +154,7 @@ static bool extract(pipeline *work, mote_error *err)
     announce(work->params->log, "finding features in %zu photos", photos->count);
     job_count(work->job, "features of photo", 0, (int64_t)photos->count);
     for (size_t first = 0; first < photos->count; first++) {
-        if (!group_size(work, first))
+        if (!photos_sharing_camera(work->photos, first))
             continue;
         text_buffer names = {0};
         for (size_t i = first; i < photos->count; i++)
@@ -186,7 +165,8 @@ static bool extract(pipeline *work, mote_error *err)
             run(work, COLMAP_EXTRACT, extraction_options(work, first),
                 (const char *[]){"--database_path", work->databases[STAGE_FEATURES].text,
                                  "--image_path", work->images.text, "--image_list_path", list.text,
-                                 NULL},
+                                 work->masks.text[0] ? "--ImageReader.mask_path" : NULL,
+                                 work->masks.text, NULL},
                 err));
     }
     return true;
@@ -216,8 +196,7 @@ static bool match(pipeline *work, mote_error *err)
     colmap_command command = matching_command(work);
     bool is_all = command == COLMAP_MATCH_ALL;
     const char *database = work->databases[STAGE_MATCHES].text;
-    announce(work->params->log, "matching each photo with %s",
-             is_all ? "every other" : "its neighbours in sequence, and with those that look alike");
+    job_announce_matching(work->job);
     word_list pairs = {0};
     bool ok = file_copy(work->databases[STAGE_FEATURES].text, database, err) &&
               (is_all || pairs_choose(work->job, work->photos, &pairs, err));
@@ -250,26 +229,35 @@ static bool needs_conversion(const photo_entry *photo)
     return photo->kind != &image_jpeg && (photo->kind != &image_png || photo->has_focal_length);
 }
 
-/* A converted copy keeps the photo's name, since COLMAP tells formats by content. */
-static bool stage_photo(void *user, size_t index, mote_error *err)
+/* COLMAP wants one for every photo, of its size, and black where it does not count. */
+static bool stage_mask(void *user, size_t index, mote_error *err)
 {
     const pipeline *work = user;
     const photo_entry *photo = &work->photos->items[index];
-    file_path place;
-    return tree_make_place(work->images.text, photo->name, &place, err) &&
-           (needs_conversion(photo) ? photo_convert(photo, &image_jpeg, place.text, err)
-                                    : link_or_copy(photo->file, place.text, err));
+    image picture = {.width = photo->width, .height = photo->height};
+    text_buffer bytes = {0};
+    file_path name, place;
+    bool ok = photo->mask ? mask_read(&picture, photo->mask, photo->mask_hides, 1, photo->width,
+                                      photo->height, err)
+                          : mask_ensure(&picture, err);
+    for (size_t i = 0; ok && i < (size_t)photo->width * photo->height; i++)
+        picture.mask[i] = picture.mask[i] > UINT8_MAX / 2 ? UINT8_MAX : 0;
+    ok = ok && image_encode_grey_png(picture.mask, photo->width, photo->height, &bytes, err) &&
+         path_format(&name, err, "%s.png", photo->name) &&
+         tree_make_place(work->masks.text, name.text, &place, err) &&
+         file_write_all(place.text, bytes.data, bytes.length, err);
+    image_free(&picture);
+    text_free(&bytes);
+    return ok;
 }
 
-/* COLMAP takes one folder, and the dataset's own may not hold these photos yet. */
-static bool stage_photos(pipeline *work, mote_error *err)
+static bool stage_masks(pipeline *work, mote_error *err)
 {
-    const photo_list *photos = work->photos;
-    work->images = work->job->images;
-    for (size_t i = 0; i < photos->count; i++)
-        if (needs_conversion(&photos->items[i]) || !photo_is_in_place(work->job, &photos->items[i]))
-            return job_fresh_folder(work->job, SCRATCH_FOLDER, &work->images, err) &&
-                   job_for_each(work->job, "laying out photo", photos->count, stage_photo, work,
+    for (size_t i = 0; i < work->photos->count; i++)
+        if (work->photos->items[i].mask)
+            return job_fresh_folder(work->job, SCRATCH_FOLDER "/" MASKS_FOLDER, &work->masks,
+                                    err) &&
+                   job_for_each(work->job, "laying out mask", work->photos->count, stage_mask, work,
                                 err);
     return true;
 }
@@ -290,7 +278,9 @@ static bool run_stages(pipeline *work, mote_error *err)
         first--;
     if (first > STAGE_FEATURES)
         announce(work->params->log, "keeping the %s found before", stage_names[first - 1]);
-    TRY(first == STAGE_COUNT || stage_photos(work, err));
+    TRY(first == STAGE_COUNT ||
+        photos_lay_out(work->job, work->photos, needs_conversion, &work->images, err));
+    TRY(first > STAGE_FEATURES || stage_masks(work, err));
     for (int stage = first; stage < STAGE_COUNT; stage++) {
         const char *name = stage_names[stage];
         double start = system_seconds();
@@ -302,7 +292,7 @@ static bool run_stages(pipeline *work, mote_error *err)
     return true;
 }
 
-bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, colmap_poses *poses,
+bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, found_poses *poses,
                        mote_error *err)
 {
     pipeline work = {.tool = tool, .job = tool->job, .params = tool->job->params, .photos = photos};
@@ -310,8 +300,8 @@ bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, colmap
         TRY(path_join(&work.folders[stage], work.job->work.text, stage_names[stage], err) &&
             path_join(&work.databases[stage], work.folders[stage].text, "database.db", err));
     find_keys(&work);
-    *poses = (colmap_poses){.models = work.folders[STAGE_POSES], .key = work.keys[STAGE_POSES]};
-    poses->is_published = record_is_current(work.job, MODEL_RECORD, poses->key);
+    poses->models = work.folders[STAGE_POSES];
+    poses_set_key(poses, work.job, work.keys[STAGE_POSES]);
     /*
      * A later attempt may have replaced the stages' results, and COLMAP would not find the same
      * model twice.
@@ -319,4 +309,18 @@ bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, colmap
     if (poses->is_published && !is_finished(&work, STAGE_POSES))
         return path_join(&poses->models, work.job->root.text, MODELS_FOLDER, err);
     return run_stages(&work, err);
+}
+
+bool colmap_has_run(const prepare_job *job)
+{
+    return tree_has(job->work.text, stage_names[STAGE_FEATURES]);
+}
+
+bool colmap_model_is_published(const colmap_tool *tool, const photo_list *photos)
+{
+    pipeline work = {.tool = tool, .job = tool->job, .params = tool->job->params, .photos = photos};
+    found_poses poses;
+    find_keys(&work);
+    poses_set_key(&poses, work.job, work.keys[STAGE_POSES]);
+    return poses.is_published;
 }

@@ -3,18 +3,14 @@
 #define MOTE_PREPARE_COLMAP_STAGES_H
 
 #include "prepare/colmap_tool.h"
-#include "prepare/job.h"
-#include "prepare/photos.h"
-
-typedef struct colmap_poses {
-    file_path models;  /* holds a folder for each model, perhaps none */
-    uint64_t key;      /* a hash of all their inputs */
-    bool is_published; /* the dataset has the model of that key */
-} colmap_poses;
+#include "prepare/poses.h"
 
 /* Runs the stages that are not up to date, with the matcher that the report names. */
-bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, colmap_poses *poses,
+bool colmap_find_poses(const colmap_tool *tool, const photo_list *photos, found_poses *poses,
                        mote_error *err);
+/* Whether it ever has on this dataset; and whether the dataset's model is its result for these. */
+bool colmap_has_run(const prepare_job *job);
+bool colmap_model_is_published(const colmap_tool *tool, const photo_list *photos);
 
 enum {
     SEQUENCE_OVERLAP = 5 /* photos that are fewer places apart are neighbours */

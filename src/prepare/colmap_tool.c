@@ -101,6 +101,7 @@ static bool check_option(const colmap_tool *tool, const char *option, mote_error
 
 bool colmap_tool_open(colmap_tool *tool, prepare_job *job, mote_error *err)
 {
+    colmap_tool_close(tool);
     *tool = (colmap_tool){.job = job};
     if (!process_find(job->params->colmap, &tool->program))
         return FAIL_DATA(err,
@@ -123,6 +124,7 @@ bool colmap_tool_open(colmap_tool *tool, prepare_job *job, mote_error *err)
     TRY(ok);
     for (const char *const *option = job->params->colmap_options; option && *option; option++)
         TRY(check_option(tool, *option, err));
+    tool->is_open = true;
     return true;
 }
 

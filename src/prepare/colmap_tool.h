@@ -15,11 +15,13 @@ typedef enum colmap_command {
 
 typedef struct colmap_tool {
     prepare_job *job;
+    bool is_open;
     file_path program;
     word_list known[COLMAP_COMMAND_COUNT]; /* options, without their dashes */
 } colmap_tool;
 
-/* Checks the user's options too, and reports the version. Close the tool either way. */
+/* Of a zeroed or closed one. Checks the user's options, and reports the version. Close it either
+ * way. */
 bool colmap_tool_open(colmap_tool *tool, prepare_job *job, mote_error *err);
 void colmap_tool_close(colmap_tool *tool);
 

@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/vfs.h"
+#include "prepare/companions.h"
 #include "prepare/incoming.h"
+#include "prepare/records.h"
 #include "prepare/trees.h"
 
 #include <string.h>
@@ -230,18 +232,21 @@ static bool choose_name(const gathering *work, const photo_entry *source, file_p
     return true;
 }
 
-/*
- * Puts the mask where docs/photos.md says that masks are sought. It never replaces one that the
- * user put there.
- */
+/* Within the dataset, where docs/photos.md says that masks are sought. */
+static bool name_mask(const char *photo, bool hides, file_path *path, mote_error *err)
+{
+    const char *base = path_base_name(photo);
+    return hides ? path_format(path, err, IMAGES_FOLDER "/%.*sdynamic_mask_%.*s.png",
+                               (int)(base - photo), photo, path_stem_length(base), base)
+                 : path_format(path, err, MASKS_FOLDER "/%s.png", photo);
+}
+
+/* It never replaces one that the user put there. */
 static bool take_mask(gathering *work, const photo_entry *source, const char *name, mote_error *err)
 {
     photo_list *masks = &work->next->contents.masks;
-    const char *base = path_base_name(name);
     file_path path, place;
-    TRY((source->mask_hides ? path_format(&path, err, IMAGES_FOLDER "/%.*sdynamic_mask_%.*s.png",
-                                          (int)(base - name), name, path_stem_length(base), base)
-                            : path_format(&path, err, MASKS_FOLDER "/%s.png", name)) &&
+    TRY(name_mask(name, source->mask_hides, &path, err) &&
         path_join(&place, work->job->root.text, path.text, err));
     if (path_exists(place.text) && !photos_find(&work->held.masks, path.text))
         return true;
@@ -398,5 +403,44 @@ bool gather_photos(prepare_job *job, source_set *sources, revision *next, mote_e
                       .keeps_all = sources->is_in_place || job->params->mode == PREPARE_ADD};
     bool ok = identify(job, sources, err) && gather(&work, err);
     contents_free(&work.held);
+    return ok;
+}
+
+/* `in_place` is the photo as it will lie in the dataset, with any mask that is there now. */
+static bool settle_mask(const prepare_job *job, const revision *next, photo_entry *photo,
+                        const photo_entry *in_place, mote_error *err)
+{
+    const char *file = in_place->mask;
+    photo->mask_hides = in_place->mask_hides;
+    if (file && path_is_within(file, job->root.text) &&
+        words_contain(&next->outgoing, file + strlen(job->root.text) + 1))
+        file = NULL;
+    for (int hides = 1; hides >= 0; hides--) {
+        file_path path;
+        TRY(name_mask(photo->name, hides, &path, err));
+        const photo_entry *own = photos_find(&next->contents.masks, path.text);
+        file = own ? own->file : file;
+        photo->mask_hides = own ? hides : photo->mask_hides;
+    }
+    if (!file)
+        return true;
+    TRY((photo->mask = copy_string(file, err)) && key_of_file(file, &photo->mask_key, err));
+    photo->mask_key = key_with_number(photo->mask_key, photo->mask_hides);
+    return true;
+}
+
+bool revision_find_masks(const prepare_job *job, revision *next, mote_error *err)
+{
+    photo_list *photos = &next->contents.photos, in_place = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < photos->count; i++) {
+        file_path file;
+        ok = path_join(&file, job->images.text, photos->items[i].name, err) &&
+             photos_add(&in_place, photos->items[i].name, file.text, err);
+    }
+    ok = ok && companion_find_masks(in_place.items, in_place.count, job->images.text, NULL, err);
+    for (size_t i = 0; ok && i < in_place.count; i++)
+        ok = settle_mask(job, next, &photos->items[i], &in_place.items[i], err);
+    photos_free(&in_place);
     return ok;
 }

@@ -29,6 +29,19 @@ bool job_poll(prepare_job *job, mote_error *err)
            FAIL_DATA(err, "stopped, with the finished stages kept; give the same command to go on");
 }
 
+bool job_doubles_photo(const prepare_job *job, uint32_t width, uint32_t height)
+{
+    return MAX(width, height) < job->params->feature_size * 7 / 8;
+}
+
+void job_announce_matching(const prepare_job *job)
+{
+    announce(job->params->log, "matching each photo with %s",
+             job->report->matcher == MATCHER_EXHAUSTIVE
+                 ? "every other"
+                 : "its neighbours in sequence, and with those that look alike");
+}
+
 void job_record_stage(prepare_job *job, prepare_stage stage, double start)
 {
     job->report->stages[stage].has_run = true;

@@ -27,6 +27,10 @@ void job_count(prepare_job *job, const char *unit, int64_t done, int64_t total);
 /* Reports progress, and fails if the caller wants to stop. */
 bool job_poll(prepare_job *job, mote_error *err);
 
+/* SIFT finds more in a picture that is doubled, at four times the cost. Only small ones need it. */
+bool job_doubles_photo(const prepare_job *job, uint32_t width, uint32_t height);
+void job_announce_matching(const prepare_job *job);
+
 /* Records that a stage has been running since a time that system_seconds() gave. */
 void job_record_stage(prepare_job *job, prepare_stage stage, double start);
 

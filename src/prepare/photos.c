@@ -2,8 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/link.h"
 #include "base/number.h"
 #include "prepare/records.h"
+#include "prepare/trees.h"
 
 #include <string.h>
 
@@ -97,11 +99,55 @@ bool photos_examine(prepare_job *job, photo_list *photos, mote_error *err)
     return job_for_each(job, "reading photo", photos->count, examine, photos, err);
 }
 
+size_t photos_sharing_camera(const photo_list *photos, size_t first)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < photos->count; i++) {
+        bool shares = photos->items[i].camera_key == photos->items[first].camera_key;
+        if (shares && i < first)
+            return 0;
+        count += shares;
+    }
+    return count;
+}
+
+typedef struct laying_out {
+    const photo_list *photos;
+    bool (*converts)(const photo_entry *);
+    const char *folder;
+} laying_out;
+
+/* A converted copy keeps the photo's name, since formats are told by content. */
+static bool lay_out_photo(void *user, size_t index, mote_error *err)
+{
+    const laying_out *work = user;
+    const photo_entry *photo = &work->photos->items[index];
+    file_path place;
+    return tree_make_place(work->folder, photo->name, &place, err) &&
+           (work->converts && work->converts(photo)
+                ? photo_convert(photo, &image_jpeg, place.text, err)
+                : link_or_copy(photo->file, place.text, err));
+}
+
+bool photos_lay_out(prepare_job *job, const photo_list *photos,
+                    bool (*converts)(const photo_entry *), file_path *folder, mote_error *err)
+{
+    *folder = job->images;
+    for (const photo_entry *photo = photos->items; photo < photos->items + photos->count; photo++)
+        if ((converts && converts(photo)) || !photo_is_in_place(job, photo))
+            return job_fresh_folder(job, SCRATCH_FOLDER "/" IMAGES_FOLDER, folder, err) &&
+                   job_for_each(job, "laying out photo", photos->count, lay_out_photo,
+                                &(laying_out){photos, converts, folder->text}, err);
+    return true;
+}
+
 uint64_t photos_key(const photo_list *photos)
 {
     uint64_t key = 0;
-    for (size_t i = 0; i < photos->count; i++)
-        key = key_with_number(key_with_text(key, photos->items[i].name),
-                              photos->items[i].content_key);
+    for (const photo_entry *photo = photos->items; photo < photos->items + photos->count; photo++) {
+        key = key_with_number(key_with_text(key, photo->name), photo->content_key);
+        if (photo->mask_key)
+            key = key_with_number(key, photo->mask_key);
+    }
     return key;
 }

@@ -11,7 +11,7 @@ typedef struct photo_entry {
     /* The key of the input that it came from, a photo or a video. Zero if that is not known. */
     uint64_t origin;
     uint64_t extraction_key; /* for a frame, the key of its video and options; else zero */
-    char *mask;              /* an input's, or NULL */
+    char *mask;              /* its file, or NULL */
     bool mask_hides;         /* it is white where the photo does not count */
 
     /* photos_examine() finds the rest. */
@@ -19,6 +19,7 @@ typedef struct photo_entry {
     uint32_t width, height;
     bool has_alpha, has_focal_length;
     uint64_t content_key;
+    uint64_t mask_key;   /* from revision_find_masks(); zero without one */
     uint64_t camera_key; /* equal for photos of one folder, size and focal length */
 } photo_entry;
 
@@ -45,7 +46,15 @@ bool photo_convert(const photo_entry *photo, const image_kind *kind, const char 
 
 /* Also sorts them by name, as COLMAP does. */
 bool photos_examine(prepare_job *job, photo_list *photos, mote_error *err);
-/* Of all names and contents. */
+/* How many have this one's camera; zero if it is not the first of them. */
+size_t photos_sharing_camera(const photo_list *photos, size_t first);
+/*
+ * A folder that holds them all under their names: the dataset's own, or else one in the scratch
+ * folder. Those for which `converts`, if given, is true become JPEG files.
+ */
+bool photos_lay_out(prepare_job *job, const photo_list *photos,
+                    bool (*converts)(const photo_entry *), file_path *folder, mote_error *err);
+/* Of all names, contents and masks. */
 uint64_t photos_key(const photo_list *photos);
 
 #endif

@@ -3,12 +3,13 @@
 #include "base/alloc.h"
 #include "base/lock.h"
 #include "base/permissions.h"
+#include "base/thread.h"
 #include "base/vfs.h"
 #include "dataset/layouts/detect.h"
 #include "dataset/open.h"
-#include "prepare/colmap_stages.h"
 #include "prepare/publish.h"
 #include "prepare/records.h"
+#include "prepare/solving.h"
 #include "prepare/trees.h"
 
 #include <string.h>
@@ -19,6 +20,7 @@ enum {
 };
 
 const char *const matcher_names[] = {"auto", "exhaustive", "sequential"};
+const char *const solver_names[] = {"auto", "builtin", "colmap"};
 const char *const stage_names[] = {"photos", "frames", "features", "matches", "poses"};
 
 static bool name_folders(prepare_job *job, mote_error *err)
@@ -83,47 +85,6 @@ static bool limit_permissions_to(prepare_job *job, const photo_list *photos,
     return permissions_limit(job->work.text, job->permissions, err);
 }
 
-static bool find_largest(const prepare_job *job, const char *models, file_path *largest,
-                         mote_error *err)
-{
-    prepare_report *report = job->report;
-    folder_listing listing;
-    TRY(folder_list(models, &listing, err));
-    bool ok = true;
-    for (size_t i = 0; ok && i < listing.count; i++) {
-        file_path folder;
-        ok = path_join(&folder, models, listing.names[i], err);
-        if (!ok || !path_is_folder(folder.text))
-            continue;
-        raw_capture model = {.skip_points = true};
-        ok = layout_read(&model, folder.text, err);
-        report->model_count++;
-        if (model.frame_count > report->placed_count) {
-            report->placed_count = model.frame_count;
-            *largest = folder;
-        }
-        capture_free(&model);
-    }
-    folder_listing_free(&listing);
-    return ok;
-}
-
-static bool check_enough_placed(const prepare_job *job, bool has_video, mote_error *err)
-{
-    const prepare_report *report = job->report;
-    if (report->placed_count &&
-        (double)report->placed_count / (double)report->photo_count >= job->params->min_placed)
-        return true;
-    return FAIL_DATA(err,
-                     "COLMAP placed only %zu of %zu photos%s; they must be sharp, overlap widely "
-                     "and show texture. Try %s%sa larger --feature-size%s, and see %s",
-                     report->placed_count, report->photo_count,
-                     report->model_count > 1 ? " in the largest of several pieces" : "",
-                     has_video ? "more --frames, " : "",
-                     report->matcher == MATCHER_EXHAUSTIVE ? "" : "--matcher exhaustive, ",
-                     report->placed_count ? " or a lower --min-placed" : "", report->log_file.text);
-}
-
 static bool read_placed(const char *model, word_list *names, mote_error *err)
 {
     raw_capture poses = {.skip_points = true};
@@ -155,7 +116,7 @@ static bool check_old_photos_placed(const prepare_job *job, const photo_list *ph
     return (double)placed >= job->params->min_placed * (double)old ||
            FAIL_DATA(
                err,
-               "COLMAP joined the new photos with only %zu of the %zu that %s has placed; add "
+               "the solver joined the new photos with only %zu of the %zu that %s has placed; add "
                "photos that overlap with those, or try --matcher exhaustive",
                placed, old, job->params->output);
 }
@@ -178,8 +139,13 @@ static bool describe_result(const prepare_job *job, const photo_list *photos, mo
     for (size_t i = 0; i < photos->count; i++)
         if (!has_photo(data, photos->items[i].name))
             words_add(&report->unplaced, "%s", photos->items[i].name);
+    findings_announce(&data->checks, job->params->output, job->params->log);
+    report->is_metric = data->is_metric;
+    report->georeference = data->georeference;
+    bool ok =
+        data->georeference.kind == GEOREFERENCE_NONE || gps_fit_dataset(data, &report->gps, err);
     dataset_close(&data);
-    return words_check(&report->unplaced, err);
+    return ok && words_check(&report->unplaced, err);
 }
 
 /* Training would go on reading that file, whatever happened to the photos and to sparse/0. */
@@ -190,10 +156,11 @@ static bool check_no_transforms_file(const prepare_job *job, mote_error *err)
         file_path file;
         TRY(path_join(&file, job->params->output, names[i], err));
         if (path_exists(file.text))
-            return FAIL_DATA(err,
-                             "%s has poses that would be used in place of COLMAP's; move it away, "
-                             "or name another folder with -o",
-                             file.text);
+            return FAIL_DATA(
+                err,
+                "%s has poses that would be used in place of the new ones; move it away, "
+                "or name another folder with -o",
+                file.text);
     }
     return true;
 }
@@ -206,7 +173,7 @@ static bool has_frames(const prepare_job *job, const source_set *sources, const 
     return sources->video_count > 0;
 }
 
-static bool reconstruct(const colmap_tool *tool, revision *next, bool has_video, mote_error *err)
+static bool reconstruct(colmap_tool *tool, revision *next, bool has_video, mote_error *err)
 {
     prepare_job *job = tool->job;
     prepare_report *report = job->report;
@@ -221,20 +188,20 @@ static bool reconstruct(const colmap_tool *tool, revision *next, bool has_video,
         (check_no_transforms_file(job, err) &&
          (publish_has_model(job) ? publish_check(job, next, err)
                                  : publish(job, next, NULL, 0, err))));
-    colmap_poses poses;
-    file_path largest;
-    TRY(check_count(photos->count, err) && colmap_find_poses(tool, photos, &poses, err) &&
-        find_largest(job, poses.models.text, &largest, err) &&
-        check_enough_placed(job, has_video, err));
-    if (poses.is_published)
+    for (size_t i = 0; i < photos->count; i++)
+        report->camera_count += job->params->separate_cameras || photos_sharing_camera(photos, i);
+    solution found;
+    TRY(check_count(photos->count, err) && revision_find_masks(job, next, err) &&
+        solve(tool, photos, has_video, &found, err));
+    if (found.poses.is_published)
         return publish_is_in_place(job, next) || publish(job, next, NULL, 0, err);
     return check_no_transforms_file(job, err) &&
            (job->params->mode != PREPARE_ADD ||
-            check_old_photos_placed(job, photos, largest.text, err)) &&
-           publish(job, next, largest.text, poses.key, err);
+            check_old_photos_placed(job, photos, found.model.text, err)) &&
+           publish(job, next, found.model.text, found.poses.key, err);
 }
 
-static bool fill_dataset(const colmap_tool *tool, source_set *sources, bool is_new, mote_error *err)
+static bool fill_dataset(colmap_tool *tool, source_set *sources, bool is_new, mote_error *err)
 {
     prepare_job *job = tool->job;
     revision next = {0};
@@ -257,6 +224,14 @@ static void remove_scratch(const prepare_job *job)
         folder_tree_remove(scratch.text, &ignored);
 }
 
+prepare_params prepare_usual_params(void)
+{
+    return (prepare_params){.feature_size = PREPARE_FEATURE_SIZE,
+                            .min_placed = 0.5,
+                            .colmap = "colmap",
+                            .ffmpeg = "ffmpeg"};
+}
+
 bool prepare_dataset(const prepare_params *params, prepare_report *report, mote_error *err)
 {
     *report = (prepare_report){0};
@@ -264,8 +239,14 @@ bool prepare_dataset(const prepare_params *params, prepare_report *report, mote_
         .params = params, .report = report, .permissions = PERMISSIONS_ALL, .unit = ""};
     if (path_exists(params->output) && !path_is_folder(params->output))
         return FAIL_DATA(err, "%s is not a folder; name a folder with -o", params->output);
+    if (params->solver == SOLVER_BUILTIN && solving_needs_colmap(params))
+        return FAIL_USAGE(err,
+                          "the built-in solver has no camera model %s; choose one such as OPENCV "
+                          "or OPENCV_FISHEYE, or --solver colmap",
+                          params->camera_model);
+    parallel_limit((size_t)params->threads);
     source_set sources = {0};
-    colmap_tool tool = {0};
+    colmap_tool tool = {.job = &job};
     file_lock lock = {0};
     /* The inputs may be the dataset's own photos, so an unfinished change is completed first. */
     bool is_new = !path_exists(params->output);
@@ -274,7 +255,7 @@ bool prepare_dataset(const prepare_params *params, prepare_report *report, mote_
               sources_find(&job, &sources, err) &&
               (sources.video_count || (params->mode == PREPARE_ADD && !is_new) ||
                check_count(sources.photos.count, err)) &&
-              colmap_tool_open(&tool, &job, err) &&
+              (!solving_needs_colmap(params) || colmap_tool_open(&tool, &job, err)) &&
               check_folder_is_ours(&job, sources.is_in_place, err) &&
               (lock.held || claim_folder(&job, &lock, err)) &&
               fill_dataset(&tool, &sources, is_new, err);
@@ -283,6 +264,7 @@ bool prepare_dataset(const prepare_params *params, prepare_report *report, mote_
     lock_release(&lock);
     colmap_tool_close(&tool);
     sources_free(&sources);
+    parallel_limit(0);
     return ok;
 }
 

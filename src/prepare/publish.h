@@ -26,7 +26,7 @@ bool publish_is_in_place(const prepare_job *job, const revision *next);
 bool publish_check(const prepare_job *job, const revision *next, mote_error *err);
 
 /*
- * `model` is a folder that COLMAP wrote, with its key, or NULL to leave the model as it is.
+ * `model` is a folder of COLMAP's files, with its key, or NULL to leave the model as it is.
  * Afterwards the revision describes the dataset, and has nothing outgoing.
  */
 bool publish(prepare_job *job, revision *next, const char *model, uint64_t model_key,
@@ -40,5 +40,7 @@ bool publish_resume(prepare_job *job, mote_error *err);
  * revision's photos are examined.
  */
 bool gather_photos(prepare_job *job, source_set *sources, revision *next, mote_error *err);
+/* Gives each photo the mask that it will have in the dataset. */
+bool revision_find_masks(const prepare_job *job, revision *next, mote_error *err);
 
 #endif

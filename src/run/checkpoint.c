@@ -193,8 +193,8 @@ bool checkpoint_choose(checkpoint *saved, const run_folder *run, const int64_t *
     return ok;
 }
 
-bool checkpoint_read_history(const checkpoint *saved, const run_folder *run, config *cfg,
-                             const mote_log *log, mote_error *err)
+static bool read_history(const checkpoint *saved, const run_folder *run, config *cfg,
+                         const mote_log *log, mote_error *err)
 {
     if (!saved->is_open) {
         assignment_list written = {0};
@@ -208,4 +208,23 @@ bool checkpoint_read_history(const checkpoint *saved, const run_folder *run, con
         return history_merge_file(cfg, run->config.text, saved->step, log, err);
     notice(log, "%s is missing; using the checkpoint's own settings", run->config.text);
     return true;
+}
+
+/* A dataset that lies within its run moves with it. */
+static bool follow_own_dataset(const run_folder *run, config *cfg, int64_t step, mote_error *err)
+{
+    const char *recorded = history_data_path(cfg, step);
+    file_path own;
+    if (path_exists(recorded) || !path_is_folder(run->dataset.text) ||
+        strcmp(path_base_name(recorded), path_base_name(run->dataset.text)) != 0)
+        return true;
+    return path_absolute(&own, run->dataset.text, err) &&
+           history_move_data(cfg, step, own.text, err);
+}
+
+bool checkpoint_read_history(const checkpoint *saved, const run_folder *run, config *cfg,
+                             const mote_log *log, mote_error *err)
+{
+    return read_history(saved, run, cfg, log, err) &&
+           follow_own_dataset(run, cfg, saved->is_open ? saved->step : 0, err);
 }

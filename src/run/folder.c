@@ -20,6 +20,8 @@ bool run_folder_name(run_folder *run, const char *root, mote_error *err)
            path_join(&run->metrics, root, "metrics.jsonl", err) &&
            path_join(&run->checkpoints, root, "checkpoints", err) &&
            path_join(&run->model_hash, root, ".model-hash", err) &&
+           path_join(&run->dataset, root, "dataset", err) &&
+           path_join(&run->request, root, "request.ini", err) &&
            path_join(&run->lock_file, root, ".lock", err);
 }
 
@@ -74,6 +76,9 @@ bool run_folder_expect_run(const run_folder *run, mote_error *err)
 /* What a process leaves if it dies before its run exists. The lock file always comes first. */
 static bool is_leftover(const run_folder *run, const char *name)
 {
+    if (strcmp(name, path_base_name(run->request.text)) == 0 ||
+        strcmp(name, path_base_name(run->dataset.text)) == 0)
+        return path_is_file(run->request.text) && path_is_file(run->lock_file.text);
     TRY(path_is_file(run->lock_file.text));
     return strcmp(name, path_base_name(run->lock_file.text)) == 0 ||
            strcmp(name, path_base_name(run->metrics.text)) == 0 ||

@@ -6,6 +6,7 @@
 
 typedef struct run_folder {
     file_path root, config, metrics, checkpoints, model_hash, lock_file;
+    file_path dataset, request; /* of a run from footage; the second only until it has begun */
     file_lock lock;
 } run_folder;
 

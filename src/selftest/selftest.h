@@ -65,5 +65,8 @@ size_t selftest_failure_count(const selftest_report *report);
  */
 bool selftest_first_use(const method_host *host, const char *selector, const config *cfg,
                         int64_t step, mote_error *err);
+/* The same for other work, which relies on the checks whose names start so. */
+bool selftest_first_use_of(const char *prefix, const device *dev, const char *selector,
+                           const mote_log *log, mote_error *err);
 
 #endif

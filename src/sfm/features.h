@@ -13,7 +13,7 @@ typedef struct feature {
     float x, y; /* in the photo's pixels, the first of which has its centre at 0.5 */
     float sigma;
     uint8_t colour[3];
-    bool is_twin; /* the one before it, in another direction */
+    uint8_t rank; /* of its direction: it is a twin of the feature so many places before it */
 } feature;
 
 typedef struct descriptor {

@@ -122,10 +122,9 @@ static uint64_t column_difference(const grey_photo *photo, uint32_t a, uint32_t 
 }
 
 /* Across the seam, it must change less than it does over a few degrees on each side. */
-bool grey_photo_is_panorama(const grey_photo *photo)
+bool grey_photo_wraps_round(const grey_photo *photo)
 {
     uint32_t last = photo->width - 1, step = photo->width / 32;
-    return fabs(photo->extent[0] / photo->extent[1] - 2) < 0.01 &&
-           3 * column_difference(photo, 0, last) <
-               column_difference(photo, 0, step) + column_difference(photo, last, last - step);
+    return 3 * column_difference(photo, 0, last) <
+           column_difference(photo, 0, step) + column_difference(photo, last, last - step);
 }

@@ -28,7 +28,12 @@ void grey_photo_free(grey_photo *photo);
 bool grey_photo_shows(const grey_photo *photo, double x, double y);
 const uint8_t *grey_photo_colour(const grey_photo *photo, double x, double y);
 
-/* Whether it has a panorama's shape, and its right edge goes on into its left. */
-bool grey_photo_is_panorama(const grey_photo *photo);
+static inline bool has_panorama_shape(uint32_t width, uint32_t height)
+{
+    return fabs((double)width / height - 2) < 0.01;
+}
+
+/* Whether its right edge goes on into its left. */
+bool grey_photo_wraps_round(const grey_photo *photo);
 
 #endif

@@ -69,8 +69,8 @@ static void list_matches(const matching *work, photo_pair *pair, const nearest_t
     uint8_t taken[MAX_FEATURES] = {0}; /* a bit for each side */
     for (uint32_t i = 0; i < count; i++) {
         uint32_t a = keys[i] & UINT16_MAX, b = KEY_INDEX(results[a].best);
-        a -= work->sets[pair->photos[0]].features[a].is_twin;
-        b -= work->sets[pair->photos[1]].features[b].is_twin;
+        a -= work->sets[pair->photos[0]].features[a].rank;
+        b -= work->sets[pair->photos[1]].features[b].rank;
         if (taken[a] & 1 || taken[b] & 2)
             continue;
         taken[a] |= 1;

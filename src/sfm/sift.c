@@ -199,11 +199,11 @@ static uint32_t choose(const grey_photo *photo, bool doubles, const sift_extremu
     return kept;
 }
 
-static feature feature_of(const grey_photo *photo, const candidate *at, bool is_twin)
+static feature feature_of(const grey_photo *photo, const candidate *at, uint8_t rank)
 {
     double across = photo->extent[0] / photo->width, down = photo->extent[1] / photo->height;
     feature found = {(float)(at->x * across), (float)(at->y * down), (float)(at->sigma * across),
-                     .is_twin = is_twin};
+                     .rank = rank};
     memcpy(found.colour, grey_photo_colour(photo, at->x, at->y), sizeof found.colour);
     return found;
 }
@@ -225,7 +225,7 @@ static bool describe(sift *self, const grey_photo *photo, const candidate *chose
         if (directions[i][0] == 0 && directions[i][1] == 0)
             continue;
         found->features[found->count] =
-            feature_of(photo, &chosen[i / MAX_DIRECTIONS], i % MAX_DIRECTIONS != 0);
+            feature_of(photo, &chosen[i / MAX_DIRECTIONS], i % MAX_DIRECTIONS);
         found->descriptors[found->count++] = descriptors[i];
     }
     free(keypoints);

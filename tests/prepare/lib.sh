@@ -4,6 +4,7 @@
 . "$MOTE_SOURCE_DIR/tests/cli/lib.sh"
 
 export PATH="$MOTE_SOURCE_DIR/tests/prepare/mocks:$PATH" MOCK_CALLS="$work/calls"
+program=$MOTE_SOURCE_DIR/tests/prepare/mocks/mote-with-colmap
 prepare make_scene "$scene"
 photos=$scene/images
 set -- "$photos"/*

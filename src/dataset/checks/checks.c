@@ -291,12 +291,13 @@ static bool is_too_wide(const camera *pinhole)
     return tangent_of_view(pinhole) > 5.65;
 }
 
-/* Or under half a degree, stretched twofold, or centred outside the photo. */
+/* Or under half a degree, stretched by a quarter, or centred outside the photo. */
 static bool is_odd(const camera *pinhole)
 {
     return is_too_wide(pinhole) || tangent_of_view(pinhole) < 0.00435 ||
-           pinhole->fx > 2 * pinhole->fy || pinhole->fy > 2 * pinhole->fx || pinhole->cx < 0 ||
-           pinhole->cy < 0 || pinhole->cx > pinhole->width || pinhole->cy > pinhole->height;
+           fmax(pinhole->fx, pinhole->fy) > 1.25 * fmin(pinhole->fx, pinhole->fy) ||
+           pinhole->cx < 0 || pinhole->cy < 0 || pinhole->cx > pinhole->width ||
+           pinhole->cy > pinhole->height;
 }
 
 static void mark_views(inspection *job, bool (*fails)(const camera *))
@@ -311,9 +312,10 @@ static bool check_intrinsics(inspection *job, mote_error *err)
     mark_views(job, is_too_wide);
     bool is_fatal = holds_for_most(job, job->is_marked);
     mark_views(job, is_odd);
-    return report_marked(
-        job, "odd_intrinsics", is_fatal ? FINDING_FATAL : FINDING_WARNED,
-        "focal lengths or principal points are implausible; they must be in pixels", err);
+    return report_marked(job, "odd_intrinsics", is_fatal ? FINDING_FATAL : FINDING_WARNED,
+                         "focal lengths or principal points are implausible; they must be in "
+                         "pixels, and from a solve that has worked",
+                         err);
 }
 
 static bool inspect(inspection *job, mote_error *err)

@@ -30,7 +30,7 @@ static void advise_export(const char *project, mote_error *err)
               project, export_for(project));
 }
 
-static bool find_project(const char *folder, file_path *project)
+bool advice_find_project(const char *folder, file_path *project)
 {
     mote_error ignored;
     if (is_project(folder))
@@ -112,7 +112,7 @@ void advice_for_folder(finder *files, const char *folder, bool has_footage,
     file_path project;
     if (files->read_error.message[0])
         *err = files->read_error;
-    else if (find_project(folder, &project))
+    else if (advice_find_project(folder, &project))
         advise_export(project.text, err);
     else if (!has_footage)
         error_set(err, MOTE_ERROR_DATA, "%s is not a dataset: it has " SOUGHT "; check the path",

@@ -195,7 +195,10 @@ static bool read_largest(raw_capture *capture, finder *files, const char *folder
                          const char *parent, mote_error *err)
 {
     file_path photos, chosen;
-    find_photos(capture, files, folder, parent, &photos);
+    if (capture->photo_folder)
+        TRY(path_format(&photos, err, "%s", capture->photo_folder));
+    else
+        find_photos(capture, files, folder, parent, &photos);
     colmap_model model = {
         .capture = capture, .files = files, .root = folder, .photos = photos.text};
     folder_listing models = {0};

@@ -49,6 +49,11 @@ const colmap_camera_model *colmap_find_camera_model(const char *name)
     return NULL;
 }
 
+uint32_t colmap_camera_model_number(const colmap_camera_model *camera_model)
+{
+    return (uint32_t)(camera_model - camera_models);
+}
+
 void colmap_set_lens(const colmap_camera_model *camera_model, const double *distortion,
                      lens_model *lens)
 {

@@ -23,6 +23,7 @@ typedef struct colmap_camera_model {
 
 /* By a name in any letter case, or NULL. */
 const colmap_camera_model *colmap_find_camera_model(const char *name);
+uint32_t colmap_camera_model_number(const colmap_camera_model *camera_model);
 /* From the parameters that follow the principal point. */
 void colmap_set_lens(const colmap_camera_model *camera_model, const double *distortion,
                      lens_model *lens);

@@ -222,3 +222,16 @@ bool layout_lies_in(const char *folder)
     finder_free(&files);
     return is_found;
 }
+
+bool layout_is_footage(const char *path)
+{
+    if (!path_is_folder_or_zip(path))
+        return has_video_ending(path) && path_is_file(path);
+    finder files = {0};
+    file_path other;
+    dataset_search search = search_from(&files, path, COUNT_OF(kinds));
+    bool is_clear = !files.fault.message[0] && !files.read_error.message[0];
+    finder_free(&files);
+    return is_clear && !search.kind && search.has_footage && !has_poses_above(path, &other) &&
+           !advice_find_project(path, &other);
+}

@@ -17,5 +17,7 @@ bool layout_read(raw_capture *capture, const char *path, mote_error *err);
 bool layout_is_dataset(const char *path);
 /* Whether a folder has poses of its own, and does not merely contain a dataset. */
 bool layout_lies_in(const char *folder);
+/* Whether it is a video, or a folder or zip of photos or videos with no poses in it or above it. */
+bool layout_is_footage(const char *path);
 
 #endif

@@ -77,5 +77,7 @@ void advice_for_file(finder *files, const char *file, mote_error *err);
  */
 void advice_for_folder(finder *files, const char *folder, bool has_footage,
                        const char *dataset_above, mote_error *err);
+/* The project file of a program that has the poses, but has not exported them. */
+bool advice_find_project(const char *folder, file_path *project);
 
 #endif
