@@ -42,7 +42,7 @@ static similarity view_from(vec3 side, vec3 up)
     return viewer_axes(side, vec3_axis(fabs(side.x) > 0.9));
 }
 
-/* Over a site, a conformal projection is a turn and a scale, to a part in a million a kilometre. */
+/* Over a site, a conformal projection is a turn and a scale, to a centimetre in a kilometre. */
 static void project_to_utm(map_frame *frame, const georeference *tangent_plane)
 {
     const double step = 100;
