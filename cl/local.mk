@@ -26,6 +26,8 @@ nobase_dist_pkgdata_DATA = \
 	%D%/loss/layout.h \
 	%D%/loss/ray_loss.h \
 	%D%/loss/robust.cl \
+	%D%/loss/surface.cl \
+	%D%/loss/surface_layout.h \
 	%D%/methods/ngp/corners.h \
 	%D%/methods/ngp/encode.cl \
 	%D%/methods/ngp/field.cl \

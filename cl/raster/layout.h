@@ -32,8 +32,11 @@
 #define FIRST_NORMAL_PLANE (FIRST_EXTRA_PLANE + 1)
 /* Of the sum of a splat's variances, what each gains, so that no plane is seen quite edge on. */
 #define PLANE_LEAST_VARIANCE 1e-4f
-/* The share of a pixel's coverage, about the half, over which its median depth is taken. */
+/* The shares of a pixel's coverage, about the half, for its median depth and for smoothing that. */
 #define MEDIAN_BAND 0.2f
+#define SMOOTHING_BAND 0.8f
+/* In pixel widths. Where the two depths differ by more, the pixel is on an outline. */
+#define SMOOTHING_REACH 6.0f
 
 /*
  * A program's VARIANT: the cpu family's blend for a dilation below the classic one, plus a step for

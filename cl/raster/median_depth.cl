@@ -1,7 +1,8 @@
 /*
  * The depth at which a pixel is half covered. Unlike the blended depth, it does not float between
  * an outline and what lies behind. The splats in a narrow band about the half share it, so it is
- * continuous. A work-item takes a vector of pixels in one row, and walks their tile's pairs.
+ * continuous, and it gives way to the mean of a wider band where the two are close, so it is
+ * smooth. A work-item takes a vector of pixels in one row, and walks their tile's pairs.
  */
 #include "raster/footprint.h"
 
@@ -29,6 +30,13 @@ INLINE vfloat depth_on_plane(global const float *plane, footprint f, float radiu
     return quotient((vfloat)quotient(plane[0], facing), 1.0f + change);
 }
 
+/* How much of the coverage from `before` to `after` lies in a band about half of the whole. */
+INLINE vfloat share_of_band(float band, vfloat whole, vfloat before, vfloat after)
+{
+    vfloat from = (0.5f - band * 0.5f) * whole, to = (0.5f + band * 0.5f) * whole;
+    return within(after, from, to) - within(before, from, to);
+}
+
 /* The extras are each splat's plane, or else the depth of its centre. */
 KERNEL median_depth(global const footprint *restrict footprints,
                     global const float *restrict extras, uint has_planes,
@@ -45,8 +53,7 @@ KERNEL median_depth(global const footprint *restrict footprints,
     vfloat columns = (float)x + 0.5f + lane_offsets();
     vfloat whole = columns < (float)band.width ? GLOBAL_LANES(picture + ALPHA_PLANE * plane + at)
                                                : (vfloat)0.0f;
-    vfloat from = (0.5f - MEDIAN_BAND / 2) * whole, to = (0.5f + MEDIAN_BAND / 2) * whole;
-    vfloat covered = 0, sum = 0;
+    vfloat covered = 0, median = 0, mean = 0;
     for (uint pair = tile_starts[own]; pair < tile_starts[own + 1]; pair++) {
         size_t splat = splats[pair];
         footprint f = footprints[splat];
@@ -59,13 +66,20 @@ KERNEL median_depth(global const footprint *restrict footprints,
             continue;
         vfloat before = covered;
         covered += (1.0f - covered) * alpha_of(power);
-        vfloat share = within(covered, from, to) - within(before, from, to);
-        if (any_lane(share > 0.0f))
-            sum += share * (has_planes ? depth_on_plane(extras + PLANE_CHANNELS * splat, f,
-                                                        radii[splat], &cam, dx, dy)
-                                       : (vfloat)extras[splat]);
-        if (!any_lane(covered < to))
+        vfloat share = share_of_band(SMOOTHING_BAND, whole, before, covered);
+        if (any_lane(share > 0.0f)) {
+            vfloat depth = has_planes ? depth_on_plane(extras + PLANE_CHANNELS * splat, f,
+                                                       radii[splat], &cam, dx, dy)
+                                      : (vfloat)extras[splat];
+            mean += share * depth;
+            median += share_of_band(MEDIAN_BAND, whole, before, covered) * depth;
+        }
+        if (!any_lane(covered < (0.5f + SMOOTHING_BAND * 0.5f) * whole))
             break;
     }
-    GLOBAL_LANES(picture + FIRST_EXTRA_PLANE * plane + at) = sum * (1 / MEDIAN_BAND);
+    median *= 1 / MEDIAN_BAND;
+    vfloat change = mean * (1 / SMOOTHING_BAND) - median;
+    vfloat gap = quotient(change * cam.fx, median * SMOOTHING_REACH);
+    GLOBAL_LANES(picture + FIRST_EXTRA_PLANE * plane + at) =
+        median > 0.0f ? median + quotient(change, 1.0f + gap * gap * gap * gap) : (vfloat)0.0f;
 }

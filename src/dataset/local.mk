@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/sensor_depth.c %D%/sensor_depth.h %D%/sensor_points.c %D%/sensor_scale.c \
 	%D%/capture.c %D%/capture.h %D%/capture_camera.c %D%/cut_outs.c %D%/cut_outs.h \
 	%D%/dataset.c %D%/dataset.h \
 	%D%/gps_fit.c %D%/gps_fit.h \

@@ -1,5 +1,6 @@
 /* libpng reports errors by longjmp, so the functions that call setjmp own nothing. */
 #include "base/alloc.h"
+#include "formats/depth_image.h"
 #include "formats/image_codec.h"
 
 #include <png.h>
@@ -164,6 +165,46 @@ bool image_decode_png(image_decoding *decoding)
     png_infop info = png_create_info_struct(png);
     bool ok = info ? read_png(png, info, &job, decoding) : FAIL_MEMORY(job.err);
     png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+/* The first channel, with no change of its values. The caller frees the samples. */
+static bool read_depths(png_structp png, png_infop info, png_job *job, uint8_t **samples,
+                        depth_image *picture)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_set_read_fn(png, job, read_bytes);
+    choose_chunks(png, job->decoding);
+    png_read_info(png, info);
+    TRY(depth_image_create(picture, png_get_image_width(png, info), png_get_image_height(png, info),
+                           job->reader, (uint64_t)8 * DEFLATE_BEST_RATIO, job->err));
+    png_set_expand(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    size_t stride = png_get_rowbytes(png, info);
+    TRY(*samples = allocate(picture->height, stride, job->err));
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t y = 0; y < picture->height; y++)
+            png_read_row(png, *samples + y * stride, NULL);
+    bool is_wide = png_get_bit_depth(png, info) == 16;
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
+        const uint8_t *at = *samples + i * (stride / picture->width);
+        picture->values[i] = (float)(is_wide ? at[0] << 8 | at[1] : at[0]);
+    }
+    return true;
+}
+
+bool depth_decode_png(file_reader *reader, depth_image *picture, mote_error *err)
+{
+    image_decoding for_messages = {.reader.file = reader->file, .err = err};
+    png_job job = {.decoding = &for_messages, .reader = reader, .err = err};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &job, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    uint8_t *samples = NULL;
+    bool ok = info ? read_depths(png, info, &job, &samples, picture) : FAIL_MEMORY(err);
+    png_destroy_read_struct(&png, &info, NULL);
+    free(samples);
     return ok;
 }
 

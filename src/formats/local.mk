@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/csv.c %D%/csv.h %D%/geotiff.c %D%/geotiff.h \
+	%D%/depth_exr.c %D%/depth_image.c %D%/depth_image.h %D%/lzfse.c %D%/lzfse.h \
 	%D%/image.c %D%/image.h %D%/image_codec.h \
 	%D%/image_colour.c %D%/image_colour.h %D%/image_exif.c %D%/image_exif.h %D%/image_heif.c \
 	%D%/image_jpeg.c %D%/image_jpeg_write.c %D%/image_kind.c %D%/image_png.c \

@@ -15,7 +15,7 @@
 #define MARGIN 0.05
 #define MIN_PIECE_SHARE 0.005
 /* How far simplifying may move the surface, unless a number of faces is asked for. */
-#define USUAL_ERROR_IN_VOXELS 0.2
+#define USUAL_ERROR_IN_VOXELS 0.125
 /* A small mesh has voxels finer than the photos' pixels, by at most this. */
 #define MAX_OVERSAMPLING 2.0
 /* Roughly, the share of the work that is done after each stage. */

@@ -64,14 +64,16 @@ lattice_point tsdf_block_at(const tsdf *field, vec3 point)
                            ((int32_t)(at.z + bias) - bias) * BLOCK_SIDE};
 }
 
-static bool add_blocks_around(tsdf *field, vec3 point, mote_error *err)
+/* `spacing` is that of a map's points there, which blocks must bridge. */
+static bool add_blocks_around(tsdf *field, vec3 point, double spacing, mote_error *err)
 {
-    world_box near = cube_about(point, 2 * MARGIN_IN_VOXELS * field->voxel_side);
-    lattice_point low = tsdf_block_at(field, near.low), high = tsdf_block_at(field, near.high);
-    unsigned crossed = (low.x != high.x) | (low.y != high.y) << 1 | (low.z != high.z) << 2;
-    for (unsigned corner = 0; corner <= crossed; corner++)
-        TRY(corner & ~crossed ||
-            tsdf_add_block(field, lattice_corner(low, corner, BLOCK_SIDE), err));
+    double margin = MIN(MAX(spacing / field->voxel_side, MARGIN_IN_VOXELS), BLOCK_SIDE);
+    world_box near = cube_about(point, 2 * margin * field->voxel_side);
+    lattice_point low = tsdf_block_at(field, near.low), high = tsdf_block_at(field, near.high), at;
+    for (at.z = low.z; at.z <= high.z; at.z += BLOCK_SIDE)
+        for (at.y = low.y; at.y <= high.y; at.y += BLOCK_SIDE)
+            for (at.x = low.x; at.x <= high.x; at.x += BLOCK_SIDE)
+                TRY(tsdf_add_block(field, at, err));
     return true;
 }
 
@@ -79,10 +81,13 @@ static bool add_blocks_of(tsdf *field, const depth_map *map, mote_error *err)
 {
     for (uint32_t y = 0; y < map->cam.height; y++) {
         for (uint32_t x = y % 2; x < map->cam.width; x += 2) {
-            if (!is_usable(field, map, depth_map_pixel(map, x, y)))
+            const depth_pixel *pixel = depth_map_pixel(map, x, y);
+            if (!is_usable(field, map, pixel))
                 continue;
+            double spacing = pixel->depth * UINT8_MAX / (map->cam.fx * pixel->facing);
             vec3 point = depth_map_point(map, x, y);
-            TRY(effect_clearance(field->effect, point) < 0 || add_blocks_around(field, point, err));
+            TRY(effect_clearance(field->effect, point) < 0 ||
+                add_blocks_around(field, point, spacing, err));
         }
     }
     return true;
@@ -198,12 +203,12 @@ static void observe(const tsdf *field, const depth_map *map, observer by, vec3 s
         return;
     }
     /* Depths are not interpolated across a silhouette. */
-    bool is_on_outline = farthest - nearest > reach;
+    float facing = (float)quad.nearest->facing / UINT8_MAX;
+    bool is_on_outline = (farthest - nearest) * MIN(facing, LEAST_SLANT) > by.truncation;
     depth = is_on_outline ? quad.nearest->depth : depth;
     if (!is_usable(field, map, quad.nearest) || (is_on_outline && depth >= z + reach))
         return;
     /* The cosine turns the distance along the ray into that from the surface's plane. */
-    float facing = (float)quad.nearest->facing / UINT8_MAX;
     float ahead = (depth - z) * MAX(facing, LEAST_SLANT) / by.truncation;
     if (ahead >= 1)
         add_free_space(sums, by.weight);

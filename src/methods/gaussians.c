@@ -110,22 +110,40 @@ static size_t extra_point_count(const gaussian_settings *settings, const dataset
                        round(size.views * size.pixels) / PIXELS_PER_POINT);
 }
 
-dataset_point *gaussian_starting_points(const method_host *host, const gaussian_settings *settings,
+/* Points from depth maps replace those of the *found that lie where they reach, up to `most`. */
+static bool prefer_sensed(method_host *host, const dataset *data, photo_cache *photos,
+                          uint64_t seed, size_t most, dataset_point *points, size_t *found,
+                          mote_error *err)
+{
+    size_t kept = sensor_drop_covered(&host->depths, data, points, *found);
+    size_t sensed = most - kept;
+    TRY(sensor_points(&host->depths, data, photos, random_key(seed, 0, "sensed points"),
+                      points + kept, &sensed, err));
+    announce(host->log, "%zu starting points come from depth maps", sensed);
+    *found = MAX(kept + sensed, 1);
+    return true;
+}
+
+dataset_point *gaussian_starting_points(method_host *host, const gaussian_settings *settings,
                                         const dataset *data, photo_cache *photos, uint64_t seed,
                                         size_t *count, mote_error *err)
 {
     size_t given = data->point_count;
     size_t found = given ? extra_point_count(settings, data) : (size_t)settings->num_random;
+    size_t most = found;
     dataset_point *points = allocate(given + found, sizeof *points, err);
     if (!points ||
         !stereo_points(data, photos, random_key(seed, 0, "starting points"),
-                       settings->corrections.sky == SKY_ON, points + given, &found, err)) {
+                       settings->corrections.sky == SKY_ON, points + given, &found, err) ||
+        !method_load_depths(host, data, photos, err) ||
+        (found && host->depths.usable_count &&
+         !prefer_sensed(host, data, photos, seed, most, points + given, &found, err))) {
         free(points);
         return NULL;
     }
     if (given)
         memcpy(points, data->points, given * sizeof *points);
-    else
+    else if (!host->depths.usable_count)
         notice(host->log,
                "the dataset has no points; starting from %zu found by matching its photos", found);
     *count = given + found;

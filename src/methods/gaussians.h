@@ -160,8 +160,8 @@ uint64_t gaussian_growth_limit(const gaussian_settings *settings, const training
 /* `cap_setting` is the one that set the cap, or NULL if the memory budget did. */
 void gaussian_report_cap(const method_host *host, const training_step *step, uint32_t cap,
                          const char *cap_setting);
-/* The dataset's points, and then those found by matching its photos. Free them. */
-dataset_point *gaussian_starting_points(const method_host *host, const gaussian_settings *settings,
+/* The dataset's points, and then those found in its photos and depth maps. Free them. */
+dataset_point *gaussian_starting_points(method_host *host, const gaussian_settings *settings,
                                         const dataset *data, photo_cache *photos, uint64_t seed,
                                         size_t *count, mote_error *err);
 

@@ -42,6 +42,7 @@ void method_destroy(method_host *host)
     state_free(&host->registry);
     assignments_free(&host->file_settings);
     splat_cloud_free(&host->dome.cloud);
+    sensor_depths_free(&host->depths);
     if (!host->model)
         return;
     host->method->free_scratch(host->model);
@@ -65,7 +66,26 @@ bool method_set_photos(method_host *host, const dataset *data, const uint64_t *k
     if (host->cameras)
         cameras_store(host->cameras, data);
     host->camera_changes++;
+    host->has_depth_files = data->depth_count;
+    sensor_depths_free(&host->depths);
     return true;
+}
+
+surface_terms method_surface_terms(const method_host *host)
+{
+    surface_terms terms = host->settings.surface;
+    terms.depth = host->has_depth_files ? terms.depth : 0;
+    return terms;
+}
+
+bool method_load_depths(method_host *host, const dataset *data, photo_cache *photos,
+                        mote_error *err)
+{
+    if (host->depths.maps || method_surface_terms(host).depth == 0 ||
+        sensor_depths_load(&host->depths, data, photos, host->log, err))
+        return true;
+    sensor_depths_free(&host->depths);
+    return false;
 }
 
 memory_costs method_costs(const method_host *host, kernel_family family, uint32_t width,
@@ -73,7 +93,8 @@ memory_costs method_costs(const method_host *host, kernel_family family, uint32_
 {
     memory_costs costs = host->method->costs(host->model, family, width, height);
     if (!host->method->rays)
-        costs.fixed += loss_picture_bytes(width, height);
+        costs.fixed += loss_picture_bytes(width, height) +
+                       surface_loss_bytes(method_surface_terms(host), width, height);
     costs.fixed += imaging_bytes(&host->imaging, width, height);
     return costs;
 }
@@ -98,6 +119,7 @@ const char *method_fixed_background(const method_host *host)
 void host_free_scratch(method_host *host)
 {
     loss_free_scratch(host->dev, &host->loss);
+    surface_loss_free(host->dev, &host->surface_loss);
     imaging_free_scratch(host->dev, &host->imaging);
     rays_free(host->dev, &host->rays);
 }

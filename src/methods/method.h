@@ -8,6 +8,7 @@
 #include "geometry/box.h"
 #include "imaging/imaging.h"
 #include "imaging/sky_dome.h"
+#include "loss/surface_loss.h"
 #include "loss/training_loss.h"
 #include "methods/model_file.h"
 #include "methods/stored_camera.h"
@@ -22,6 +23,8 @@ typedef struct step_settings {
     loss_terms loss;
     int64_t schedule_steps, num_downscales, resolution_schedule;
     bool scale_schedule;
+    surface_terms surface;
+    int64_t surface_from; /* the schedule step at which its terms start, but for depth */
     /* For rays: the most photos that a step draws them from. */
     uint32_t photos_per_step;
     bool robust_loss;
@@ -57,6 +60,9 @@ typedef struct method_host {
     imaging imaging;
     sky_dome dome; /* that was last offered */
     training_loss loss;
+    surface_loss surface_loss;
+    bool has_depth_files; /* in the training photos' dataset */
+    sensor_depths depths;
     ray_batch rays;
     ray_plan ray_plan; /* of the latest step */
     ray_stats ray_stats;
@@ -90,6 +96,9 @@ typedef struct training_step {
     /* Either may be NULL: a photo that is on the device is not decoded unless the host needs it. */
     const image *photo;
     const device_photo *resident_photo;
+    /* For the surface's loss. The first may be NULL, and the second's photo. */
+    const sensor_map *sensed;
+    posed_photo neighbour;
     /* In place of that one photo, in a step of rays. */
     const posed_photo *photos;
     uint32_t photo_count;
@@ -280,6 +289,11 @@ void method_configure(method_host *host, const config *cfg, int64_t step);
 /* Names the training photos, as state_set_photos() does, and stores their cameras. */
 bool method_set_photos(method_host *host, const dataset *data, const uint64_t *keys, uint32_t count,
                        mote_error *err);
+/* Those that the settings ask for, but none of depth if the dataset has none. */
+surface_terms method_surface_terms(const method_host *host);
+/* Fills host->depths, unless that is done, or they have no term. */
+bool method_load_depths(method_host *host, const dataset *data, photo_cache *photos,
+                        mote_error *err);
 /* The method's own, and those of the loss and the corrections. */
 memory_costs method_costs(const method_host *host, kernel_family family, uint32_t width,
                           uint32_t height);

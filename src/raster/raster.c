@@ -337,20 +337,21 @@ void raster_free(device *dev, raster *rast)
     rast->summed_planes = 0;
 }
 
-raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height)
+raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height,
+                              uint32_t extras)
 {
     /* A pair of the cpu family also has an owner and a row of sums. */
-    uint64_t pair_sums = family == FAMILY_CPU ? screen_sum_bytes(family, 0) : 0;
+    uint64_t pair_sums = family == FAMILY_CPU ? screen_sum_bytes(family, extras) : 0;
     uint64_t owner = family == FAMILY_CPU ? sizeof(uint32_t) : 0;
     uint64_t depth = family == FAMILY_CPU ? sizeof(float) : SORT_BYTES_PER_ITEM;
-    uint32_t channels = FIRST_EXTRA_PLANE + (family == FAMILY_CPU ? 0 : CARRIED_PLANES);
+    uint32_t channels = FIRST_EXTRA_PLANE + extras + (family == FAMILY_CPU ? 0 : CARRIED_PLANES);
     return (raster_costs){
         .fixed = planes_bytes(width, height, channels) +
                  (binning_tile_count(family, width, height) + 1) * sizeof(uint32_t),
         .per_splat = (FOOTPRINT_WIDTH + 1) * sizeof(float) + sizeof(uint32_t) + depth +
-                     screen_sum_bytes(family, 0),
+                     screen_sum_bytes(family, extras),
         .per_pair = SORT_BYTES_PER_ITEM + owner + pair_sums,
-        .widest_splat_row = screen_sum_bytes(family, 0),
+        .widest_splat_row = screen_sum_bytes(family, extras),
         .widest_pair_row = MAX(pair_sums, sizeof(uint32_t)),
     };
 }

@@ -107,7 +107,7 @@ void raster_total_camera(device *dev, raster *rast, uint32_t parts);
 /* Frees everything; the raster can be used again. */
 void raster_free(device *dev, raster *rast);
 
-/* Device memory for drawing and for raster_sum(), without extra channels. */
+/* Device memory for drawing and for raster_sum(), but for the tables of channels. */
 typedef struct raster_costs {
     uint64_t fixed, per_splat, per_pair;
     uint64_t widest_splat_row, widest_pair_row; /* in any one buffer */
@@ -118,6 +118,7 @@ enum {
     RASTER_CAMERA_BYTES = (CAMERA_GRADIENT_WIDTH + 1) * sizeof(float),
 };
 
-raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height);
+raster_costs raster_costs_for(kernel_family family, uint32_t width, uint32_t height,
+                              uint32_t extras);
 
 #endif

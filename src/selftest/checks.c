@@ -16,6 +16,7 @@ static const known_answer_check shared_checks[] = {
     {"loss", .run = check_loss},
     {"gemm", .run = check_gemm},
     {"robust", .run = check_robust},
+    {"surface", .run = check_surface},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
     {"compose", .run = check_compose},
@@ -50,6 +51,8 @@ bool check_is_needed(const known_answer_check *check, const method_host *host, c
     const method_type *method = host->method;
     if (check->run == check_pieces || (check->run == check_raster_in_slices && !method->rays))
         return device_launch_groups(host->dev) != UINT64_MAX;
+    if (check->run == check_surface || strcmp(check->name, "splat-planes") == 0)
+        return surface_terms_apply(method_surface_terms(host));
     for (const check_need *need = method->selftest->needs; need->run; need++)
         if (need->run == check->run && need->variant == check->variant &&
             (!need->setting || (strcmp(config_find(cfg, step, need->setting)->value, need->value) !=

@@ -78,6 +78,9 @@ void expect_mlp(trial *test, mlp_shape shape, mlp_path path, uint32_t samples, b
 /* check_robust.c */
 void check_robust(trial *test);
 
+/* check_surface.c */
+void check_surface(trial *test);
+
 /* check_compose.c */
 void check_compose(trial *test);
 

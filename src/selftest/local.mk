@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	%D%/check_rays_cast.c \
 	%D%/check_rays_composite.c \
 	%D%/check_robust.c \
+	%D%/check_surface.c \
 	%D%/check_sfm.c \
 	%D%/checks.c %D%/checks.h \
 	%D%/first_use.c \

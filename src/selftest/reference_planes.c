@@ -42,19 +42,27 @@ static double depth_on_plane(const traced_picture *traced, size_t splat, double 
     return seen->depth / (1 + fmin(fmax(nearer, -most), most));
 }
 
-double reference_median_depth(const traced_picture *traced, size_t pixel)
+static double depth_in_band(const traced_picture *traced, size_t pixel, double band)
 {
     const pixel_trace *trace = &traced->pixels[pixel];
     size_t row = pixel / traced->scene->cam.width, column = pixel % traced->scene->cam.width;
     double values[MAX_PLANES], covered = 0, sum = 0;
     reference_pixel(traced, pixel, values);
-    double from = (0.5 - MEDIAN_BAND / 2) * values[ALPHA_PLANE];
-    double to = (0.5 + MEDIAN_BAND / 2) * values[ALPHA_PLANE];
+    double from = (0.5 - band / 2) * values[ALPHA_PLANE];
+    double to = (0.5 + band / 2) * values[ALPHA_PLANE];
     for (const pixel_layer *layer = trace->layers; layer < trace->layers + trace->count; layer++) {
         double before = covered;
         covered += (1 - covered) * reference_layer_alpha(traced, pixel, *layer);
         sum += fmax(fmin(covered, to) - fmax(before, from), 0) *
                depth_on_plane(traced, layer->splat, (double)column + 0.5, (double)row + 0.5);
     }
-    return sum / MEDIAN_BAND;
+    return sum / band;
+}
+
+double reference_median_depth(const traced_picture *traced, size_t pixel)
+{
+    double median = depth_in_band(traced, pixel, MEDIAN_BAND);
+    double change = depth_in_band(traced, pixel, SMOOTHING_BAND) - median;
+    double reach = SMOOTHING_REACH * median / traced->scene->cam.fx;
+    return median > 0 ? median + change / (1 + pow(change / reach, 4)) : 0;
 }

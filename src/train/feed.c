@@ -4,6 +4,7 @@
 #include "device/spares.h"
 #include "run/history.h"
 #include "train/step.h"
+#include "train/surface_step.h"
 #include "train/trainer.h"
 
 static bool train_on_rays(trainer *run, training_step *step, mote_error *err)
@@ -44,6 +45,7 @@ static bool acquire_photo(trainer *run, training_step *view, mote_error *err)
 {
     method_host *host = &run->scene.host;
     TRY(!sky_needs_pixels(&host->imaging.sky, view->view) || decode_photo(&run->data, view, err));
+    TRY(surface_step_acquire(host, &run->data, view, err));
     TRY(resident_photos_acquire(&run->residents, host, &run->data, view->view,
                                 &view->resident_photo, err));
     return view->resident_photo || decode_photo(&run->data, view, err);
@@ -54,6 +56,7 @@ static void release_photo(trainer *run, training_step *view)
     buffer_finish_uploads(run->scene.host.dev);
     if (view->photo)
         photo_cache_release(run->data.photos, run->data.training_views[view->view]);
+    surface_step_release(&run->data, view);
     resident_photos_release(&run->residents);
     view->photo = NULL;
     view->resident_photo = NULL;

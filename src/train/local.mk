@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	%D%/ranks.c %D%/ranks.h \
 	%D%/resident_photos.c %D%/resident_photos.h \
 	%D%/step.c %D%/step.h \
+	%D%/surface_step.c %D%/surface_step.h \
 	%D%/tensorboard.c %D%/tensorboard.h \
 	%D%/trainer.c %D%/trainer.h
 AM_CPPFLAGS += -DMODULE_INSTALL_DIR='"$(pkglibdir)"'

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/random.h"
 #include "methods/schedule.h"
+#include "train/surface_step.h"
 
 static uint64_t key_for(const training_step *step, const char *purpose)
 {
@@ -20,9 +21,13 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
     colour background = step_background(host->settings.background, step);
     loss_set_target(&host->loss, step->photo, step->resident_photo, factor, background);
 
+    bool has_surface = surface_terms_apply(surface_step_terms(host, step));
+    TRY(!has_surface || surface_step_begin(host, step, factor, background, err));
+
     camera posed = host_camera(host, step), cam = camera_reduced(&posed, factor);
-    const planes *render =
-        host->method->render(host->model, &(render_request){&cam, background, .step = step}, err);
+    const planes *render = host->method->render(
+        host->model, &(render_request){&cam, background, .step = step, .wants_planes = has_surface},
+        err);
     TRY(render);
     rendered_photo photo = {{step->view, step->cam, step->photo},
                             &cam,
@@ -37,6 +42,8 @@ static bool picture_gradients(method_host *host, const training_step *step, mote
     if (host->settings.robust_loss)
         loss_fade_outliers(&host->loss, exposed);
     imaging_expose_backward(&host->imaging, render, &host->loss.target, &host->loss.d_picture);
+    if (has_surface)
+        surface_step_differentiate(host, step, &cam, render);
     host->method->backward(host->model, step);
     return device_check(host->dev, err);
 }

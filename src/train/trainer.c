@@ -114,6 +114,9 @@ static void announce_plan(const trainer *run)
     announce(host->log, "photos: %u of up to %ux%u for training, %zu held out (%s)",
              run->data.training_count, width, height, set->held_out_count,
              dataset_holdout_rule(set));
+    if (set->depth_count && method_surface_terms(host).depth == 0)
+        announce(host->log, "the dataset's depth maps are not used; splats use them, unless "
+                            "splat.depth_lambda is 0");
     mention_held_photos(run, width, height);
     mention_memory_in_use(host);
     uint64_t expected = budget_expected(&host->costs, host->registry.rows) + host->index_bytes;

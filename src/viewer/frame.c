@@ -80,7 +80,7 @@ static bool fetch(device *dev, const planes *picture, frame_mode mode, drawn_fra
 {
     if (mode == FRAME_COLOUR || mode == FRAME_LEVEL)
         return frame_fetch(drawn, PLANE_RED, dev, picture, PLANE_RED, 3, err);
-    return mode == FRAME_DEPTH ? frame_fetch_depth(drawn, dev, picture, err)
+    return mode != FRAME_ALPHA ? frame_fetch_depth(drawn, dev, picture, err)
                                : frame_fetch(drawn, PLANE_ALPHA, dev, picture, PLANE_ALPHA, 1, err);
 }
 
@@ -93,13 +93,15 @@ bool frame_draw(viewed_scene *shown, const frame_request *wanted, drawn_frame *d
         &cam,
         .background = wanted->has_background ? wanted->background
                                              : run_config_background(&scene->cfg, shown->step),
-        .wants_depth = wanted->mode == FRAME_DEPTH,
-        .wants_median = wanted->median,
+        .wants_depth = wanted->mode == FRAME_DEPTH || wanted->mode == FRAME_NORMAL,
+        .wants_median = wanted->median || wanted->mode == FRAME_NORMAL,
         .crop = wanted->has_crop ? &wanted->crop : NULL,
         .levels = {(uint32_t)(wanted->max_level + 1), wanted->mode == FRAME_LEVEL}};
     const planes *picture = shown->is_training ? render_beside_training(shown, &cam, &request, err)
                                                : scene_render(scene, &request, err);
-    return picture && fetch(scene->host.dev, picture, wanted->mode, drawn, err);
+    return picture && fetch(scene->host.dev, picture, wanted->mode, drawn, err) &&
+           (wanted->mode != FRAME_NORMAL ||
+            frame_fetch_normals(drawn, scene->host.dev, picture, &cam, err));
 }
 
 void frame_release_memory(viewed_scene *shown)

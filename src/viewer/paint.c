@@ -119,6 +119,8 @@ bool paint_frame(const drawn_frame *drawn, const frame_request *wanted, image *p
     if (wanted->mode == FRAME_DEPTH) {
         *range = find_range(drawn);
         paint_depth(drawn, *range, picture->pixels);
+    } else if (wanted->mode == FRAME_NORMAL) {
+        frame_paint_normals(drawn, 4, picture->pixels);
     } else {
         paint_planes(drawn, wanted->mode == FRAME_ALPHA, picture->pixels);
     }

@@ -135,13 +135,15 @@ static bool read_mode(const char *text, frame_mode *mode, mote_error *err)
     static const char *const names[] = {[FRAME_COLOUR] = "colour",
                                         [FRAME_DEPTH] = "depth",
                                         [FRAME_ALPHA] = "alpha",
+                                        [FRAME_NORMAL] = "normal",
                                         [FRAME_LEVEL] = "level"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         *mode = (frame_mode)i;
         if (strcmp(text, names[i]) == 0)
             return true;
     }
-    return FAIL_USAGE(err, "mode cannot be \"%s\"; use colour, depth, alpha or level", text);
+    return FAIL_USAGE(err, "mode cannot be \"%s\"; use colour, depth, alpha, normal or level",
+                      text);
 }
 
 /* Written as for the option of "mote convert". Leaves *out alone when it was not given. */

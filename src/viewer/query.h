@@ -16,6 +16,7 @@ typedef enum frame_mode {
     FRAME_COLOUR,
     FRAME_DEPTH,
     FRAME_ALPHA,
+    FRAME_NORMAL,
     FRAME_LEVEL,
 } frame_mode;
 

@@ -10,6 +10,7 @@ unit_tests += \
 	%D%/photo_cache.test \
 	%D%/photos.test \
 	%D%/real_data.test \
+	%D%/sensor_depth.test \
 	%D%/stereo_points.test \
 	%D%/supplied.test \
 	%D%/transforms.test \
@@ -29,6 +30,7 @@ dataset_fixture = %D%/fixture.c %D%/fixture.h
 %C%_photo_cache_test_SOURCES = %D%/photo_cache.c $(dataset_fixture)
 %C%_supplied_test_SOURCES = %D%/supplied.c $(dataset_fixture)
 %C%_manifest_test_SOURCES = %D%/manifest.c $(dataset_fixture)
+%C%_sensor_depth_test_SOURCES = %D%/sensor_depth.c
 %C%_stereo_points_test_SOURCES = %D%/stereo_points.c $(dataset_fixture)
 %C%_real_data_test_SOURCES = %D%/real_data.c $(dataset_fixture)
 

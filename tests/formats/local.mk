@@ -10,3 +10,7 @@ LDADD += $(PHOTO_LIBS)
 fuzz_sources += $(sample_sources)
 %C%_photos_test_SOURCES = %D%/photos.c $(sample_sources)
 EXTRA_DIST += %D%/tiff-photos
+unit_tests += %D%/depth_images.test
+%C%_depth_images_test_SOURCES = %D%/depth_images.c
+fuzz_sources += %D%/fuzz_depths.c
+EXTRA_DIST += %D%/depth

@@ -16,7 +16,7 @@ frames_are_those_of_render() {
         "&lens=\(.lens | join(","))"' "$out")
     get "frame.png?$camera"
     cmp "$out" drawn/00002.png
-    for change in mode=depth mode=alpha background=white crop=0,0,0,9,9,9; do
+    for change in mode=depth mode=alpha mode=normal background=white crop=0,0,0,9,9,9; do
         get "frame.png?$camera&$change"
         differs "$out" drawn/00002.png
     done
@@ -172,11 +172,11 @@ a_field_is_watched_and_served() {
     train_until 30
     get scene
     json '.formats == ["safetensors", "glb", "ply", "obj", "stl", "points.ply"]'
-    for query in mode=colour mode=alpha mode=depth crop=0,0,0,9,9,9; do
+    for query in mode=colour mode=alpha mode=depth mode=normal crop=0,0,0,9,9,9; do
         get "frame.png?width=100&height=60&$query"
         cksum <"$out"
     done >sums
-    [ "$(sort -u sums | wc -l)" -eq 4 ]
+    [ "$(sort -u sums | wc -l)" -eq 5 ]
     post continue
     ends_with 0
     cmp watched/model.safetensors unwatched/model.safetensors

@@ -48,11 +48,11 @@ static bool read_mask(const transforms_file *source, const json_t *entry, const 
 static bool read_depth(const transforms_file *source, const json_t *entry, mote_error *err)
 {
     const char *stated = json_string_value(json_object_get(entry, "depth_file_path"));
-    double unit = 0.001;
-    if (!stated) {
+    double unit = json_number_value(json_object_get(source->top, "integer_depth_scale"));
+    if (!stated)
         stated = json_string_value(json_object_get(entry, "depth_path"));
-        unit = json_number_value(json_object_get(source->top, "integer_depth_scale"));
-    }
+    else if (unit == 0)
+        unit = 0.001;
     file_path name, depth, confidence;
     if (!stated || !capture_tidy_name(&name, stated) ||
         !finder_file(source->files, source->folder.text, name.text, &depth) ||

@@ -65,7 +65,7 @@ memory_costs octree_costs(const void *self, kernel_family family, uint32_t width
     const octree_model *model = self;
     const state_register *registry = &model->host->registry;
     const anchor_rows *rows = &model->rows;
-    raster_costs drawing = raster_costs_for(family, width, height);
+    raster_costs drawing = raster_costs_for(family, width, height, 0);
     uint64_t in_view = 2 * sizeof(uint32_t) + rows->height * sizeof(float) +
                        rows->splats * (drawing.per_splat + 3 * sizeof(float));
     if (registry->for_training)

@@ -60,6 +60,18 @@ static const setting settings_table[] = {
      .help =
          "Schedule steps between rises of the degree in use; with 0, all train from the start."},
     LOSS_SETTINGS("random", "none"),
+    {SPLAT(depth_lambda, REAL, "0"), RANGE(0, 100),
+     .help = "The weight of the relative difference from the dataset's depth maps, if it has any. "
+             "They also give starting points. With 0, they are not read."},
+    {SPLAT(normal_lambda, REAL, "0"), RANGE(0, 100),
+     .help = "The weight of the difference between the splats' normals and those of their depth, "
+             "which lays them along the surface."},
+    {SPLAT(multi_view_lambda, REAL, "0"), RANGE(0, 100),
+     .help = "The weight with which each view's surface must match a neighbouring photo, in its "
+             "patches and its depth. Every third view does so, with a second render."},
+    {SPLAT(surface_from, INTEGER, "7000"), STEPS_FROM(0),
+     .needs = "normal_lambda!=0|multi_view_lambda!=0",
+     .help = "The schedule step at which those two terms start."},
     {SPLAT(use_scale_regularization, FLAG, "false"),
      .help = "Penalise splats that are much longer one way than another."},
     {SPLAT(max_gauss_ratio, REAL, "10"), RANGE(1, 1e6), .needs = "use_scale_regularization=true",
@@ -186,6 +198,7 @@ const setting_section splat_section = {
     "splat.ssim_lambda=0.35", \
     "splat.l2_lambda=2", \
     "splat.robust_loss=true", \
+    "splat.depth_lambda=0.1", \
     "splat.gradient_cutoff=0.01", \
     "splat.alpha_cutoff=0.045", \
     "splat.dropout=0.25", \
@@ -237,6 +250,8 @@ const method_preset splat_presets[] = {
     OWN_PRESET("best", 8000, OWN_RECIPE, "splat.densify_grad_thresh=0.00055",
                "splat.opacity_decay=0.005", "splat.features_rest_lr=0.001",
                "splat.resolution_schedule=5000"),
+    OWN_PRESET("surface", 4000, OWN_RECIPE, "splat.filter_3d=0.01", "splat.max_thickness=0.1",
+               "splat.normal_lambda=0.05", "splat.multi_view_lambda=0.15"),
     METHOD_PRESET("splatfacto", PLAIN_STEPS),
     METHOD_PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",
                   "splat.densify_grad_thresh=0.0005"),

@@ -47,6 +47,9 @@ typedef struct splat_settings {
     double sh_decay;
     bool bound_colours;
 
+    double depth_lambda, normal_lambda, multi_view_lambda;
+    int64_t surface_from;
+
     double max_gauss_ratio, scale_reg_weight;
     int64_t scale_reg_every;
     bool use_scale_regularization;

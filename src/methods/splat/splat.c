@@ -35,6 +35,10 @@ static void configure(void *self, const config *cfg, int64_t step)
     config_read(cfg, &splat_section, step, &model->settings);
     model->settings.has_init_file = model->settings.init_file[0];
     model->host->settings = gaussian_step_settings(&model->settings.common);
+    const splat_settings *own = &model->settings;
+    model->host->settings.surface =
+        (surface_terms){own->depth_lambda, own->normal_lambda, own->multi_view_lambda};
+    model->host->settings.surface_from = own->surface_from;
     splat_free_scratch(model);
     model->has_reported_cap = false;
 }

@@ -39,8 +39,9 @@ memory_costs splat_costs(const void *self, kernel_family family, uint32_t width,
 {
     const splat_model *model = self;
     const state_register *registry = &model->host->registry;
-    raster_costs drawing = raster_costs_for(family, width, height);
-    uint64_t in_step = drawing.per_splat + 3 * sizeof(float);
+    uint32_t extras = surface_terms_apply(method_surface_terms(model->host)) ? PLANE_CHANNELS : 0;
+    raster_costs drawing = raster_costs_for(family, width, height, extras);
+    uint64_t in_step = drawing.per_splat + (3 + extras) * sizeof(float);
     if (imaging_refines_poses(&model->host->imaging))
         in_step += RASTER_CAMERA_BYTES;
     uint64_t packed = model->host->batch > 1 ? PACKED_WIDTH_WITH_STATS * sizeof(float) : 0;

@@ -44,6 +44,7 @@ export function startToolbar(choices, frames, overlay, frusta) {
         2: () => modeChoice("[value=depth]").click(),
         3: () => modeChoice("[value=alpha]").click(),
         4: () => element("level-mode").hidden || modeChoice("[value=level]").click(),
+        5: () => modeChoice("[value=normal]").click(),
         c: () => button("cameras").click(),
     };
 }

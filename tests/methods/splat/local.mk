@@ -15,3 +15,4 @@ splat_trial = $(splat_fixture) %D%/trial.c %D%/trial.h
 	%D%/reference_refine.c %D%/reference_refine.h
 %C%_schedule_test_SOURCES = %D%/schedule.c $(splat_fixture)
 %C%_resources_test_SOURCES = %D%/resources.c $(splat_fixture)
+script_tests += %D%/surface.sh
