@@ -8,6 +8,7 @@
  */
 #include "base/alloc.h"
 #include "dataset/open.h"
+#include "formats/camera_json.h"
 #include "geometry/matrix.h"
 
 #include <stdio.h>
@@ -59,20 +60,6 @@ static bool print_held_out(const dataset *data, mote_error *err)
     return true;
 }
 
-static void print_camera(const camera *cam, size_t number)
-{
-    printf("%s{\"file_path\": \"%zu.png\", \"w\": %u, \"h\": %u, \"fl_x\": %g, \"fl_y\": %g, "
-           "\"cx\": %g, \"cy\": %g, \"transform_matrix\": [",
-           number ? ",\n" : "", number, cam->width, cam->height, cam->fx, cam->fy, cam->cx,
-           cam->cy);
-    for (size_t i = 0; i < 3; i++) {
-        vec3 axis = vec3_axis(i);
-        printf("[%.9g, %.9g, %.9g, %.17g]%s", vec3_dot(cam->right, axis),
-               -vec3_dot(cam->down, axis), -vec3_dot(cam->forward, axis),
-               vec3_dot(cam->position, axis), i < 2 ? ", " : "]}");
-    }
-}
-
 static void print_cameras(const dataset *data)
 {
     const scene_frame *frame = &data->frame;
@@ -93,7 +80,7 @@ static void print_cameras(const dataset *data)
         {20, 10, 0.5 * distance, 1},    /* near */
         {30, 0, distance, 6},           /* zoomed in */
     };
-    puts("{\"frames\": [");
+    text_buffer json = {0};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         double elevation = places[i].elevation * DEGREE, azimuth = places[i].azimuth * DEGREE;
         vec3 level = vec3_add_scaled(vec3_scale(back, cos(azimuth)), side, sin(azimuth));
@@ -102,9 +89,12 @@ static void print_cameras(const dataset *data)
         camera cam = camera_looking_at(vec3_add_scaled(frame->focus, towards, places[i].distance),
                                        frame->focus, frame->up, FIELD_OF_VIEW / places[i].zoom,
                                        WIDTH, HEIGHT);
-        print_camera(&cam, i);
+        text_add(&json, "%s{\"file_path\": \"%zu.png\", ", i ? ",\n" : "", i);
+        camera_json_add(&json, &cam);
+        text_add(&json, "}");
     }
-    puts("]}");
+    printf("{\"frames\": [\n%s]}\n", text_string(&json));
+    text_free(&json);
 }
 
 int main(int argc, char **argv)

@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "dataset/open.h"
+#include "formats/camera_json.h"
 #include "imaging/poses.h"
 
 #include <stdio.h>
@@ -178,21 +179,6 @@ static void draw_pose_errors(const dataset *data, photo_pose *errors)
     }
 }
 
-static void add_camera(text_buffer *json, const camera *cam)
-{
-    const double rows[3][4] = {
-        {cam->right.x, -cam->down.x, -cam->forward.x, cam->position.x},
-        {cam->right.y, -cam->down.y, -cam->forward.y, cam->position.y},
-        {cam->right.z, -cam->down.z, -cam->forward.z, cam->position.z},
-    };
-    text_add(json, "\"w\": %u, \"h\": %u, \"fl_x\": %.17g, \"fl_y\": %.17g, ", cam->width,
-             cam->height, cam->fx, cam->fy);
-    text_add(json, "\"cx\": %.17g, \"cy\": %.17g, \"transform_matrix\": [", cam->cx, cam->cy);
-    for (size_t i = 0; i < 3; i++)
-        text_add(json, "[%.17g, %.17g, %.17g, %.17g]%s", rows[i][0], rows[i][1], rows[i][2],
-                 rows[i][3], i < 2 ? ", " : "]");
-}
-
 static bool write_and_free(const copy_job *job, const char *name, text_buffer *text,
                            mote_error *err)
 {
@@ -222,7 +208,7 @@ static bool write_cameras(const copy_job *job, const char *name, const photo_pos
                 pose_apply(&cam, errors[i].delta, (pose_space){.scene_radius = data->frame.radius});
         text_add(&json, "{\"file_path\": \"" PHOTO_NAME "\", ", i,
                  data->views[i].held_out ? "" : tag);
-        add_camera(&json, &cam);
+        camera_json_add(&json, &cam);
         text_add(&json, "}%s\n", i + 1 < data->view_count ? "," : "]}");
     }
     return write_and_free(job, name, &json, err);

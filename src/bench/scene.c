@@ -12,6 +12,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "formats/camera_json.h"
 #include "formats/image.h"
 #include "geometry/camera.h"
 
@@ -117,13 +118,6 @@ static bool write_photo(void *user, size_t view, mote_error *err)
     return ok;
 }
 
-static void add_pose_row(text_buffer *text, double right, double down, double forward,
-                         double position, const char *end)
-{
-    text_add(text, "[%s, %s, %s, %s]%s", format_real(right).text, format_real(-down).text,
-             format_real(-forward).text, format_real(position).text, end);
-}
-
 static bool write_text(const char *folder, const char *name, text_buffer *text, mote_error *err)
 {
     file_path file;
@@ -160,12 +154,9 @@ bool bench_scene_write_capture(const char *folder, uint32_t width, uint32_t heig
     text_add(&poses, "{\"ply_file_path\": \"points.ply\", \"frames\": [");
     for (uint32_t view = 0; view < VIEWS; view++) {
         camera c = camera_of_view(view, width, height);
-        text_add(&poses, "{\"file_path\": \"%u.png\", \"fl_y\": %s, \"transform_matrix\": [", view,
-                 format_real(c.fy).text);
-        add_pose_row(&poses, c.right.x, c.down.x, c.forward.x, c.position.x, ", ");
-        add_pose_row(&poses, c.right.y, c.down.y, c.forward.y, c.position.y, ", ");
-        add_pose_row(&poses, c.right.z, c.down.z, c.forward.z, c.position.z,
-                     view + 1 < VIEWS ? "]}, " : "]}]}\n");
+        text_add(&poses, "{\"file_path\": \"%u.png\", ", view);
+        camera_json_add(&poses, &c);
+        text_add(&poses, view + 1 < VIEWS ? "}, " : "}]}\n");
     }
     TRY(write_text(folder, "transforms.json", &poses, err));
     capture_plan plan = {folder, width, height};

@@ -77,19 +77,16 @@ static bool weigh_patch(const float samples[PATCH_SAMPLES], patch *own)
 static bool load_patch(const stereo_view *view, float x, float y, patch *own)
 {
     TRY(stereo_can_start_at(&view->picture, stereo_pixel(&view->picture, x, y)));
-    bool has_contrast = false;
     for (int doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
         float samples[PATCH_SAMPLES], spacing = sample_spacing * (float)(1 << doublings);
-        patch wider = {x, y, .spacing = spacing};
+        *own = (patch){x, y, .spacing = spacing};
         if (!sample_patch(&(stereo_link){&view->picture, .grey = view->grey}, x, y,
                           (float[]){spacing, 0}, (float[]){0, spacing}, samples))
             break;
-        if ((has_contrast = weigh_patch(samples, &wider))) {
-            *own = wider;
-            break;
-        }
+        if (weigh_patch(samples, own))
+            return true;
     }
-    return has_contrast;
+    return false;
 }
 
 static float view_cost(const stereo_link *link, const patch *own, stereo_plane plane)

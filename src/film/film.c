@@ -7,29 +7,10 @@
 #include "base/system.h"
 #include "base/thread.h"
 #include "film/mesh_frames.h"
+#include "formats/camera_json.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static void add_matrix_row(text_buffer *text, double right, double down, double forward,
-                           double position)
-{
-    /* These files' cameras have y up, and look along -z. */
-    text_add(text, "[%s, %s, %s, %s], ", format_real(right).text, format_real(0 - down).text,
-             format_real(0 - forward).text, format_real(position).text);
-}
-
-static void add_camera(text_buffer *text, const camera *cam)
-{
-    text_add(text, "\"w\": %u, \"h\": %u, \"fl_x\": %s, \"fl_y\": %s, \"cx\": %s, \"cy\": %s, ",
-             cam->width, cam->height, format_real(cam->fx).text, format_real(cam->fy).text,
-             format_real(cam->cx).text, format_real(cam->cy).text);
-    text_add(text, "\"transform_matrix\": [");
-    add_matrix_row(text, cam->right.x, cam->down.x, cam->forward.x, cam->position.x);
-    add_matrix_row(text, cam->right.y, cam->down.y, cam->forward.y, cam->position.y);
-    add_matrix_row(text, cam->right.z, cam->down.z, cam->forward.z, cam->position.z);
-    text_add(text, "[0, 0, 0, 1]]");
-}
 
 /* Writes depth/transforms.json, with the scale and cameras that turn depth maps into points. */
 static bool write_depth_cameras(const trajectory *traj, const film_params *params,
@@ -50,7 +31,7 @@ static bool write_depth_cameras(const trajectory *traj, const film_params *param
                      film_file_name(picture, params->format, i).text);
         text_add(&text, "\"depth_file_path\": \"%s\", ",
                  path_base_name(film_file_name(depth, params->format, i).text));
-        add_camera(&text, &traj->cameras[i]);
+        camera_json_add(&text, &traj->cameras[i]);
         text_add(&text, i + 1 < traj->count ? "},\n" : "}\n");
     }
     text_add(&text, "  ]\n}\n");

@@ -6,18 +6,20 @@
 /* Focusing and calibration change a focal length by less than this share. */
 #define SAME_ZOOM 0.1
 
-static double square_radius(const vignette *lens, double x, double y)
+/* As in cl/imaging/vignette.h. `slopes` gets its derivatives by the terms. */
+static double vignette_at(const vignette *lens, double x, double y, double slopes[VIGNETTE_TERMS])
 {
     double across = x - lens->middle_x, down = y - lens->middle_y;
-    return (across * across + down * down) * lens->per_square_pixel;
+    double square = (across * across + down * down) * lens->per_square_pixel;
+    slopes[0] = square - lens->means[0];
+    slopes[1] = square * square - lens->means[1];
+    return 1 + lens->terms[0] * slopes[0] + lens->terms[1] * slopes[1];
 }
 
 vec3 exposure_at(const exposure *self, double x, double y)
 {
-    const vignette *lens = &self->lens;
-    double square = square_radius(lens, x, y);
-    return vec3_scale(self->gain, 1 + lens->terms[0] * (square - lens->means[0]) +
-                                      lens->terms[1] * (square * square - lens->means[1]));
+    double slopes[VIGNETTE_TERMS];
+    return vec3_scale(self->gain, vignette_at(&self->lens, x, y, slopes));
 }
 
 /* The error at which a sample has half its weight, in each round of the fit. */
@@ -42,9 +44,7 @@ static double refit(const exposure_sample *samples, const vignette *lens, double
     for (const exposure_sample *it = samples; it < samples + EXPOSURE_SAMPLES; it++) {
         if (it->weight == 0)
             continue;
-        double square = square_radius(lens, it->x + 0.5, it->y + 0.5);
-        double terms[] = {square - lens->means[0], square * square - lens->means[1]};
-        double shade = 1 + lens->terms[0] * terms[0] + lens->terms[1] * terms[1];
+        double terms[VIGNETTE_TERMS], shade = vignette_at(lens, it->x + 0.5, it->y + 0.5, terms);
         double errors[3], size = 0, d_shade = 0;
         for (size_t i = 0; i < 3; i++) {
             errors[i] = it->wanted[i] - gains[i] * shade * it->light[i];
