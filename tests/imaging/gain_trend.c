@@ -17,7 +17,8 @@ static double slope_left(double slope, double scatter)
         /* Photos that mirror each other share their noise, which so adds no slope. */
         double noise = random_normal(1, MIN(i, PHOTOS - 1 - i));
         terms[i] = (trend_terms){{1, 0, 0, 1, place, 0, 0}};
-        records[i] = (photo_record){.log_gains = {0.3 + slope * place + scatter * noise}, .visits = 1};
+        records[i] =
+            (photo_record){.log_gains = {0.3 + slope * place + scatter * noise}, .visits = 1};
     }
     gains_remove_trend(records, terms, PHOTOS);
     double sum = 0, moment = 0, squares = 0;

@@ -185,32 +185,33 @@ const setting_section splat_section = {
 /* docs/splats.md says what each part is for. */
 /* clang-format off */
 #define OWN_RECIPE \
-    "splat.init_opacity=0.3", \
-    "splat.num_random=20000", \
-    "splat.extra_points=20000", \
+    "splat.init_opacity=0.25", \
+    "splat.num_random=25000", \
+    "splat.extra_points=25000", \
     "splat.init_flat=true", \
     "splat.filter_3d=0.0625", \
-    "splat.max_thickness=1", \
-    "splat.max_screen_size=0.1", \
+    "splat.max_thickness=0.75", \
+    "splat.max_screen_size=0.18", \
     \
-    "splat.resolution_schedule=6000", \
-    "splat.sh_degree_interval=2000", \
+    "splat.resolution_schedule=5000", \
+    "splat.sh_degree_interval=1000", \
     "splat.ssim_lambda=0.35", \
-    "splat.l2_lambda=2", \
+    "splat.l2_lambda=6", \
     "splat.robust_loss=true", \
     "splat.depth_lambda=0.1", \
     "splat.gradient_cutoff=0.01", \
-    "splat.alpha_cutoff=0.045", \
+    "splat.alpha_cutoff=0.05", \
     "splat.dropout=0.25", \
-    "splat.sh_decay=0.001", \
+    "splat.sh_decay=0.003", \
     "splat.bound_colours=true", \
     "splat.opacity_reg=0.002", \
     \
     "splat.warmup_length=1000", \
-    "splat.stop_split_at=20000", \
+    "splat.refine_every=70", \
+    "splat.stop_split_at=23000", \
     "splat.max_growth=0.25", \
-    "splat.densify_grad_thresh=0.0009", \
-    "splat.few_photos=4", \
+    "splat.densify_grad_thresh=0.001", \
+    "splat.few_photos=5", \
     "splat.densify_reference_size=400", \
     "splat.densify_size_thresh=0", \
     "splat.split_mode=long_axis", \
@@ -218,20 +219,21 @@ const setting_section splat_section = {
     "splat.reset_alpha_every=0", \
     "splat.opacity_decay=0.01", \
     "splat.opacity_decay_photos=100", \
-    "splat.cull_alpha_thresh=0.03", \
+    "splat.cull_alpha_thresh=0.04", \
     \
-    "splat.means_lr=0.0004", \
+    "splat.means_lr=0.0006", \
     "splat.means_lr_by_distance=true", \
-    "splat.means_lr_final=5e-05", \
-    "splat.features_dc_lr=0.02", \
-    "splat.features_rest_lr=0.002", \
-    "splat.scales_lr=0.03", \
+    "splat.means_lr_final=0.00015", \
+    "splat.features_dc_lr=0.017", \
+    "splat.features_rest_lr=0.0025", \
+    "splat.opacities_lr=0.09", \
+    "splat.scales_lr=0.04", \
     "splat.quats_lr=0.02", \
     "splat.adam_beta1=0.8", \
-    "splat.adam_beta2=0.99", \
-    "splat.settle_after=1000", \
+    "splat.adam_beta2=0.975", \
+    "splat.settle_after=650", \
     "splat.settle_photos=100", \
-    "splat.anneal_from=24000", \
+    "splat.anneal_from=25000", \
     "splat.anneal_to=0.05", \
     "splat.spatial_order=true", \
     "splat.sparse_adam=true", \
@@ -244,13 +246,14 @@ const setting_section splat_section = {
 #define PLAIN_STEPS "splat.scale_schedule=false", "splat.spatial_order=true"
 
 const method_preset splat_presets[] = {
-    OWN_PRESET("default", 4000, OWN_RECIPE),
+    OWN_PRESET("default", 2400, OWN_RECIPE),
     OWN_PRESET("draft", 1000, OWN_RECIPE, "splat.refine_every=50", "splat.max_growth=0.1",
                "splat.opacity_decay=0.005", "splat.densify_grad_thresh=0.0015"),
-    OWN_PRESET("best", 8000, OWN_RECIPE, "splat.densify_grad_thresh=0.00055",
-               "splat.opacity_decay=0.005", "splat.features_rest_lr=0.001",
-               "splat.resolution_schedule=5000"),
-    OWN_PRESET("surface", 4000, OWN_RECIPE, "splat.filter_3d=0.01", "splat.max_thickness=0.1",
+    OWN_PRESET("best", 8000, OWN_RECIPE, "splat.refine_every=140",
+               "splat.densify_grad_thresh=0.0007", "splat.opacity_decay=0.007",
+               "splat.sh_decay=0.0015", "splat.features_rest_lr=0.0015",
+               "splat.resolution_schedule=3000"),
+    OWN_PRESET("surface", 2400, OWN_RECIPE, "splat.filter_3d=0.01", "splat.max_thickness=0.1",
                "splat.normal_lambda=0.05", "splat.multi_view_lambda=0.15"),
     METHOD_PRESET("splatfacto", PLAIN_STEPS),
     METHOD_PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",

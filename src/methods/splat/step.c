@@ -12,7 +12,7 @@
 /* An eye this far away sees every splat from the same side. */
 #define ORTHOGRAPHIC_DISTANCE 1e15F
 /* What a place on the cameras' path counts for in a sampling rate, against a photo. */
-#define PATH_RATE_SHARE 0.5
+#define PATH_RATE_SHARE 0.75
 /* In scene radii. Between photos that are further apart, the way may lead through the subject. */
 #define LONGEST_LEG 0.6
 

@@ -352,7 +352,7 @@ static void check_splat_path(trial *test)
         vec3 offset = vec3_sub(vec3_of(stored_row(&stored, STORED_MEANS, i)), cam.position);
         double along = fmin(fmax(vec3_dot(offset, cam.forward), 0), SCENE_RADIUS / 2);
         double distance = vec3_distance(offset, vec3_scale(cam.forward, along));
-        double rate = old_rates[i] > 0 ? fmax(old_rates[i], cam.fx / 2 / distance) : 0;
+        double rate = old_rates[i] > 0 ? fmax(old_rates[i], 0.75 * cam.fx / distance) : 0;
         expect_near(test, "sampling rate", i, rates[i], rate, 1e-5 * rate);
     }
 }
