@@ -9,7 +9,7 @@
 #define ELEVATION (25 * M_PI / 180)
 /* The share of the vertices that is to be in view, and how far the eye then stands in radii. */
 #define FRAMED_SHARE 0.95
-#define DISTANCE_IN_RADII 2.4
+#define DISTANCE_IN_RADII 2.8
 
 void scene_frame_mesh(device_scene *scene, const triangle_mesh *mesh)
 {

@@ -10,7 +10,7 @@
 
 enum {
     INVENTED_CAMERAS = 96,
-    INVENTED_SIDE = 512,
+    INVENTED_SIDE = 384,
     PROBE_SIDE = 32,
 };
 

@@ -20,7 +20,7 @@ typedef struct edit_effect {
 /* Whether a mesh can take it. The others concern splats alone. */
 bool edit_suits_meshes(edit_kind kind);
 
-/* Finds the middle of what the edits keep, after its transform. */
+/* Finds the middle of what the edits so far keep, after their moves. */
 typedef bool middle_finder(const surface_source *source, const edit_effect *so_far, vec3 *middle,
                            mote_error *err);
 

@@ -50,6 +50,26 @@ it_fits_its_splats() {
     info_is with.ply "[(.bounds | .min, .max), $middle] | transpose | all((.[0] + .[1]) / 2 - .[2] | fabs < 0.5)"
 }
 
+# Two views are left, whose masks hide their left halves.
+masks_limit_it() {
+    jq '.frames |= [.[0:3][] | .mask_path = (.file_path | sub(".png"; "-mask.png"))]' \
+        "$balls/transforms.json" >"$balls/masked.json"
+    set -- "$learnt/model.ply" --data "$balls/masked.json" --resolution 24
+    mote export "$@" -o whole.stl -s data.masks=ignore
+    mote info whole.stl --json
+    area=$(jq .area "$out")
+    mote export "$@" -o half.stl -s data.masks=use
+    info_is half.stl ".area < 0.8 * $area"
+}
+
+an_octree_needs_no_dataset() {
+    copy "$balls" copied
+    mote train copied -m octree -o tree -p draft --steps 150 -s octree.num_random=600
+    rm -r copied
+    mote export tree -o a.stl --resolution 32
+    info_is a.stl "$is_balls"
+}
+
 # pixel FILE X Y, of a PPM of 40x30
 pixel() { tail -c $((3 * (1200 - 40 * $3 - $2))) "$1" | od -An -N 3 -t u1; }
 
@@ -87,5 +107,7 @@ prepare "$MOTE_BUILD_DIR/tests/mesh/photograph-balls" "$balls"
 prepare mote train "$balls" -o "$learnt" -p draft --steps 300 -s splat.num_random=600
 check 'each format holds the mesh' each_format_holds_the_mesh
 check 'a mesh fits its splats, from a run or a file, with a dataset or none' it_fits_its_splats
+check 'what masks hide is left out' masks_limit_it
+check 'an octree is meshed from its own cameras' an_octree_needs_no_dataset
 check 'a mesh is drawn as its model is, with normals' it_is_drawn_as_its_model_is
 check 'mistakes are refused' mistakes_are_refused

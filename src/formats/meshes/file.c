@@ -101,7 +101,7 @@ bool mesh_output_finish(mesh_output *out, const triangle_mesh *mesh, const mote_
 {
     bool ok = mesh && write_mesh(out, mesh, err);
     ok = output_finish(&out->file, output_group_finish(&out->companions, ok, err), err);
-    if (ok && !vec3_is_zero(mesh->origin) &&
+    if (ok && mesh && !vec3_is_zero(mesh->origin) &&
         (out->format == MESH_FORMAT_STL || out->format == MESH_FORMAT_GLB))
         notice(log,
                "to keep its precision, the mesh is written about the origin %.15g,%.15g,%.15g; "
