@@ -203,11 +203,14 @@ INLINE void sum_cells(local const float *patch, local float *rows, local float *
 INLINE void store_roots(local const float *cells, global uchar *descriptor)
 {
     float squares = 0, total = 0x1p-60f;
-    _Pragma("unroll 4") for (uint i = 0; i < DESCRIPTOR_SIZE; i++) squares =
-        fma(cells[i], cells[i], squares);
+#pragma unroll 4
+    for (uint i = 0; i < DESCRIPTOR_SIZE; i++)
+        squares =
+            fma(cells[i], cells[i], squares); /* NOLINT(*CallAndMessage): other items fill them */
     float cap = DESCRIPTOR_CAP * sqrt(squares);
-    _Pragma("unroll 4") for (uint i = 0; i < DESCRIPTOR_SIZE; i++) total +=
-        cells[i] < cap ? cells[i] : cap;
+#pragma unroll 4
+    for (uint i = 0; i < DESCRIPTOR_SIZE; i++)
+        total += cells[i] < cap ? cells[i] : cap;
     float scale = quotient((float)(DESCRIPTOR_LENGTH * DESCRIPTOR_LENGTH), total);
     FOR_EACH_LANE (i, DESCRIPTOR_SIZE)
         descriptor[i] =

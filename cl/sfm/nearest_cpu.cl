@@ -104,8 +104,8 @@ KERNEL find_nearest(global const ushort *descriptors, global const comparison *c
             for (uint row = 0; row < ROWS; row++)
                 rows[row] =
                     descriptors + (size_t)(other.first + min(top + row, other.count - 1)) * STEPS;
-            _Pragma("unroll 2") for (uint step = 0; step < STEPS; step++)
-            {
+#pragma unroll 2
+            for (uint step = 0; step < STEPS; step++) {
                 UNROLL
                 for (uint i = 0; i < ROWS * VECTORS; i++)
                     sums[i / VECTORS][i % VECTORS] += multiply_pairs(

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cells/cell_files.h"
 #include "dataset/layouts/colmap_model.h"
+#include "dataset/layouts/coordinates.h"
 
 #include <string.h>
 
@@ -96,11 +97,22 @@ static bool add_if_held_out(const cell_contents *cell, size_t index, text_buffer
     return true;
 }
 
+/* Only what that file can say: a capture whose z is up. */
+static bool write_coordinates(const dataset *data, const char *folder, mote_error *err)
+{
+    return data->stated_up.z != 1 ||
+           coordinates_write(&(model_coordinates){data->is_metric, data->georeference,
+                                                  data->capture->frames->name,
+                                                  data->capture->frames->stored.position},
+                             folder, err);
+}
+
 bool cell_write_colmap(const cell_contents *cell, mote_error *err)
 {
     const cell_members *members = cell->members;
     file_path folder;
     return path_join(&folder, cell->folder, MODEL_FOLDER, err) && folder_create(folder.text, err) &&
+           write_coordinates(cell->scene->data, folder.text, err) &&
            cell_write_records(cell, MODEL_FOLDER "/cameras.txt",
                               "# CAMERA_ID MODEL WIDTH HEIGHT PARAMS\n", members->photo_count,
                               add_camera, err) &&

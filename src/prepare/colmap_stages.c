@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define MASK_OPTION "ImageReader.mask_path"
+
 enum {
     MAX_FEATURES = 4096,
     EXHAUSTIVE_BLOCK = 12,
@@ -165,8 +167,8 @@ static bool extract(pipeline *work, mote_error *err)
             run(work, COLMAP_EXTRACT, extraction_options(work, first),
                 (const char *[]){"--database_path", work->databases[STAGE_FEATURES].text,
                                  "--image_path", work->images.text, "--image_list_path", list.text,
-                                 work->masks.text[0] ? "--ImageReader.mask_path" : NULL,
-                                 work->masks.text, NULL},
+                                 work->masks.text[0] ? "--" MASK_OPTION : NULL, work->masks.text,
+                                 NULL},
                 err));
     }
     return true;
@@ -251,8 +253,12 @@ static bool stage_mask(void *user, size_t index, mote_error *err)
     return ok;
 }
 
+/* Those that the user names to COLMAP come first. */
 static bool stage_masks(pipeline *work, mote_error *err)
 {
+    for (const char *const *option = work->params->colmap_options; option && *option; option++)
+        if (strstr(*option, MASK_OPTION "="))
+            return true;
     for (size_t i = 0; i < work->photos->count; i++)
         if (work->photos->items[i].mask)
             return job_fresh_folder(work->job, SCRATCH_FOLDER "/" MASKS_FOLDER, &work->masks,

@@ -65,6 +65,7 @@ typedef struct problem {
     photo_terms *photos;
     coupling *couplings;
     vec3 *columns;
+    uint32_t coupling_count, column_count;
     buckets by_node;
     block_system system;
     double *steps, *task_costs;
@@ -122,27 +123,29 @@ static camera_freedom freedom_of(const intrinsics *cam, adjusted_parts parts)
     return freedom;
 }
 
-/* Returns how many. */
-static uint32_t list_couplings(const problem *work, uint32_t *column_count)
+/* Unless the point has it already. */
+static void add_coupling(problem *work, uint32_t point, uint32_t node, uint32_t feature_index,
+                         uint32_t first_alike)
 {
-    uint32_t count = 0;
-    for (uint32_t point = 0; point < work->point_count; point++) {
-        const track *seen = &work->scene->tracks[point];
-        uint32_t first = count;
-        for (uint32_t i = 0; i < 2 * seen->length; i++) {
-            observation by = seen->observations[i % seen->length];
-            uint32_t node = i < seen->length ? by.photo : camera_node(work, by.photo);
-            bool is_listed = i >= seen->length && !node_size(work, node);
-            for (uint32_t k = first + seen->length; k < count; k++)
-                is_listed |= work->couplings[k].node == node;
-            if (is_listed)
-                continue;
-            work->couplings[count++] = (coupling){point, node, by.feature, *column_count};
-            *column_count += node_size(work, node);
-        }
-        work->points[point] = (point_terms){first, .count = count - first};
-    }
-    return count;
+    for (uint32_t i = first_alike; i < work->coupling_count; i++)
+        if (work->couplings[i].node == node)
+            return;
+    work->couplings[work->coupling_count++] =
+        (coupling){point, node, feature_index, work->column_count};
+    work->column_count += node_size(work, node);
+}
+
+static void list_couplings(problem *work, uint32_t point)
+{
+    const track *seen = &work->scene->tracks[point];
+    const observation *end = seen->observations + seen->length;
+    uint32_t first = work->coupling_count;
+    for (const observation *by = seen->observations; by < end; by++)
+        add_coupling(work, point, by->photo, by->feature, work->coupling_count);
+    for (const observation *by = seen->observations; by < end; by++)
+        if (node_size(work, camera_node(work, by->photo)))
+            add_coupling(work, point, camera_node(work, by->photo), 0, first + seen->length);
+    work->points[point] = (point_terms){first, .count = work->coupling_count - first};
 }
 
 static bool lay_out_system(problem *work, mote_error *err)
@@ -189,10 +192,11 @@ static bool set_up(problem *work, mote_error *err)
         (work->old_cameras = allocate(scene->camera_count, sizeof *work->old_cameras, err)));
     for (uint32_t i = 0; i < scene->camera_count; i++)
         work->freedoms[i] = freedom_of(&scene->cameras[i], work->plan->parts);
-    uint32_t column_count = 0, count = list_couplings(work, &column_count);
-    return (work->columns = allocate(column_count, sizeof *work->columns, err)) &&
+    for (uint32_t i = 0; i < work->point_count; i++)
+        list_couplings(work, i);
+    return (work->columns = allocate(work->column_count, sizeof *work->columns, err)) &&
            buckets_fill(&work->by_node, work->node_count, &work->couplings->node, sizeof(coupling),
-                        count, err) &&
+                        work->coupling_count, err) &&
            lay_out_system(work, err) &&
            (work->steps = allocate(work->system.unknown_count, sizeof *work->steps, err));
 }

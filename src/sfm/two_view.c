@@ -76,7 +76,7 @@ static scored_pose score(const two_view_search *search, relative_pose motion, ui
         scored.cost += error;
         inliers += error < 1;
     }
-    scored.inlier_share = inliers / (double)divide_up(search->count, stride);
+    scored.inlier_share = inliers / ceil((double)search->count / stride);
     return scored;
 }
 
@@ -181,7 +181,7 @@ static mat3 best_rotation(const ray_pair *rays, uint32_t count)
 /* Samples come from a pool that grows, as in Chum and Matas 2005. */
 bool two_view_estimate(const two_view_search *search, relative_pose *found)
 {
-    uint32_t stride = (uint32_t)divide_up(search->count, MAX_SCORED);
+    uint32_t stride = 1 + (search->count - 1) / MAX_SCORED;
     /* Five points say nothing where the camera has only turned. */
     scored_pose best =
         score(search, (relative_pose){best_rotation(search->rays, SAMPLE), vec3_axis(0)}, stride,

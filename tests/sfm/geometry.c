@@ -3,7 +3,7 @@
 #include "sfm/intrinsics.h"
 #include "sfm/minimal.h"
 #include "sfm/polynomial.h"
-#include "sfm/two_view.h"
+#include "sfm/resection.h"
 #include "support/harness.h"
 
 static vec3 draw_vector(double size)
@@ -148,11 +148,51 @@ static void a_large_system_is_solved(void)
     system_free(&system);
 }
 
+/* Two placed photos have points, and a third sees them with a quarter of its matches wrong. */
+static void a_photo_is_placed_among_points(void)
+{
+    enum {
+        POINTS = 40
+    };
+    intrinsics cam = {colmap_find_camera_model("PINHOLE"), .width = 640, 480, 1};
+    intrinsics_reset(&cam, 500);
+    feature features[3][POINTS];
+    sfm_photo photos[3];
+    for (uint32_t i = 0; i < 3; i++)
+        photos[i] = (sfm_photo){"", 0, features[i], POINTS, .is_placed = i < 2, draw_pose()};
+    observation seen[POINTS][2];
+    track tracks[POINTS];
+    match matches[POINTS];
+    for (uint32_t k = 0; k < POINTS; k++) {
+        tracks[k] = (track){draw_point(1), seen[k], 2};
+        matches[k] = (match){{(uint16_t)k, (uint16_t)(k % 4 ? k : (k + 4) % POINTS)}};
+        for (uint32_t i = 0; i < 3; i++) {
+            projection shown;
+            assert_true(
+                intrinsics_project(&cam, pose_point(&photos[i].pose, tracks[k].point), &shown));
+            features[i][k] = (feature){(float)shown.pixel[0], .y = (float)shown.pixel[1]};
+            seen[k][i % 2] = (observation){i % 2, k};
+        }
+    }
+    pose truth = photos[2].pose;
+    photos[2].pose = (pose){0};
+    reconstruction scene = {&cam, photos, 1, 3, .tracks = tracks, POINTS};
+    view_graph graph = {&(view_edge){.pair = &(photo_pair){{1, 2}, matches, POINTS}}, .count = 1};
+    assert_ok(reconstruction_cast_rays(&scene, &test_error) &&
+              resect_unplaced(&scene, &graph, &test_error));
+    free(scene.rays);
+    assert_true(photos[2].is_placed);
+    assert_close(vec3_distance(photos[2].pose.centre, truth.centre), 0, 1e-4);
+}
+
 int main(void)
 {
     const kernel_test tests[] = {
-        ON_HOST(all_real_roots_are_found),   ON_HOST(two_views_are_found_among_outliers),
-        ON_HOST(three_points_give_the_pose), ON_HOST(lenses_have_their_derivatives_and_inverses),
+        ON_HOST(all_real_roots_are_found),
+        ON_HOST(two_views_are_found_among_outliers),
+        ON_HOST(three_points_give_the_pose),
+        ON_HOST(lenses_have_their_derivatives_and_inverses),
+        ON_HOST(a_photo_is_placed_among_points),
         ON_HOST(a_large_system_is_solved),
     };
     return run_kernel_tests("sfm_geometry", tests, COUNT_OF(tests));

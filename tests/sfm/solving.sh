@@ -90,6 +90,7 @@ masks_reach_colmap() {
     mote prepare site/images -o set --solver colmap
     grep -q 'ImageReader.mask_path' "$MOCK_CALLS"
     [ "$(grep -c '^mask ' "$MOCK_CALLS")" -eq 3 ]
+    mote prepare site/images -o set --colmap-option ImageReader.mask_path=site/masks
 }
 
 # is_refused KIND PATTERN

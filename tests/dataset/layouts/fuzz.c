@@ -69,13 +69,17 @@ static bool seed_colmap_text(const char *folder, size_t index)
                         "1 OPENCV 8 6 9 9 4 3 0.1 0.01 0.001 0\r\n2 SIMPLE_RADIAL 8 6 9 4 3 0\r\n");
         fuzz_write_text(folder, "train_list.txt", "# training\nA.PNG\nimages\\b.png\n");
         fuzz_write_text(folder, "test_list.txt", "c\n");
+        fuzz_write_text(
+            folder, "sparse/0/coordinates.json",
+            "{\"up\": [0, 0, 1], \"metres\": true, \"georeference\": \"WGS84 46.5 -91 160\", "
+            "\"witness\": {\"photo\": \"gone.png\", \"position\": [1, 2, 3]}}");
     }
     return index < 2;
 }
 
 FUZZ_TARGET(colmap_text,
             .files = {"sparse/0/cameras.txt", "sparse/0/images.txt", "sparse/0/points3D.txt",
-                      "train_list.txt", "test_list.txt"},
+                      "train_list.txt", "test_list.txt", "sparse/0/coordinates.json"},
             .write_seed = seed_colmap_text, .read = read_dataset);
 
 #define POSE "\"transform_matrix\": [[0, 0, 1, 4], [1, 0, 0, 5], [0, 1, 0, 6]]"

@@ -24,6 +24,10 @@ static bool save_seed(const char *folder, const char *name, splat_write_options 
                            0.1F,
                            {4e5, 5e6, 0},
                            .epsg = 32633,
+                           .place = {{GEOREFERENCE_TOPOCENTRIC, 46.5, -91.25, .altitude = 160},
+                                     {1, 2, 3},
+                                     {0, 2, 0},
+                                     {0, 0, 2}},
                            .sky = {{4e5, 5e6, 1}, 2},
                            .lens = {0.7F, {-0.1F, 0.05F}},
                            .exposure_drift = 0.5F};
