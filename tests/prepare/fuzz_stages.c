@@ -8,7 +8,8 @@ static feature features[] = {{.x = 1, 2, 3}, {.x = 1, 2, 3, .rank = 1}};
 
 static bool seed_stages(const char *folder, size_t index)
 {
-    feature_set set = {features, (descriptor[2]){0}, 2};
+    descriptor descriptors[2] = {0};
+    feature_set set = {features, descriptors, 2};
     photo_pair pair = {{0, 1}, (match[]){{{0, 1}}}, 1};
     assert_ok(stage_save_features(fuzz_path(folder, "features").text, 1, (feature_set[]){set, set},
                                   2, &test_error) &&
