@@ -48,6 +48,7 @@ typedef struct region {
 typedef struct stream {
     splat_output *out;
     file_path folder;
+    json_t *old_index; /* of the streamed SOG that was in the folder, if any */
     region_store store;
     uint32_t levels;
     uint64_t counts[MAX_LOD_LEVELS];
@@ -148,10 +149,40 @@ static void close_gaps(region *part)
     part->splats.header.count = count;
 }
 
+/* The files that an index lists, and then its sky's. NULL where there is none. */
+static const char *listed_chunk(const json_t *index, size_t place)
+{
+    const json_t *name = json_array_get(json_object_get(index, "filenames"), place);
+    return json_string_value(name ? name : json_object_get(index, "environment"));
+}
+
+static size_t listed_places(const json_t *index)
+{
+    return json_array_size(json_object_get(index, "filenames")) + 1;
+}
+
+/* An unlisted one is someone else's, or has lost its index, without which its fellows would stay.
+ */
+static bool check_replaceable(const stream *job, const char *name, mote_error *err)
+{
+    file_path meta, file;
+    TRY(path_join(&meta, name, SOG_META_NAME, err) &&
+        path_join(&file, job->folder.text, meta.text, err));
+    for (size_t i = 0; i < listed_places(job->old_index); i++) {
+        const char *listed = listed_chunk(job->old_index, i);
+        if (listed && strcmp(listed, meta.text) == 0)
+            return true;
+    }
+    return !path_exists(file.text) || FAIL_USAGE(err,
+                                                 "%s would be lost, and no readable " SOG_INDEX_NAME
+                                                 " lists it as a chunk; write to an empty folder",
+                                                 file.text);
+}
+
 static bool write_chunk(stream *job, region *part, const char *name, mote_error *err)
 {
     file_path folder;
-    TRY(path_join(&folder, job->folder.text, name, err) &&
+    TRY(check_replaceable(job, name, err) && path_join(&folder, job->folder.text, name, err) &&
         folder_listing_add(&job->chunks, &job->chunk_capacity, name, err));
     splat_output chunk = *job->out;
     chunk.path = folder.text;
@@ -298,13 +329,11 @@ static void remove_stale_files(const stream *job, const char *meta)
 }
 
 /* Left there, chunks would be published with the folder, though they may hold what was cropped. */
-static void remove_stale_chunks(stream *job, const json_t *old_index)
+static void remove_stale_chunks(stream *job)
 {
-    const json_t *names = json_object_get(old_index, "filenames");
     folder_listing_sort(&job->chunks);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        remove_stale_files(job, json_string_value(json_array_get(names, i)));
-    remove_stale_files(job, json_string_value(json_object_get(old_index, "environment")));
+    for (size_t i = 0; i < listed_places(job->old_index); i++)
+        remove_stale_files(job, listed_chunk(job->old_index, i));
 }
 
 static void remove_empty_chunks(const stream *job)
@@ -333,8 +362,7 @@ static bool write_streamed_sog(splat_output *out, mote_error *err)
     TRY(sog_output_folder(out->path, SOG_INDEX_NAME, &job.folder, err) &&
         path_join(&index, job.folder.text, SOG_INDEX_NAME, err) && output_check(index.text, err));
     bool existed = path_exists(job.folder.text);
-    json_t *old_index =
-        path_is_file(index.text) ? json_file_load(index.text, &(mote_error){0}) : NULL;
+    job.old_index = path_is_file(index.text) ? json_file_load(index.text, &(mote_error){0}) : NULL;
     bool ok = folder_create(job.folder.text, err) &&
               region_store_fill(&job.store, out,
                                 options->lod_chunk ? options->lod_chunk : USUAL_CHUNK, err) &&
@@ -342,12 +370,12 @@ static bool write_streamed_sog(splat_output *out, mote_error *err)
               write_sky(&job, err) && write_index(&job, index.text, err);
     ok = output_group_finish(&job.files, ok, err);
     if (ok)
-        remove_stale_chunks(&job, old_index);
+        remove_stale_chunks(&job);
     else
         remove_empty_chunks(&job);
     if (!ok && !existed)
         folder_remove_if_empty(job.folder.text);
-    json_decref(old_index);
+    json_decref(job.old_index);
     region_store_close(&job.store);
     folder_listing_free(&job.chunks);
     text_free(&job.tree);

@@ -244,6 +244,28 @@ static void an_earlier_stream_stays_whole_or_goes_wholly(void **state)
     splat_cloud_free(&small);
 }
 
+static void what_no_index_lists_is_not_replaced(void **state)
+{
+    (void)state;
+    if (!is_built(streamed))
+        skip();
+    splat_cloud large = sample_cloud((splat_header){.count = 2600});
+    splat_cloud small = sample_cloud((splat_header){.count = 100});
+    assert_ok(try_save("shared", streamed, &small));
+    assert_ok(folder_create(scratch_path("shared/0_1").text, &test_error));
+    scratch_text("shared/0_1/meta.json", "mine");
+    assert_refused(try_save("shared", streamed, &large), MOTE_ERROR_USAGE, "0_1/meta.json");
+    assert_int_equal(entries_of("shared/0_1"), 1);
+    check_stream("shared", &small);
+
+    /* The chunks of the larger one would stay beside the new index. */
+    assert_ok(try_save("damaged", streamed, &large));
+    scratch_text("damaged/lod-meta.json", "{");
+    assert_refused(try_save("damaged", streamed, &small), MOTE_ERROR_USAGE, "an empty folder");
+    splat_cloud_free(&large);
+    splat_cloud_free(&small);
+}
+
 int run_streaming_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +275,7 @@ int run_streaming_tests(void)
         cmocka_unit_test(levels_and_leaves_follow_the_specification),
         cmocka_unit_test(no_splat_one_or_a_heap_can_be_streamed),
         cmocka_unit_test(an_earlier_stream_stays_whole_or_goes_wholly),
+        cmocka_unit_test(what_no_index_lists_is_not_replaced),
     };
     return cmocka_run_group_tests_name("streamed SOG", tests, NULL, NULL);
 }
