@@ -35,6 +35,12 @@ finds_its_libraries() {
     done
 }
 
+has_what_mote_loads() {
+    grep -aoE 'lib(tiff|heif|geotiff)\.so\.[0-9]+' "$bundle/bin/mote" | sort -u >names
+    while read -r name; do ldd "$bundle/lib/mote/$name"; done <names >loaded
+    not grep -E 'lib(tiff|proj)\.so.* => /(usr/)?lib' loaded
+}
+
 leaves_drivers_their_libraries() {
     ldd "$bundle/bin/mote" "$bundle/lib/mote/libclblast.so.1" >loaded
     grep -E 'libz\.so\.1 => /(usr/)?lib' loaded
@@ -73,6 +79,7 @@ fi
 prepare unpack
 check 'the bundle is under 45 MiB, with kernels, manual and licences' is_whole
 check 'moved, it finds its own libraries' finds_its_libraries
+check 'it has those for photos and maps, which are loaded on first use' has_what_mote_loads
 check "it does not shadow the system's zlib and libstdc++" leaves_drivers_their_libraries
 check 'it looks for its own kernels' finds_its_kernels
 check "it finds NVIDIA's library without an .icd file" finds_nvidia_without_an_icd_file
