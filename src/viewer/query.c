@@ -52,13 +52,9 @@ bool query_integer(const http_request *request, const char *name, int64_t least,
 
 static bool read_numbers(const char *text, double *values, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        char *end;
-        values[i] = scan_real(text, &end);
-        TRY(end != text && fabs(values[i]) <= LARGEST_NUMBER);
-        text = end + strspn(end, " ");
-        TRY(*text++ == (i + 1 < count ? ',' : '\0'));
-    }
+    TRY(parse_real_list(text, count, values));
+    for (size_t i = 0; i < count; i++)
+        TRY(fabs(values[i]) <= LARGEST_NUMBER);
     return true;
 }
 
