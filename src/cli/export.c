@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/export_surface.h"
 #include "cli/signals.h"
+#include "film/clearance.h"
 #include "run/checkpoint.h"
 #include "run/config.h"
 #include "run/surface.h"
@@ -138,8 +139,11 @@ static bool check_before_opening(const arguments *args, const run_folder *run, m
 static bool write_splats(plan *job, mote_model *model, const char *name, mote_error *err)
 {
     device_scene *scene = &model->scene;
+    const page_output *web = &job->splats.web;
+    bool needs_view = web->is_wanted && web->page.chosen_view.field_of_view == 0;
     splat_source splats;
     TRY(scene_check_levels(scene, job->levels, err) &&
+        (!needs_view || scene_find_clear_eye(scene, &scene->viewpoint.eye, err)) &&
         export_offer_splats(scene, model->step, &job->levels, job->splats.options.format, &splats,
                             err));
     splats.name = name;

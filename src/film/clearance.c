@@ -53,7 +53,7 @@ static bool find_obstacle(device_scene *scene, const orbit *path, size_t *probe,
 }
 
 bool orbit_find_clearance(device_scene *scene, orbit *path, orbit_freedom may_change,
-                          mote_error *err)
+                          const mote_log *log, mote_error *err)
 {
     if (!vec3_is_zero(path->motion.pivot) || (!may_change.radius && !may_change.elevation))
         return true;
@@ -75,7 +75,7 @@ bool orbit_find_clearance(device_scene *scene, orbit *path, orbit_freedom may_ch
                 continue;
             if (steps)
                 announce(
-                    scene->host.log,
+                    log,
                     "to stay clear of the scene, the orbit takes --radius %.3g --elevation %.0f",
                     radius, elevation * 180 / M_PI);
             *path = tried;
@@ -83,4 +83,12 @@ bool orbit_find_clearance(device_scene *scene, orbit *path, orbit_freedom may_ch
         }
     }
     return true;
+}
+
+bool scene_find_clear_eye(device_scene *scene, vec3 *eye, mote_error *err)
+{
+    orbit path = {scene->viewpoint, scene->field_of_view, scene->motion};
+    bool ok = orbit_find_clearance(scene, &path, (orbit_freedom){true, true}, NULL, err);
+    *eye = path.view.eye;
+    return ok;
 }

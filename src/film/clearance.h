@@ -13,6 +13,8 @@ typedef struct orbit_freedom {
  * It stays as it is if that cannot be done, or if it looks outwards.
  */
 bool orbit_find_clearance(device_scene *scene, orbit *path, orbit_freedom may_change,
-                          mote_error *err);
+                          const mote_log *log, mote_error *err);
+/* The eye of the scene's viewpoint, once its orbit is clear. On failure, the eye as it is. */
+bool scene_find_clear_eye(device_scene *scene, vec3 *eye, mote_error *err);
 
 #endif

@@ -83,7 +83,8 @@ bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t fr
     /* The scene of a mesh has no model. */
     TRY(!scene->model ||
         orbit_find_clearance(scene, &path,
-                             (orbit_freedom){wishes->radius == 0, !wishes->has_elevation}, err));
+                             (orbit_freedom){wishes->radius == 0, !wishes->has_elevation},
+                             &model->log, err));
     /* The sides of a wide picture would show what upright photos never saw. */
     bool is_upright = path.motion.photo_aspect > 0 && path.motion.photo_aspect < UPRIGHT_ASPECT;
     uint32_t width = is_upright ? ORBIT_SHORTER_SIDE : LONGER_SIDE;

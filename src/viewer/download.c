@@ -106,7 +106,7 @@ static web_page page_for(const viewed_scene *shown, const download_request *want
     const device_scene *scene = shown->scene;
     web_page page = wanted->page;
     page.usual_view =
-        (opening_view){scene->viewpoint.eye, scene->viewpoint.focus, scene->field_of_view};
+        (opening_view){shown->first_eye, scene->viewpoint.focus, scene->field_of_view};
     if (!page.title)
         page.title = "Scene";
     if (!wanted->has_background)

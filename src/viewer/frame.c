@@ -10,11 +10,12 @@
 
 #define SHRINKING 0.9
 
-static camera requested_camera(const device_scene *scene, const frame_request *wanted)
+static camera requested_camera(const viewed_scene *shown, const frame_request *wanted)
 {
+    const device_scene *scene = shown->scene;
     camera cam = wanted->cam;
     camera opening =
-        camera_looking_at(scene->viewpoint.eye, scene->viewpoint.focus, scene->viewpoint.up,
+        camera_looking_at(shown->first_eye, scene->viewpoint.focus, scene->viewpoint.up,
                           scene->field_of_view, cam.width, cam.height);
     if (!wanted->has_pose) {
         cam.right = opening.right;
@@ -88,7 +89,7 @@ bool frame_draw(viewed_scene *shown, const frame_request *wanted, drawn_frame *d
                 mote_error *err)
 {
     device_scene *scene = shown->scene;
-    camera cam = requested_camera(scene, wanted);
+    camera cam = requested_camera(shown, wanted);
     render_request request = {
         &cam,
         .background = wanted->has_background ? wanted->background

@@ -80,10 +80,12 @@ static bool describe(viewed_scene *shown, void *user, mote_error *err)
         command_words(params, job->owner->socket.port, shown), "is_run", shown->step != BASE_STEP,
         "method", scene->method->name, "size_unit", scene->method->size_unit, "levels",
         (int)scene_level_count(scene), "device", json_text(device_facts(scene->host.dev)->name),
-        "eye", json_vec3(scene->viewpoint.eye), "focus", json_vec3(scene->viewpoint.focus), "up",
+        "eye", json_vec3(shown->first_eye), "focus", json_vec3(scene->viewpoint.focus), "up",
         json_vec3(scene->viewpoint.up), "fov", scene->field_of_view * 180 / M_PI,
         "scores_training_photos", set && set->scores_training_photos, "photos",
         describe_photos(set));
+    /* Unlike the other, it stays the same as the model trains, so the page knows a model by it. */
+    json_member_add(&job->description, "fitted_eye", json_vec3(scene->viewpoint.eye));
     add_formats(&job->description, scene);
     add_look(&job->description, shown);
     return job->description ||

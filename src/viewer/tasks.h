@@ -14,6 +14,7 @@ typedef struct viewed_scene {
     device_scene *scene;
     const run_data *data; /* closed when there are no photos */
     int64_t step;         /* BASE_STEP for a model file */
+    vec3 first_eye;       /* in place of the viewpoint's, which may be in a wall */
     vec3 turned_back_to;  /* as in a mote_model */
     bool is_training;
     uint64_t enlarged_to; /* the fixed costs of a frame larger than training's, while it holds

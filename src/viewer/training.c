@@ -155,7 +155,8 @@ static mote_action serve_clients(viewer *self, trainer *run, viewed_scene *shown
 static mote_action between_steps(void *user, trainer *run)
 {
     viewer *self = user;
-    viewed_scene shown = {&run->scene, &run->data, run->step, .is_training = true};
+    viewed_scene shown = {&run->scene, &run->data, run->step, run->scene.viewpoint.eye,
+                          .is_training = true};
     count_time(&self->training, run->step, system_seconds());
     mote_action action = serve_clients(self, run, &shown);
     frame_release_memory(&shown);

@@ -1,5 +1,6 @@
 /* Opening and closing the viewer, and serving a model that does not change. */
 #include "base/alloc.h"
+#include "film/clearance.h"
 #include "run/metrics.h"
 #include "viewer/internal.h"
 
@@ -132,6 +133,8 @@ bool viewer_show(viewer *self, mote_model *model, mote_error *err)
 {
     viewed_scene shown = {&model->scene, &model->data, model->step,
                           .turned_back_to = model->turned_back_to};
+    if (!scene_find_clear_eye(&model->scene, &shown.first_eye, err) && !frame_recover(&shown))
+        return device_check(model->scene.host.dev, err);
     self->has_failed_device = false;
     task_queue_set_closed(&self->tasks, false);
     status_begin(&self->shared, INT64_MAX);

@@ -212,11 +212,43 @@ a_grid_is_watched_and_served() {
     end_by_signal
 }
 
+# A ball hangs just before the eye that was fitted to the photos.
+first_views_are_clear() {
+    serve view "$run"
+    get scene
+    {
+        printf 'ply\nformat ascii 1.0\nelement vertex 1\n'
+        printf 'property float %s\n' x y z scale_0 scale_1 scale_2 opacity f_dc_0 f_dc_1 f_dc_2 \
+            rot_0 rot_1 rot_2 rot_3
+        echo end_header
+        jq -r '[.fitted_eye, .focus] | transpose |
+            (map(pow(.[0] - .[1]; 2)) | add | sqrt / 20 | log) as $size |
+            map(0.8 * .[0] + 0.2 * .[1]) + [$size, $size, $size, 5, 0, 0, 0, 1, 0, 0, 0] | join(" ")' "$out"
+    } >ball.ply
+    end_by_signal
+    train blocked --steps 1 -s splat.init_file=ball.ply
+    mote render blocked --orbit 1 --size 4x4 --channels depth -o film
+    says 'to stay clear'
+    is_at_orbit="[.eye, $(jq -c '[.frames[0].transform_matrix[:3][][3]]' film/depth/transforms.json)] |
+        transpose | all(.[0] - .[1] | fabs < 1e-4)"
+    serve view blocked
+    get scene
+    json "$is_at_orbit"
+    get 'depth?width=9&height=9'
+    json '.depth == null'
+    end_by_signal
+    attempt export blocked -o page.html --keep-coordinates
+    ! says 'needs libwebp' || return 0
+    sed -n "s/^<data id=scene .* value='\(.*\)'.*/\1/p" page.html >"$out"
+    json "$is_at_orbit"
+}
+
 prepare make_scene "$scene"
 prepare train "$run" --steps 12
 check 'a run is served, and strangers and mistakes are refused' serves_a_run
 check 'another address needs its token, and a run can do without its photos' \
     another_address_needs_its_token
+check 'the viewer and a page open clear of the scene, where an orbit starts' first_views_are_clear
 check 'an octree is watched by level and baked, and trains to the same bytes' \
     an_octree_is_watched_by_level
 check 'so is a radiance field, whose file is served too' a_field_is_watched_and_served

@@ -27,6 +27,7 @@
  * @property {boolean} is_turned
  * @property {boolean} is_in_metres
  * @property {Vector} eye
+ * @property {Vector} fitted_eye
  * @property {Vector} focus
  * @property {Vector} up
  * @property {number} fov

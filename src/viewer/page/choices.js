@@ -40,7 +40,7 @@ const DEFAULTS = {
  * Two models of one name differ in where they are first seen from.
  * @param {import("./api.js").Scene} scene
  */
-export const identityOf = ({ path, method, levels, eye, focus, up }) =>
+export const identityOf = ({ path, method, levels, fitted_eye: eye, focus, up }) =>
     JSON.stringify([path, method, levels, eye, focus, up]);
 
 export class Choices {
