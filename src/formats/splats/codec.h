@@ -199,7 +199,7 @@ static inline void header_change_axes(splat_header *header, vec3 (*change)(splat
 {
     vec3 *vectors[] = {&header->up,         &header->origin,     &header->sky.centre,
                        &header->place.zero, &header->place.east, &header->place.north};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
         *vectors[i] = change(axes, *vectors[i]);
 }
 
