@@ -196,6 +196,18 @@ bool depth_map_range(const depth_map *map, world_box box, depth_span *of_map, de
     return true;
 }
 
+void depth_maps_erase_cropped(const depth_maps *maps, const edit_effect *effect)
+{
+    for (const depth_map *map = maps->all; map < maps->all + maps->count; map++) {
+        depth_pixel *pixel = map->pixels;
+        for (uint32_t y = 0; y < map->cam.height; y++)
+            for (uint32_t x = 0; x < map->cam.width; x++, pixel++)
+                if (isfinite(pixel->depth) &&
+                    effect_clearance(effect, depth_map_point(map, x, y)) < 0)
+                    *pixel = (depth_pixel){.depth = INFINITY};
+    }
+}
+
 static bool add_points(const depth_map *map, const edit_effect *effect, triangle_mesh *cloud,
                        mote_error *err)
 {

@@ -87,6 +87,9 @@ static inline bool depth_map_find(const depth_map *map, vec3 seen, depth_quad *q
 bool depth_map_range(const depth_map *map, world_box box, depth_span *of_map, depth_span *of_box,
                      bool *is_whole);
 
+/* Empties the pixels that show what the crops remove, so that it colours nothing that is left. */
+void depth_maps_erase_cropped(const depth_maps *maps, const edit_effect *effect);
+
 /* Up to `wanted` points that the edits keep, sampled evenly from the pixels. */
 bool depth_maps_to_points(const depth_maps *maps, const edit_effect *effect, size_t wanted,
                           triangle_mesh *cloud, mote_error *err);

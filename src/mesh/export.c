@@ -173,6 +173,7 @@ static bool fuse(tsdf *field, const surface_options *options, const mote_log *lo
 static bool simplify(triangle_mesh *mesh, const surface_options *options, double voxel_side,
                      double *error, mote_error *err)
 {
+    TRY(mesh_mark_rims(mesh, err));
     if (!options->faces) {
         bool is_wanted = options->is_textured || options->format == MESH_FORMAT_STL;
         *error = is_wanted ? USUAL_ERROR_IN_VOXELS * voxel_side : 0;
@@ -229,6 +230,8 @@ static bool make_mesh(const surface_source *source, const surface_options *optio
               source_report(source, RENDERED, err) &&
               fuse(&field, options, source->log, mesh, err) && source_report(source, FUSED, err);
     tsdf_free(&field);
+    if (ok && effect->crop_count)
+        depth_maps_erase_cropped(&maps, effect);
     double error = 0;
     ok = ok && simplify(mesh, options, field.voxel_side, &error, err) &&
          source_report(source, SIMPLIFIED, err) &&

@@ -73,6 +73,16 @@ bool mesh_make_manifold(triangle_mesh *mesh, mote_error *err)
     return ok;
 }
 
+bool mesh_mark_rims(triangle_mesh *mesh, mote_error *err)
+{
+    uint32_t *twins = mesh_find_twins(mesh, err);
+    TRY(twins);
+    for (size_t edge = 0; edge < 3 * mesh->face_count; edge++)
+        mesh->vertices[mesh->corners[edge]].is_on_rim |= twins[edge] == OPEN_EDGE;
+    free(twins);
+    return true;
+}
+
 /* The open edge that starts where this one ends. */
 static uint32_t next_open_edge(const uint32_t *twins, uint32_t edge)
 {
@@ -89,16 +99,19 @@ static bool fill_hole(triangle_mesh *mesh, const uint32_t *twins, uint32_t first
     mesh_vertex hub = mesh->vertices[mesh->corners[first]];
     vec3 sum = {0}, spanned = {0}, around = {0};
     size_t count = 0;
+    bool is_marked = false;
     for (uint32_t edge = first; !is_done[edge]; edge = next_open_edge(twins, edge), count++) {
         vec3 from = vec3_sub(mesh_corner_position(mesh, edge), hub.position);
         vec3 to = vec3_sub(mesh_corner_position(mesh, next_corner(edge)), hub.position);
         sum = vec3_add(sum, from);
         spanned = vec3_add(spanned, vec3_cross(to, from));
         around = vec3_add(around, mesh_face_area(mesh, edge / 3));
+        is_marked |= mesh->vertices[mesh->corners[edge]].is_on_rim;
         is_done[edge] = true;
     }
     /* The outer rim of a sheet is no hole: its span would face the other way. */
-    if (most_edges != SIZE_MAX && (count > most_edges || vec3_dot(spanned, around) <= 0))
+    if (most_edges != SIZE_MAX &&
+        (is_marked || count > most_edges || vec3_dot(spanned, around) <= 0))
         return true;
     hub.position = vec3_add_scaled(hub.position, sum, 1 / (double)count);
     uint32_t middle = (uint32_t)mesh->vertex_count;

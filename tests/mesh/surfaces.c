@@ -133,6 +133,29 @@ static void a_crop_is_closed_flat(void **state)
     mesh_free(&mesh);
 }
 
+/* The ball is bluest at its top. */
+static void what_is_cropped_away_colours_nothing(void **state)
+{
+    (void)state;
+    edit below_top = edit_of(EDIT_CROP_BOX, "-inf,-inf,-inf,inf,inf,1.06");
+    triangle_mesh mesh = usual_surface(
+        (surface_options){.edits = &below_top, 1, .closes_holes = true, .is_textured = true});
+    uint8_t bluest = 0;
+    for (size_t i = 0; i < (size_t)mesh.texture.width * mesh.texture.height; i++)
+        bluest = MAX(bluest, mesh.texture.pixels[4 * i + 2]);
+    assert_close(bluest, 255 * ball_colour((vec3){0.6, 0, 0.8}).z, 2);
+    mesh_free(&mesh);
+}
+
+static void simplifying_leaves_a_cut_open(void **state)
+{
+    (void)state;
+    edit cut = edit_of(EDIT_CUT_SPHERE, "3,-1,1.2,0.2");
+    triangle_mesh mesh = usual_surface((surface_options){.edits = &cut, 1, .faces = 100});
+    assert_true(measures_of(&mesh).open_edges > 0);
+    mesh_free(&mesh);
+}
+
 static void simplifying_keeps_it_closed_and_within_the_count(void **state)
 {
     (void)state;
@@ -268,6 +291,8 @@ int main(void)
         cmocka_unit_test(one_camera_gives_only_what_it_sees),
         cmocka_unit_test(an_unseen_underside_is_closed_as_a_solid),
         cmocka_unit_test(a_crop_is_closed_flat),
+        cmocka_unit_test(what_is_cropped_away_colours_nothing),
+        cmocka_unit_test(simplifying_leaves_a_cut_open),
         cmocka_unit_test(simplifying_keeps_it_closed_and_within_the_count),
         cmocka_unit_test(a_texture_shows_the_colours_between_few_vertices),
         cmocka_unit_test(edits_apply_in_order),

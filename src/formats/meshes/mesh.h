@@ -13,6 +13,7 @@ typedef struct mesh_vertex {
     vec3 position;
     uint8_t colour[3]; /* sRGB */
     bool is_unseen;    /* it lies where a hole was closed */
+    bool is_on_rim;    /* of an opening that is to stay */
 } mesh_vertex;
 
 /* From 0 to 1, rightwards and downwards from the texture's top left corner. */
