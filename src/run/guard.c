@@ -178,7 +178,9 @@ static bool is_model_of_another_run(const guard *self, const char *file)
     return false;
 }
 
-/* mote itself writes PNGs, a SOG's WebPs, maps' TIFFs, and a film's numbered JPEGs, without EXIF.
+/*
+ * mote itself writes PNGs, a SOG's WebPs, maps' TIFFs, and the JPEGs of a film or of an OBJ, all
+ * without EXIF.
  */
 static bool is_footage(const char *file)
 {
@@ -188,8 +190,8 @@ static bool is_footage(const char *file)
         return has_video_ending(file);
     const char *name = path_base_name(file);
     bool is_numbered = name[strspn(name, "0123456789")] == '.';
-    bool has_own_name = is_numbered || kind == &image_png || strcmp(kind->name, "WebP") == 0 ||
-                        strcmp(kind->name, "TIFF") == 0;
+    bool has_own_name = is_numbered || path_has_ending(name, ".obj.jpg") || kind == &image_png ||
+                        strcmp(kind->name, "WebP") == 0 || strcmp(kind->name, "TIFF") == 0;
     return !has_own_name || !image_may_be_own(file) || image_read_facts(file).focal_length > 0;
 }
 

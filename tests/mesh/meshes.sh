@@ -18,6 +18,9 @@ each_format_holds_the_mesh() {
     echo mine >a.jpg
     mesh -o a.obj --texture 256
     info_is a.obj "$is_balls"' and .texture == [256, 256]'
+    mesh -o a.obj --texture 512
+    info_is a.obj '.texture == [512, 512]'
+    mesh -o a --format obj
     [ "$(cat a.jpg)" = mine ]
     mesh -o - --format obj
     cp "$out" piped.obj

@@ -208,7 +208,10 @@ bool mesh_file_read(const char *file, triangle_mesh *mesh, const mote_log *log, 
                          file);
     TRY(formats[format].read(file, mesh, err) && check_mesh(file, mesh, err));
     if (mesh->texture_points && !mesh->texture.pixels)
-        notice(log, "%s is read without a texture, since it does not have exactly one", file);
+        notice(
+            log,
+            "%s is read without a texture: it has several, or its material or picture is missing",
+            file);
     if (!mesh->texture_points || !mesh->texture.pixels) {
         mesh_drop_texture(mesh);
         return true;

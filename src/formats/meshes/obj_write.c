@@ -34,10 +34,12 @@ static void add_geometry(mesh_writer *writer, const triangle_mesh *mesh, const w
     }
 }
 
-/* The endings are added to the whole name, so that chair.obj cannot replace a photo chair.jpg. */
+/* Their names always hold ".obj", which tells the texture from a photo such as chair.jpg. */
 bool obj_name_companions(const char *file, file_path *material, file_path *picture, mote_error *err)
 {
-    return path_format(material, err, "%s.mtl", file) && path_format(picture, err, "%s.jpg", file);
+    const char *ending = path_has_ending(file, ".obj") ? "" : ".obj";
+    return path_format(material, err, "%s%s.mtl", file, ending) &&
+           path_format(picture, err, "%s%s.jpg", file, ending);
 }
 
 static bool write_companions(mesh_writer *writer, const image *texture, mote_error *err)
