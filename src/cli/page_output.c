@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/stream.h"
-#include "cli/splat_output.h"
 #include "film/sources.h"
 #include "run/colour_text.h"
 #include "run/config.h"
@@ -51,19 +50,16 @@ static bool read_path(page_output *plan, const char *file, const mote_log *log, 
     return true;
 }
 
-bool page_output_plan(page_output *plan, const arguments *args, const mote_log *log,
-                      mote_error *err)
+bool page_output_plan(page_output *plan, const arguments *args, const char *format,
+                      const mote_log *log, mote_error *err)
 {
     const char *file = arguments_value(args, &output_option);
     const char *cameras = arguments_value(args, &page_cameras_option);
     const char *background = arguments_value(args, &page_background_option);
     const char *view = arguments_value(args, &viewpoint_option);
-    *plan = (page_output){.is_wanted =
-                              names_web_page(file, arguments_value(args, &splat_format_option))};
+    *plan = (page_output){.is_wanted = names_web_page(file, format)};
     if (!plan->is_wanted)
         return refuse_page_options(args, err);
-    if (arguments_value(args, &output_axes_option))
-        return FAIL_USAGE(err, "--output-axes does not apply to a web page; leave it out");
     TRY(choose_title(plan, arguments_value(args, &title_option), file, err) &&
         (!view || opening_view_parse(view, "--viewpoint", &plan->page.chosen_view, err)) &&
         (!cameras || read_path(plan, cameras, log, err)));

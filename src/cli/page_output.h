@@ -21,8 +21,8 @@ typedef struct page_output {
 } page_output;
 
 /* If no page is wanted, it refuses these options. Free the plan either way. */
-bool page_output_plan(page_output *plan, const arguments *args, const mote_log *log,
-                      mote_error *err);
+bool page_output_plan(page_output *plan, const arguments *args, const char *format,
+                      const mote_log *log, mote_error *err);
 void page_output_free(page_output *plan);
 
 /* Gives the crop that was saved with the path, if there is one. */

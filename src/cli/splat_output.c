@@ -125,8 +125,12 @@ bool splat_output_plan(splat_output *plan, const arguments *args, mote_error *er
                            .log = output_log(arguments_value(args, &quiet_option))};
     if (!plan->file)
         return FAIL_USAGE(err, "no file is named for the model; name one with -o");
-    return page_output_plan(&plan->web, args, &plan->log, err) && choose_format(plan, args, err) &&
-           splat_output_gather_edits(plan, args, err) && check_photos(plan, err);
+    TRY(page_output_plan(&plan->web, args, arguments_value(args, &splat_format_option), &plan->log,
+                         err));
+    if (plan->web.is_wanted && arguments_value(args, &output_axes_option))
+        return FAIL_USAGE(err, "--output-axes does not apply to a web page; leave it out");
+    return choose_format(plan, args, err) && splat_output_gather_edits(plan, args, err) &&
+           check_photos(plan, err);
 }
 
 void splat_output_free(splat_output *plan)
