@@ -136,6 +136,27 @@ fingerprint manifest_fingerprint(const char *manifest)
     return result;
 }
 
+fingerprint manifest_depth_fingerprint(const dataset *data)
+{
+    fingerprint result = {"none"};
+    if (!data->depth_count)
+        return result;
+    XXH3_state_t state;
+    start_hash(&state);
+    hash_reals(&state, &data->depth_unit, 1);
+    for (size_t i = 0; i < data->photo_count; i++) {
+        const capture_frame *frame = &data->capture->frames[i];
+        const char *files[] = {frame->depth, frame->confidence};
+        for (size_t k = 0; k < COUNT_OF(files); k++) {
+            mote_error reported_on_loading;
+            bool is_read = files[k] && file_hash_add(files[k], &state, &reported_on_loading);
+            XXH3_64bits_update(&state, &(uint8_t){is_read}, 1);
+        }
+    }
+    snprintf(result.text, sizeof result.text, "%016" PRIx64, (uint64_t)XXH3_64bits_digest(&state));
+    return result;
+}
+
 /* The first line from `text` on that starts with the keyword and is longer than `least`. */
 static const char *find_line(const char *text, const char *keyword, size_t least)
 {

@@ -21,6 +21,8 @@ typedef struct fingerprint {
 } fingerprint;
 
 fingerprint manifest_fingerprint(const char *manifest);
+/* Of the depth and confidence files and their unit, which the manifest leaves out; or "none". */
+fingerprint manifest_depth_fingerprint(const dataset *data);
 
 /* Appends one line for people: which photos were added, removed or altered, and so on. */
 void manifest_describe_difference(const char *before, const char *after, text_buffer *description);

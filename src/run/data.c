@@ -161,6 +161,25 @@ bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_
                       georeference_format(&data->set->georeference).text, err);
 }
 
+bool run_data_verify_depths(const run_data *data, config *cfg, const data_check *check,
+                            mote_error *err)
+{
+    const char *expected = SETTINGS(cfg, check->step, data).depth_fingerprint;
+    const char *path = history_data_path(cfg, check->step);
+    fingerprint found = manifest_depth_fingerprint(data->set);
+    if (strcmp(found.text, expected) == 0)
+        return true;
+    if (expected[0] && !check->accept_changes)
+        return FAIL_DATA(
+            err,
+            "the depth maps of %s are not those that this run used; name the original "
+            "dataset with --data, or pass --accept-changed-data to go on with this one",
+            path);
+    if (expected[0])
+        notice(check->log, "the depth maps of %s are not those that the settings record", path);
+    return config_set(cfg, check->step, SETTING_NAME(data, depth_fingerprint), found.text, err);
+}
+
 void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height)
 {
     dataset_largest_view(data->set, downscale, width, height);

@@ -41,6 +41,9 @@ typedef struct data_check {
 
 /* Refuses data other than the settings record, unless changes are accepted; then records it. */
 bool run_data_verify(run_data *data, config *cfg, const data_check *check, mote_error *err);
+/* The same for its depth maps, which matter only to a training that uses them. */
+bool run_data_verify_depths(const run_data *data, config *cfg, const data_check *check,
+                            mote_error *err);
 
 /* The photos' greatest width and height, at any downscale. */
 void run_data_largest(const run_data *data, uint32_t downscale, uint32_t *width, uint32_t *height);

@@ -8,6 +8,8 @@ static const setting data_table[] = {
      .help = "Where the dataset lies."},
     {SETTING(data_settings, fingerprint, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
      .help = "A hash of the dataset's photos, cameras and points."},
+    {SETTING(data_settings, depth_fingerprint, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
+     .help = "A hash of the dataset's depth maps, or none, if the training would use them."},
     {SETTING(data_settings, georeference, TEXT, ""), .flags = SETTING_LOCAL | SETTING_RECORD,
      .help = "Where the dataset's origin lies on the map, if it says: WGS84 with a latitude, a "
              "longitude and an altitude, or EPSG:CODE with an offset. Models carry it."},

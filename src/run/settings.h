@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct data_settings {
-    const char *path, *fingerprint, *georeference;
+    const char *path, *fingerprint, *depth_fingerprint, *georeference;
     int64_t edition, downscale;
     int64_t max_size;
     int reduction, masks, alpha, colour;

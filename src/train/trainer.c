@@ -222,6 +222,8 @@ bool trainer_open(trainer *run, const trainer_origin *origin, mote_error *err)
     TRY(resolve_report_deviations(scene, run->data.set, run->step, err));
     history_tidy(&scene->cfg, run->step);
     configure(run);
+    TRY(scene->host.settings.surface.depth == 0 ||
+        run_data_verify_depths(&run->data, &scene->cfg, &check, err));
     TRY(saved->is_open ? load_model(run, saved, err) : start_model(run, err));
     TRY(check_every_change(run, err));
     announce_plan(run);

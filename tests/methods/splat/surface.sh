@@ -41,6 +41,20 @@ is_exact() {
     same_model pieces whole
 }
 
+changed_maps_are_noticed() {
+    copy "$balls" own
+    rm own/*-mask.png
+    mote train own/sensed -o used -p draft --steps 6 --stop-at 2 -s splat.extra_points=300
+    cp own/sensed/03.png own/sensed/02.png
+    refuses 1 'depth maps of .* are not those' resume used
+    mote resume used --accept-changed-data --stop-at 4
+    says 'depth maps of .* are not those'
+    mote resume used --stop-at 5
+    rm own/sensed/*.png
+    refuses 1 'depth maps of .* are not those' resume used
+    mote resume used -s splat.depth_lambda=0
+}
+
 the_budget_holds() {
     set -- -s splat.densify_grad_thresh=0 -s splat.max_growth=2 -s splat.warmup_length=0
     briefly free "$@"
@@ -56,4 +70,5 @@ check 'depth maps hold the surface where colours cannot' depth_holds_the_surface
 check 'each term changes the model' each_term_counts
 check 'stops and threads change nothing' is_exact
 check 'nor do they in batches, with the gpu kernels' is_exact -s train.batch=2 -s device.kernels=gpu
+check 'a resume notices changed depth maps, if it would use them' changed_maps_are_noticed
 check 'the memory budget holds' the_budget_holds
