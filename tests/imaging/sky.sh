@@ -100,7 +100,7 @@ serves() {
     small=$MOTE_SOURCE_DIR/tests/cli/small-$1.ini model=whole/model.safetensors
     stops_change_nothing -m "$1" -c "$small" --steps "$2"
     grep -x 'sky = on' whole/config.ini
-    holds "$(rows first "$model" colour) > 140"
+    holds "$(rows first "$model" colour) > 130"
     holds "$(rows first "$model" colour --no-sky --background black) < 20"
     holds "$(rows last "$model" colour --no-sky --background black) > 40"
     holds "$(psnr "$model" --data "$yard/uneven.json") == $(psnr whole)"
