@@ -3,6 +3,7 @@
 #include "api/model.h"
 #include "base/alloc.h"
 #include "base/stream.h"
+#include "formats/splat_file.h"
 #include "mesh/atlas.h"
 #include "mesh/edit_effect.h"
 #include "run/surface.h"
@@ -77,11 +78,21 @@ bool surface_plan(surface_options *plan, const arguments *args, mote_error *err)
     return ok;
 }
 
+/* A mesh and a splat file may both end in .ply, but no mesh can stand in for its splats. */
+static bool check_replaces_no_splats(const char *file, mote_error *err)
+{
+    splat_header header;
+    mote_error ignored;
+    return !path_is_file(file) || !splat_file_probe(file, &header, &ignored) ||
+           FAIL_USAGE(err, "%s holds splats, which would be lost; choose another name", file);
+}
+
 bool surface_deliver(surface_options plan, const arguments *args, mote_model *model,
                      mote_error *err)
 {
     splat_output edits = {0};
-    bool ok = splat_output_gather_edits(&edits, args, err) &&
+    bool ok = check_replaces_no_splats(arguments_value(args, &output_option), err) &&
+              splat_output_gather_edits(&edits, args, err) &&
               model_open_data_for_surface(model, arguments_value(args, &data_option), err);
     bool is_splat_file = model->step == BASE_STEP && !model->scene.method->own_format;
     scene_surface subject = {&model->scene, model->step, model->data.set,

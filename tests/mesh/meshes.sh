@@ -13,6 +13,7 @@ is_balls='.non_manifold_edges == 0 and (.bounds | (.min[0] - 2 | fabs) + (.max[0
 each_format_holds_the_mesh() {
     mesh -o a.stl --close-holes
     info_is a.stl "$is_balls"' and .open_edges == 0 and .volume > 2 and .volume < 5'
+    mesh -o a.ply --mesh
     mesh -o a.ply --mesh --faces 0.2k
     info_is a.ply "$is_balls"' and .vertex_colours and .faces > 150 and .faces <= 200'
     echo mine >a.jpg
@@ -25,6 +26,7 @@ each_format_holds_the_mesh() {
     mesh -o - --format obj
     cp "$out" piped.obj
     info_is piped.obj '.vertex_colours and .texture == null'
+    mesh -o a.glb --mesh --faces 100
     mesh -o a.glb --mesh
     info_is a.glb '.texture != null and .up == [0, -1, 0]'
     POCL_MAX_PTHREAD_COUNT=3 mesh -o again.glb --mesh
@@ -97,6 +99,10 @@ it_is_drawn_as_its_model_is() {
 }
 
 mistakes_are_refused() {
+    cp "$learnt/model.ply" own.ply
+    refuses 2 'holds splats, which would be lost' export own.ply --mesh -o own.ply
+    refuses 2 'holds splats, which would be lost' export "$learnt" --mesh -o "$learnt/model.ply"
+    cmp own.ply "$learnt/model.ply"
     refuses 2 'faces does not apply to splats.*add --mesh' export "$learnt" -o a.glb --faces 100
     refuses 2 'min-opacity does not apply to a mesh' export "$learnt" -o a.obj --min-opacity 0.5
     refuses 2 'a.stl cannot hold a texture' export "$learnt" -o a.stl --texture 512
