@@ -242,8 +242,9 @@ void check_nearest(trial *test)
     sample_search sample;
     for (size_t i = 0; i < COUNT_OF(side_counts); i++) {
         for (size_t side = 0; side < 2; side++) {
-            sample.sides[i][side] = sample_descriptors(space, side_counts[i][side]);
-            sample.results[i][side] = lend_memory(space, side_counts[i][side], sizeof(nearest_two));
+            uint32_t count = MIN(side_counts[i][side], nearest_most_descriptors(space->dev));
+            sample.sides[i][side] = sample_descriptors(space, count);
+            sample.results[i][side] = lend_memory(space, count, sizeof(nearest_two));
         }
     }
     nearest_search search = {COUNT_OF(side_counts), get_sides, keep_results, &sample, ""};

@@ -12,6 +12,9 @@ enum {
 #define BATCH_PRODUCTS (UINT64_C(32) * 4096 * 4096)
 #define BATCH_DESCRIPTORS (1U << 18)
 
+/* In the smallest groups, a side of this many takes about half of llvmpipe's iterations. */
+#define MOST_IN_SHORT_LOOPS 40U
+
 static const program_spec nearest_program = {"sfm/nearest", .gpu_group_size = 256,
                                              .cpu_group_size = 1};
 
@@ -63,8 +66,18 @@ typedef struct batch_buffers {
     buffer descriptors, comparisons, results;
 } batch_buffers;
 
+uint32_t nearest_most_descriptors(const device *dev)
+{
+    return device_facts(dev)->loop_limit ? MOST_IN_SHORT_LOOPS : MAX_FEATURES;
+}
+
 static bool compare(device *dev, const batch *work, batch_buffers *on_device, mote_error *err)
 {
+    if (work->longest > nearest_most_descriptors(dev))
+        return FAIL(
+            err, MOTE_ERROR_DEVICE,
+            "%s cuts long loops short, so it cannot match photos; choose another device with -d",
+            device_facts(dev)->name);
     buffer_reserve(dev, &on_device->descriptors, work->descriptor_count * sizeof(descriptor));
     buffer_reserve(dev, &on_device->comparisons, sizeof work->comparisons);
     buffer_reserve(dev, &on_device->results, work->result_count * sizeof(nearest_two));

@@ -22,6 +22,8 @@ typedef struct nearest_search {
     const char *unit; /* of progress */
 } nearest_search;
 
+/* On one side. With more, the search fails. */
+uint32_t nearest_most_descriptors(const device *dev);
 bool nearest_find(device *dev, const nearest_search *search, const sfm_progress *progress,
                   mote_error *err);
 

@@ -59,7 +59,7 @@ run_files_are_sound() {
         and all(.loss > 0 and .size > 0 and .memory > 0 and .peak_memory >= .memory)'
     [ "$(wc -l <"$straight/metrics.jsonl")" -eq 40 ]
     [ "$(grep -E '= *(auto)?$' "$straight/config.ini" | xargs)" = \
-        'fitted_steps = georeference = up = cache_size = auto init_file = init_file_hash =' ]
+        'fitted_steps = depth_fingerprint = georeference = up = cache_size = auto init_file = init_file_hash =' ]
     not grep -aF "$work" "$straight/model.ply"
     [ "$(cd "$straight" && echo *)" = 'checkpoints config.ini metrics.jsonl model.ply' ]
 }

@@ -39,8 +39,8 @@ trains_the_same_bytes() {
 # Outside the promise, the usual device's run is the yardstick. Later steps would magnify last bits.
 trains_alike() {
     set -- "$1" --stop-at 3 -s train.log_every=1 -s device.arithmetic=auto
-    # Dropout goes by a splat's row, which a last bit can change.
-    case $1 in splat | octree) set -- "$@" -s "$1.dropout=0" ;; esac
+    # Dropout goes by a splat's row, which a last bit can change. Each family trims rims its own way.
+    case $1 in splat | octree) set -- "$@" -s "$1.dropout=0" -s "$1.alpha_cutoff=0" ;; esac
     train_recipe usual "$@"
     select_runtime
     train_recipe run "$@" -s device.kernels="$family"
