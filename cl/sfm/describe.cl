@@ -143,6 +143,7 @@ INLINE int find_peak(local const float *histogram, float least, int other)
 {
     int best = -1;
     for (int i = 0; i < DIRECTION_BINS; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): others have set it */
         if (i != other && histogram[i] > least &&
             histogram[i] > histogram[(i + DIRECTION_BINS - 1) % DIRECTION_BINS] &&
             histogram[i] >= histogram[(i + 1) % DIRECTION_BINS]) {

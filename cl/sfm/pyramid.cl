@@ -141,6 +141,7 @@ KERNEL find_extrema(global const float *pyramid, sift_plane plane, uint octave,
             float marks[LANES];
             PRIVATE_LANES(marks) = found ? (vfloat)1 : (vfloat)0;
             for (int lane = 0; lane < min(LANES, end - x); lane++) {
+                /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it cannot follow min() */
                 if (marks[lane] == 0)
                     continue;
                 difference own = {dog.at + lane, dog.row, dog.plane};
