@@ -28,7 +28,7 @@ survey_is_local() {
     mote train "$MOTE_TEST_DATA/brighton" -o run -p draft --steps 300 --downscale 12
     mote convert run/model.ply -o cropped.ply --max-size 2.1
     mote eval cropped.ply --data "$MOTE_TEST_DATA/brighton" --downscale 12 --json
-    metrics_are run "last.psnr - $(jq .psnr "$out") < 0.3"
+    metrics_are run "last.psnr - $(jq .psnr "$out") < 0.1"
 }
 
 if [ -d "${MOTE_TEST_DATA:-/nonexistent}/castle" ]; then

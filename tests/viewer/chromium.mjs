@@ -64,8 +64,10 @@ export class Browser {
             method === "Runtime.exceptionThrown" ||
             (method === "Runtime.consoleAPICalled" && /error|warning|assert/.test(params.type)) ||
             (method === "Log.entryAdded" && /error|warning/.test(params.entry.level));
+        // On a busy machine, the driver remarks on how long the test's own screenshots take.
+        const isRemark = params?.entry?.text.includes("GPU stall due to ReadPixels");
         if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
-        if (isComplaint) this.complaints.push(JSON.stringify(params));
+        if (isComplaint && !isRemark) this.complaints.push(JSON.stringify(params));
     }
 
     async call(method, params = {}) {

@@ -72,7 +72,8 @@ typedef struct shape_update {
     float opacity_penalty, size_penalty, ratio_penalty, ratio_limit;
     /* The bounds on a size, in pixels at the splat's sampling rate, as logarithms. */
     float log_min_size, log_max_size, log_max_thickness;
-    float focal_length; /* of the whole photo */
+    float log_local_size; /* in the world; above it, the greatest size is half as large */
+    float focal_length;   /* of the whole photo */
     /* If not zero, the sampling rate at which means_rate holds. It is higher in proportion beyond.
      */
     float usual_rate;

@@ -117,14 +117,16 @@ INLINE void bound_sizes(global float *log_scales, lane_rows rows, vfloat samplin
     vec3 loaded = load_vec3(log_scales, rows);
     vfloat sizes[3] = {loaded.x, loaded.y, loaded.z};
     vfloat smallest = at_most(sizes[0], at_most(sizes[1], sizes[2]));
+    vfloat widest = log_pixel + update->log_max_size;
+    widest = within(update->log_local_size, widest - LN_2, widest);
     vint has_thinned = 0;
     UNROLL
     for (uint i = 0; i < 3; i++) {
         vint is_thickness = sizes[i] == smallest && !has_thinned;
         has_thinned = has_thinned || is_thickness;
         vfloat most =
-            is_thickness ? (vfloat)update->log_max_thickness : (vfloat)update->log_max_size;
-        vfloat bounded = within(sizes[i], log_pixel + update->log_min_size, log_pixel + most);
+            is_thickness ? at_most(log_pixel + update->log_max_thickness, widest) : widest;
+        vfloat bounded = within(sizes[i], log_pixel + update->log_min_size, most);
         sizes[i] = sampling_rate > 0.0f ? bounded : sizes[i];
     }
     store_vec3(make_vec3(sizes[0], sizes[1], sizes[2]), log_scales, rows);

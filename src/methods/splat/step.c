@@ -11,6 +11,8 @@
 #define MAX_HIGHER_HARMONIC 0.99F
 /* An eye this far away sees every splat from the same side. */
 #define ORTHOGRAPHIC_DISTANCE 1e15F
+/* In scene radii. A crop would lose what a larger splat carries, so only far ones may be larger. */
+#define LOCAL_SIZE 0.45
 /* What a place on the cameras' path counts for in a sampling rate, against a photo. */
 #define PATH_RATE_SHARE 0.75
 /* In scene radii. Between photos that are further apart, the way may lead through the subject. */
@@ -212,6 +214,7 @@ shape_update splat_shape_update(const splat_model *model, const training_step *s
         .log_min_size = (float)(portable_log(settings->filter_3d) / 2),
         .log_max_size = log_max_size,
         .log_max_thickness = fminf(log_of_limit(settings->max_thickness), log_max_size),
+        .log_local_size = log_of_limit(LOCAL_SIZE * model->scene_radius),
         .focal_length = (float)step->cam->fx,
         .usual_rate =
             settings->means_lr_by_distance ? (float)(step->cam->fx / model->scene_radius) : 0,

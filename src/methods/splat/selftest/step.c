@@ -264,7 +264,9 @@ static void expect_bounded_sizes(trial *test, size_t splat, const float *unbound
         thinnest = unbounded[k] < unbounded[thinnest] ? k : thinnest;
     for (size_t k = 0; k < 3; k++) {
         double pixels = exp((double)unbounded[k]) * sampling_rate;
-        pixels = fmin(fmax(pixels, MIN_PIXELS), k == thinnest ? MAX_THICKNESS : MAX_PIXELS);
+        double widest = fmin(fmax(0.45 * SCENE_RADIUS * sampling_rate, MAX_PIXELS / 2), MAX_PIXELS);
+        pixels =
+            fmin(fmax(pixels, MIN_PIXELS), k == thinnest ? fmin(MAX_THICKNESS, widest) : widest);
         expect_near(test, "bounded size", splat, bounded[k], log(pixels / sampling_rate), 1e-5);
     }
 }
