@@ -28,14 +28,10 @@ nobase_dist_pkgdata_DATA = \
 	%D%/loss/robust.cl \
 	%D%/loss/surface.cl \
 	%D%/loss/surface_layout.h \
-	%D%/methods/ngp/corners.h \
-	%D%/methods/ngp/encode.cl \
 	%D%/methods/ngp/field.cl \
 	%D%/methods/ngp/layout.h \
 	%D%/methods/ngp/march.cl \
 	%D%/methods/ngp/occupancy.cl \
-	%D%/methods/ngp/scatter_cpu.cl \
-	%D%/methods/ngp/scatter_gpu.cl \
 	%D%/methods/ngp/update.cl \
 	%D%/methods/octree/anchors.cl \
 	%D%/methods/octree/appearance.cl \
@@ -73,7 +69,13 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/voxel/wide_trace_gpu.cl \
 	%D%/ops/adam.cl \
 	%D%/ops/adam.h \
+	%D%/ops/encoding_layout.h \
 	%D%/ops/group_scan.h \
+	%D%/ops/hash_grid.cl \
+	%D%/ops/hash_grid.h \
+	%D%/ops/hash_grid_scatter_cpu.cl \
+	%D%/ops/hash_grid_scatter_gpu.cl \
+	%D%/ops/hash_grid_update.cl \
 	%D%/ops/layout.h \
 	%D%/ops/mlp.cl \
 	%D%/ops/mlp_layers.cl \
@@ -84,6 +86,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/ops/scan_gpu.cl \
 	%D%/ops/sort_cpu.cl \
 	%D%/ops/sort_gpu.cl \
+	%D%/ops/table.h \
 	%D%/raster/bin.cl \
 	%D%/raster/blend_cpu.cl \
 	%D%/raster/blend_gpu.cl \

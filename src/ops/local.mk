@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	%D%/adam.c %D%/adam.h \
+	%D%/hash_grid.c %D%/hash_grid.h \
 	%D%/mlp.c %D%/mlp.h \
 	%D%/planes.c %D%/planes.h \
 	%D%/rows.c %D%/rows.h \

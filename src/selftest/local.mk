@@ -13,6 +13,7 @@ libinternal_la_SOURCES += \
 	%D%/checks.c %D%/checks.h \
 	%D%/first_use.c \
 	%D%/path_choice.c %D%/path_choice.h \
+	%D%/reference_encodings.c %D%/reference_encodings.h \
 	%D%/reference_grid.c \
 	%D%/reference_loss.c \
 	%D%/reference_ops.c %D%/reference_ops.h \

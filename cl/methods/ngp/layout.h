@@ -1,24 +1,13 @@
-/* Shared by host and device: the hash grid, the occupancy cascades and the tables of samples. */
+/* Shared by host and device: the occupancy cascades and the tables of samples. */
 #ifndef MOTE_CL_METHODS_NGP_LAYOUT_H
 #define MOTE_CL_METHODS_NGP_LAYOUT_H
 
-#define NGP_MAX_LEVELS 32
 #define NGP_MAX_BATCH (1 << 21)
 /* The highest logarithm of a density. A step of any length is opaque long before. */
 #define NGP_DENSEST 15.0f
 
-/*
- * The gpu family sums a table's gradients in these units of one ray's loss, and bounds each
- * sample's. A sample's eight weights add up to one, so twice NGP_MAX_BATCH of them stay below 2^63.
- */
+/* The gpu family sums the table's gradients in these units of one ray's loss. */
 #define NGP_GRADIENT_UNITS 0x1p36f
-#define NGP_GRADIENT_BOUND 16.0f
-
-typedef struct grid_level {
-    float scale;              /* cells across the box */
-    unsigned int resolution;  /* of a dense level; zero for a hashed one */
-    unsigned int first, size; /* entries of the table */
-} grid_level;
 
 #define DENSITY_UNITS 0x1p20f /* of the mean density */
 #define DENSITY_BOUND 0x1p16f
@@ -60,7 +49,6 @@ typedef struct density_penalties {
 
 typedef struct field_update {
     float rate, gradient_scale, weight_decay;
-    float log2_beta1, log2_beta2;
     float average_blend; /* how far the averages move to the trained values; may be zero */
 } field_update;
 

@@ -3,10 +3,6 @@
 #include "device/program.h"
 #include "methods/ngp/ngp.h"
 
-static const program_spec encode_program = {"methods/ngp/encode", .gpu_group_size = 128,
-                                            .cpu_group_size = 256};
-static const program_spec scatter_program = {"methods/ngp/scatter", .gpu_group_size = 128,
-                                             .cpu_group_size = 1};
 static const program_spec field_program = {"methods/ngp/field", .gpu_group_size = 128,
                                            .cpu_group_size = 64};
 
@@ -41,12 +37,6 @@ static uint32_t padded(uint32_t count)
     return (uint32_t)round_up(count, MLP_BLOCK);
 }
 
-static program *for_entries(const ngp_model *model, const program_spec *spec)
-{
-    return program_variant(model->host->dev, spec, ngp_features(&model->settings));
-}
-
-#define ARG_LEVELS(model) ARG_BUFFER(&(model)->work.levels), ARG_UINT((model)->settings.levels)
 /* A kernel that takes each sample of a table alone. */
 #define LAUNCH_ON_SAMPLES(model, name, count, ...)                \
     LAUNCH(program_get((model)->host->dev, &field_program), name, \
@@ -57,10 +47,9 @@ void ngp_find_densities(ngp_model *model, weight_choice choice, uint32_t count)
     device *dev = model->host->dev;
     const field_rows *rows = &model->rows;
     const buffer *table = &model->work.marched;
-    LAUNCH(for_entries(model, &encode_program), "encode_samples",
-           lane_items(dev, padded(count)) * (uint64_t)model->settings.levels, ARG_LEVELS(model),
-           ARG_BUFFER(ngp_values(&model->table, choice)), ARG_UINT(padded(count)),
-           ARG_BUFFER(table), ARG_UINT(rows->ray_inputs), ARG_UINT(rows->features));
+    hash_grid_encode(
+        dev, &model->grid, ngp_values(&model->table, choice), count, table,
+        (encoding_rows){rows->ray_inputs, SAMPLE_POSITION, .features = rows->features});
     mlp net = network_of(model, DENSITY_NETWORK, choice);
     mlp_forward(dev, &net, count, (mlp_rows){table, {rows->ray_inputs, rows->features}},
                 (mlp_rows){table, {rows->ray_inputs, rows->outputs}}, &model->work.networks);
@@ -138,17 +127,10 @@ static void network_backward(ngp_model *model, size_t id, uint32_t inputs, uint3
                  &gradients, &model->work.networks);
 }
 
-void ngp_scatter(ngp_model *model, uint32_t count)
+static encoding_rows kept_encoding(const field_rows *rows)
 {
-    device *dev = model->host->dev;
-    bool owns_levels = device_family(dev) == FAMILY_CPU;
-    uint64_t features = ngp_features(&model->settings), levels = (uint64_t)model->settings.levels;
-    buffer_reserve(dev, &model->table.sums,
-                   model->entry_count * features * (owns_levels ? sizeof(float) : sizeof(int64_t)));
-    LAUNCH(for_entries(model, &scatter_program), "scatter_gradients",
-           owns_levels ? levels : levels * features * padded(count), ARG_LEVELS(model),
-           ARG_UINT(padded(count)), ARG_BUFFER(&model->work.kept), ARG_STRUCT(&model->rows),
-           ARG_BUFFER(&model->table.sums));
+    return (encoding_rows){rows->height, SAMPLE_POSITION, rows->features, rows->d_position,
+                           rows->features + rows->to_gradient};
 }
 
 void ngp_field_backward(ngp_model *model, density_penalties penalties)
@@ -158,18 +140,17 @@ void ngp_field_backward(ngp_model *model, density_penalties penalties)
                       ARG_BUFFER(&model->work.kept), ARG_STRUCT(rows), ARG_STRUCT(&penalties));
     network_backward(model, RADIANCE_NETWORK, rows->outputs, rows->colour);
     network_backward(model, DENSITY_NETWORK, rows->features, rows->outputs);
-    ngp_scatter(model, model->work.kept_count);
+    hash_grid_scatter(model->host->dev, &model->grid, model->work.kept_count, &model->work.kept,
+                      kept_encoding(rows), NGP_GRADIENT_UNITS, &model->table.sums);
 }
 
 void ngp_rays_backward(ngp_model *model, bool moves_cameras)
 {
     device *dev = model->host->dev;
     ngp_scratch *work = &model->work;
-    uint32_t count = padded(work->kept_count);
     if (moves_cameras)
-        LAUNCH(for_entries(model, &encode_program), "encode_backward", lane_items(dev, count),
-               ARG_LEVELS(model), ARG_BUFFER(&model->table.trained.values), ARG_UINT(count),
-               ARG_BUFFER(&work->kept), ARG_STRUCT(&model->rows));
+        hash_grid_backward(dev, &model->grid, &model->table.trained.values, work->kept_count,
+                           &work->kept, kept_encoding(&model->rows));
     LAUNCH(program_get(dev, &field_program), "gather_ray_gradients", model->host->rays.count,
            ARG_BUFFER(&model->host->rays.rays), ARG_UINT(model->host->rays.count),
            ARG_BUFFER(&work->samples.kept), ARG_BUFFER(&work->kept), ARG_STRUCT(&model->rows),

@@ -1,38 +1,13 @@
 /* The shapes that follow from the fixed settings. */
-#include "base/alloc.h"
-#include "base/portable_math.h"
 #include "methods/ngp/ngp.h"
-
-#include <math.h>
-
-enum {
-    LEVEL_ALIGNMENT = 8
-};
-
-/* Resolutions rise by one factor from level to level. */
-static void lay_out_levels(ngp_model *model)
-{
-    const ngp_settings *settings = &model->settings;
-    double base = (double)settings->base_resolution;
-    double doublings =
-        portable_log2((double)settings->max_resolution * ngp_box_scale(settings) / base);
-    uint64_t most = UINT64_C(1) << settings->log2_hashmap_size;
-    model->entry_count = 0;
-    for (int64_t i = 0; i < settings->levels; i++) {
-        double rise = portable_pow(2, doublings * (double)i / (double)MAX(settings->levels - 1, 1));
-        float scale = (float)(base * rise - 1);
-        uint64_t side = (uint64_t)ceilf(scale) + 1, cells = size_mul(side * side, side);
-        uint32_t size = (uint32_t)MIN(round_up(cells, LEVEL_ALIGNMENT), most);
-        model->levels[i] =
-            (grid_level){scale, cells <= most ? (uint32_t)side : 0, model->entry_count, size};
-        model->entry_count += size;
-    }
-}
 
 void ngp_lay_out(ngp_model *model)
 {
     const ngp_settings *settings = &model->settings;
-    lay_out_levels(model);
+    model->grid = hash_grid_lay_out((hash_grid_shape){
+        3, (uint32_t)settings->levels, ngp_features(settings),
+        (uint32_t)settings->log2_hashmap_size, (uint32_t)settings->base_resolution,
+        (uint32_t)settings->max_resolution * ngp_box_scale(settings)});
     model->cascades =
         (cascade_shape){16U << settings->occupancy_resolution, (uint32_t)settings->aabb_scale + 1};
 

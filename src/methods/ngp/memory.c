@@ -38,10 +38,6 @@ void ngp_reserve(ngp_model *model, uint32_t room)
     device *dev = model->host->dev;
     ngp_scratch *work = &model->work;
     uint32_t rays = ngp_most_rays(room);
-    if (!work->levels.size) {
-        buffer_reserve(dev, &work->levels, sizeof model->levels);
-        buffer_send(dev, &work->levels, 0, model->levels, sizeof model->levels);
-    }
     rays_reserve(dev, &model->host->rays, rays);
     samples_reserve(dev, &work->samples, rays, room);
     buffer_reserve(dev, &work->marched, mlp_table_bytes(model->rows.ray_inputs, room));
@@ -54,8 +50,7 @@ void ngp_free_scratch(void *self)
     ngp_model *model = self;
     device *dev = model->host->dev;
     ngp_scratch *work = &model->work;
-    buffer *const all[] = {&work->levels,
-                           &work->marched,
+    buffer *const all[] = {&work->marched,
                            &work->kept,
                            &work->codes,
                            &work->ray_inputs,
@@ -72,6 +67,7 @@ void ngp_free_scratch(void *self)
     host_free_scratch(model->host);
     samples_free(dev, &work->samples);
     clearance_free(dev, &work->clearance);
+    hash_grid_free(dev, &model->grid);
     mlp_scratch_free(dev, &work->networks);
     free(work->sent_codes);
     *work = (ngp_scratch){0};
@@ -106,8 +102,7 @@ memory_costs ngp_costs(const void *self, kernel_family family, uint32_t width, u
     uint64_t rays = ngp_most_rays(room), photos = (uint64_t)settings->photos_per_step;
     uint64_t code_size = (uint64_t)settings->appearance_size;
     bool learns_photos = code_size || corrects_rays(&settings->corrections);
-    uint64_t sums =
-        ngp_features(settings) * (family == FAMILY_CPU ? sizeof(float) : sizeof(int64_t));
+    uint64_t sums = ngp_features(settings) * hash_grid_sum_bytes(family);
     return (memory_costs){
         .fixed = planes_bytes(width, height, 4) + rays_bytes(rays, photos) +
                  samples_bytes(rays, room) + ray_input_bytes(model, rays) +

@@ -97,11 +97,11 @@ static bool check(void *self, mote_error *err)
 {
     ngp_model *model = self;
     const state_register *registry = &model->host->registry;
-    if (registry->rows != model->entry_count)
+    if (registry->rows != model->grid.entry_count)
         return FAIL_DATA(err,
                          "the checkpoint's table has %u entries, where its settings give %u; use "
                          "another checkpoint",
-                         registry->rows, model->entry_count);
+                         registry->rows, model->grid.entry_count);
     return method_check_appearance("ngp", model->settings.appearance,
                                    model->settings.appearance_size, registry->photos, err) &&
            ngp_check_device(model, err);
@@ -131,8 +131,8 @@ static bool import_file(void *self, const char *file, viewpoint *view, mote_erro
     (void)view;
     ngp_model *model = self;
     state_register *registry = &model->host->registry;
-    TRY(model_file_load(&format, file, model->entry_count, registry, err));
-    return (registry->rows == model->entry_count && model->cube_side > 0 &&
+    TRY(model_file_load(&format, file, model->grid.entry_count, registry, err));
+    return (registry->rows == model->grid.entry_count && model->cube_side > 0 &&
             cameras_are_sound(model->host->cameras, registry->photos)) ||
            model_file_refuse_scene(file, err);
 }

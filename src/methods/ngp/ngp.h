@@ -5,6 +5,7 @@
 #include "cl/methods/ngp/layout.h"
 #include "methods/ngp/settings.h"
 #include "methods/trained_array.h"
+#include "ops/hash_grid.h"
 #include "ops/mlp.h"
 #include "rays/clearance.h"
 #include "rays/composite.h"
@@ -32,7 +33,6 @@ enum {
 
 /* Made anew for each step or picture. */
 typedef struct ngp_scratch {
-    buffer levels;
     ray_samples samples;
     buffer marched, kept; /* tables; see field_rows */
     buffer codes, ray_inputs;
@@ -53,8 +53,7 @@ typedef struct ngp_model {
     ngp_settings settings;
 
     /* These follow from the fixed settings. */
-    grid_level levels[NGP_MAX_LEVELS];
-    uint32_t entry_count;
+    hash_grid grid;
     mlp_shape shapes[NGP_NETWORKS];
     field_rows rows;
     cascade_shape cascades;
@@ -120,7 +119,6 @@ void ngp_gather(ngp_model *model, uint32_t first, uint32_t end);
 void ngp_find_colours(ngp_model *model, weight_choice choice, uint32_t count);
 /* From the gradients that compositing left, to the sums of the table and the networks. */
 void ngp_field_backward(ngp_model *model, density_penalties penalties);
-void ngp_scatter(ngp_model *model, uint32_t count);
 void ngp_rays_backward(ngp_model *model, bool moves_cameras);
 
 /* march.c */

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "cl/methods/ngp/layout.h"
+#include "cl/ops/encoding_layout.h"
 #include "ops/mlp.h"
 
 #define NGP(field, kind, default_text) SETTING(ngp_settings, field, kind, default_text)
@@ -17,7 +18,7 @@ static const setting settings_table[] = {
      .help = "The side of the central cube, which has the finest detail, over the cameras' mean "
              "distance from their focus. Other lengths are in such sides."},
 
-    {NGP(levels, INTEGER, "8"), RANGE(1, NGP_MAX_LEVELS), FIXED,
+    {NGP(levels, INTEGER, "8"), RANGE(1, HASH_GRID_MAX_LEVELS), FIXED,
      .help = "The grids of the hash encoding."},
     {NGP(features_per_level, CHOICE, "4"), .choices = "1|2|4|8", FIXED,
      .help = "The floats in an entry of the table."},

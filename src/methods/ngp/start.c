@@ -44,24 +44,25 @@ static bool draw_weights(ngp_model *model, uint64_t seed, mote_error *err)
         }
     }
     return fill(dev, &model->table, 0,
-                (uint64_t)model->entry_count * ngp_features(&model->settings), FIRST_ENTRY_SIZE,
-                random_key(seed, 0, "table"), err);
+                (uint64_t)model->grid.entry_count * ngp_features(&model->settings),
+                FIRST_ENTRY_SIZE, random_key(seed, 0, "table"), err);
 }
 
 static bool expect_table_to_fit(const ngp_model *model, mote_error *err)
 {
     const method_host *host = model->host;
     char table[32];
-    snprintf(table, sizeof table, "a table of %u entries", model->entry_count);
-    TRY(buffer_expect_size(host->dev, model->entry_count * host->costs.widest_row, table,
+    snprintf(table, sizeof table, "a table of %u entries", model->grid.entry_count);
+    TRY(buffer_expect_size(host->dev, model->grid.entry_count * host->costs.widest_row, table,
                            "ngp.log2_hashmap_size", err));
-    return model->entry_count <= host->memory.model_cap ||
-           FAIL_USAGE(err,
-                      "%s needs a memory budget of %s, not %s; lower "
-                      "ngp.log2_hashmap_size, or raise --max-memory if the device has more",
-                      table,
-                      format_size_roughly(budget_needed(&host->costs, model->entry_count)).text,
-                      format_size_roughly(host->memory.budget).text);
+    return model->grid.entry_count <= host->memory.model_cap ||
+           FAIL_USAGE(
+               err,
+               "%s needs a memory budget of %s, not %s; lower "
+               "ngp.log2_hashmap_size, or raise --max-memory if the device has more",
+               table,
+               format_size_roughly(budget_needed(&host->costs, model->grid.entry_count)).text,
+               format_size_roughly(host->memory.budget).text);
 }
 
 bool ngp_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed, mote_error *err)
@@ -75,7 +76,7 @@ bool ngp_start(void *self, const dataset *data, photo_cache *photos, uint64_t se
     /* In fog, any ray may take all its samples. */
     model->ray_count = MAX(settings->batch_samples / settings->max_samples, 1);
     TRY(expect_table_to_fit(model, err) && ngp_check_device(model, err));
-    state_allocate(&model->host->registry, model->entry_count);
+    state_allocate(&model->host->registry, model->grid.entry_count);
     return draw_weights(model, seed, err) &&
            ngp_update_occupancy(model, 1, 1, random_key(seed, 0, "first probes"), err);
 }

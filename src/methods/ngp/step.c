@@ -99,11 +99,6 @@ static double take_average_blend(ngp_model *model, const training_step *step)
     return (1 - kept) / model->average_mass;
 }
 
-static float logarithm_of(double beta)
-{
-    return (float)portable_log2(MAX(beta, 0x1p-100));
-}
-
 void ngp_update(void *self, const training_step *step)
 {
     ngp_model *model = self;
@@ -111,25 +106,25 @@ void ngp_update(void *self, const training_step *step)
     const ngp_settings *settings = &model->settings;
     program *code = program_get(dev, &update_program);
     double share = rate_scale(settings, step);
-    field_update update = {
-        (float)(share * settings->table_lr), 1.0F / (float)model->host->rays.count,
-        (float)settings->weight_decay,       logarithm_of(settings->adam_beta1),
-        logarithm_of(settings->adam_beta2),  (float)take_average_blend(model, step)};
-    /* Each value of the table corrects its own bias. */
-    adam_rates rates =
-        adam_rates_at(INT32_MAX, settings->adam_beta1, settings->adam_beta2, settings->adam_eps);
-    uint64_t length = (uint64_t)model->entry_count * ngp_features(settings);
-    LAUNCH(code, "update_table", lane_items(dev, length), ARG_TRAINED(model->table.trained),
-           ARG_BUFFER(&model->update_counts), ARG_BUFFER(&model->table.sums),
-           ARG_BUFFER(&model->table.averages), ARG_ULONG(length), ARG_STRUCT(&update),
-           ARG_STRUCT(&rates));
+    field_update update = {(float)(share * settings->network_lr),
+                           1.0F / (float)model->host->rays.count, (float)settings->weight_decay,
+                           (float)take_average_blend(model, step)};
+    trained_array *entries = &model->table.trained;
+    hash_grid_update(
+        dev, &model->grid,
+        &(hash_grid_arrays){{&entries->values, &entries->first_moments, &entries->second_moments},
+                            &model->update_counts,
+                            &model->table.sums,
+                            &model->table.averages},
+        &(hash_grid_step){share * settings->table_lr, settings->adam_beta1, settings->adam_beta2,
+                          settings->adam_eps, update.gradient_scale, NGP_GRADIENT_UNITS,
+                          update.average_blend});
 
-    update.rate = (float)(share * settings->network_lr);
-    rates = adam_rates_at((double)step->index + 1, settings->adam_beta1, settings->adam_beta2,
-                          settings->adam_eps);
+    adam_rates rates = adam_rates_at((double)step->index + 1, settings->adam_beta1,
+                                     settings->adam_beta2, settings->adam_eps);
     for (size_t id = 0; id < NGP_NETWORKS; id++) {
         averaged_array *weights = &model->networks[id];
-        length = mlp_weight_count(model->shapes[id]);
+        uint64_t length = mlp_weight_count(model->shapes[id]);
         LAUNCH(code, "update_weights", lane_items(dev, length), ARG_TRAINED(weights->trained),
                ARG_BUFFER(&weights->sums), ARG_BUFFER(&weights->averages), ARG_ULONG(length),
                ARG_STRUCT(&update), ARG_STRUCT(&rates));

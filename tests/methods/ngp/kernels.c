@@ -1,4 +1,4 @@
-/* Instant-NGP: its encoding, marching and gradients under each option, and its pictures. */
+/* Instant-NGP: its marching and gradients under each option, and its pictures. */
 #include "methods/ngp/selftest/reference.h"
 #include "support/selftest_checks.h"
 
@@ -28,142 +28,10 @@ static void the_table_has_the_originals_size(void)
     assert_int_equal(table_length(&model), 13074912);
 }
 
-enum {
-    POINTS = MLP_BLOCK + 9
-};
-
-typedef double point[3];
-
-/* The first eight are the box's corners. All are multiples of 2^-10, so little is rounded. */
-static point *draw_points(void)
+static void the_largest_batch_cannot_overflow_the_tables_sums(void)
 {
-    point *points = test_memory(POINTS, sizeof *points);
-    for (size_t i = 0; i < POINTS; i++)
-        for (size_t axis = 0; axis < 3; axis++)
-            points[i][axis] = i < 8 ? (double)(i >> axis & 1) : draw_bits() % 1024 / 1024.0;
-    return points;
-}
-
-static float *table_of_points(point *points, const buffer *like, uint32_t height)
-{
-    float *table = test_memory(like->size, 1);
-    for (size_t i = 0; i < POINTS; i++)
-        for (uint32_t axis = 0; axis < 3; axis++)
-            *cell(table, height, SAMPLE_POSITION + axis, i) = (float)points[i][axis];
-    return table;
-}
-
-/* A float holds a place in a fine level only so well. */
-static double weight_rounding(const grid_level *level)
-{
-    return 2e-7 * (level->scale + 2);
-}
-
-static void compare_features(ngp_model *model, point *points)
-{
-    plain_field field = sample_field(&test_workspace, model, AVERAGED_WEIGHTS);
-    buffer *marched = &model->work.marched;
-    uint32_t height = model->rows.ray_inputs, width = ngp_features(&model->settings);
-    buffer_send(test_device, marched, 0, table_of_points(points, marched, height), marched->size);
-    ngp_find_densities(model, AVERAGED_WEIGHTS, POINTS);
-    float *table = read_back(marched, marched->size);
-    for (size_t i = 0; i < POINTS; i++) {
-        reference_density(&field, points[i]);
-        for (uint32_t k = 0; k < model->settings.levels * width; k++)
-            assert_element("feature", i, *cell(table, height, model->rows.features + k, i),
-                           field.features[k], 10 * weight_rounding(&model->levels[k / width]));
-    }
-}
-
-static void compare_scatter(ngp_model *model, point *points)
-{
-    const field_rows *rows = &model->rows;
-    buffer *kept = &model->work.kept;
-    uint32_t width = ngp_features(&model->settings);
-    float *table = table_of_points(points, kept, rows->height);
-    double *expected = test_memory(table_length(model), sizeof *expected);
-    double *tolerances = test_memory(table_length(model), sizeof *tolerances);
-    for (size_t i = 0; i < POINTS; i++) {
-        for (uint32_t k = 0; k < model->settings.levels * width; k++) {
-            const grid_level *level = &model->levels[k / width];
-            plain_corners around = reference_corners(level, points[i]);
-            double gradient = draw_real(-1, 1);
-            *cell(table, rows->height, rows->features + rows->to_gradient + k, i) = (float)gradient;
-            for (size_t corner = 0; corner < CELL_CORNERS; corner++) {
-                size_t at = around.entries[corner] * width + k % width;
-                expected[at] += around.weights[corner] * gradient;
-                tolerances[at] += weight_rounding(level);
-            }
-        }
-    }
-    buffer_send(test_device, kept, 0, table, kept->size);
-    ngp_scatter(model, POINTS);
-    const double *sums = fetch_table_sums(&test_workspace, model);
-    for (size_t i = 0; i < table_length(model); i++)
-        assert_element("scattered gradient", i, sums[i], expected[i], tolerances[i]);
-}
-
-static void compare_encoding(const char *const *settings)
-{
-    ngp_model *model = test_model(settings);
-    point *points = draw_points();
-    ngp_reserve(model, 2 * MLP_BLOCK);
-    compare_features(model, points);
-    compare_scatter(model, points);
-}
-
-static void the_originals_encoding_matches_the_reference(void)
-{
-    compare_encoding(USUAL_SETTINGS("ngp.levels", "16", "ngp.features_per_level", "2",
-                                    "ngp.base_resolution", "16", "ngp.max_resolution", "2048",
-                                    "ngp.log2_hashmap_size", "14"));
-}
-
-static void the_narrowest_and_widest_entries_match_the_reference(void)
-{
-    compare_encoding(USUAL_SETTINGS("ngp.features_per_level", "1", "ngp.levels", "3"));
-    compare_encoding(USUAL_SETTINGS("ngp.features_per_level", "8", "ngp.levels", "1"));
-}
-
-/* Every sample lies on one node of the level, and has these gradients by its features. */
-static const double *scatter_onto_one_entry(const double gradients[4], uint32_t samples)
-{
-    ngp_model *model = test_model(USUAL_SETTINGS("ngp.levels", "1"));
-    const field_rows *rows = &model->rows;
-    ngp_reserve(model, samples);
-    float *table = test_memory(model->work.kept.size, 1);
-    const double place[] = {0.25, 0.25, 0.25};
-    for (size_t i = 0; i < samples; i++) {
-        for (uint32_t axis = 0; axis < 3; axis++)
-            *cell(table, rows->height, SAMPLE_POSITION + axis, i) = (float)place[axis];
-        for (uint32_t k = 0; k < 4; k++)
-            *cell(table, rows->height, rows->features + rows->to_gradient + k, i) =
-                (float)gradients[k];
-    }
-    buffer_send(test_device, &model->work.kept, 0, table, model->work.kept.size);
-    ngp_scatter(model, samples);
-    plain_corners around = reference_corners(&model->levels[0], place);
-    assert_true(around.weights[0] == 1);
-    return fetch_table_sums(&test_workspace, model) + 4 * around.entries[0];
-}
-
-/* A sample that barely shows, of a pixel that is one part in 255 off, has about the first. */
-static void tiny_gradients_survive_the_sum(void)
-{
-    const double gradients[] = {1e-7, -1e-8, 1e-9, -1e-10};
-    const double *sums = scatter_onto_one_entry(gradients, MLP_BLOCK);
-    for (size_t k = 0; k < 4; k++)
-        assert_element("tiny gradient", k, sums[k] / MLP_BLOCK, gradients[k], 1e-11);
-}
-
-static void the_largest_gradients_cannot_overflow(void)
-{
-    const uint32_t samples = 32 * MLP_BLOCK;
-    const double *sums = scatter_onto_one_entry((double[]){3e38, -3e38, NAN, 15.001F}, samples);
-    assert_true(sums[0] == samples * NGP_GRADIENT_BOUND && sums[1] == -sums[0] && sums[2] == 0);
-    assert_true(sums[3] == samples * 15.001F);
     double most = ngp_training_room(&(ngp_settings){.batch_samples = NGP_MAX_BATCH});
-    assert_true(sums[0] / samples * most * NGP_GRADIENT_UNITS < 0x1p63);
+    assert_true(most * HASH_GRID_MOST_UNITS < 0x1p63);
 }
 
 /* Returns how many of the round's samples were compared. */
@@ -398,10 +266,7 @@ int main(void)
 {
     const kernel_test tests[] = {
         ON_HOST(the_table_has_the_originals_size),
-        IN_BOTH_FAMILIES(the_originals_encoding_matches_the_reference),
-        KERNEL_TEST(the_narrowest_and_widest_entries_match_the_reference, SETUP_CPU),
-        IN_BOTH_FAMILIES(tiny_gradients_survive_the_sum),
-        KERNEL_TEST(the_largest_gradients_cannot_overflow, SETUP_GPU),
+        ON_HOST(the_largest_batch_cannot_overflow_the_tables_sums),
         IN_BOTH_FAMILIES(marching_finds_what_taking_every_step_does),
         IN_BOTH_FAMILIES(plain_compositing_matches_the_reference),
         IN_BOTH_FAMILIES(every_gradient_matches_a_difference_of_the_loss),

@@ -8,32 +8,6 @@
 #define POSITION_ROUNDING 2e-6
 #define UNIT_ROUNDING 3e-5
 
-static size_t entry_at(const grid_level *level, const uint32_t node[3])
-{
-    uint32_t side = level->resolution;
-    uint32_t index = side ? node[0] + side * (node[1] + side * node[2])
-                          : node[0] ^ node[1] * 2654435761U ^ node[2] * 805459861U;
-    return level->first + index % level->size;
-}
-
-plain_corners reference_corners(const grid_level *level, const double position[3])
-{
-    plain_corners found = {0};
-    for (size_t corner = 0; corner < CELL_CORNERS; corner++) {
-        uint32_t node[3];
-        found.weights[corner] = 1;
-        for (size_t axis = 0; axis < 3; axis++) {
-            double along = level->scale * position[axis] + 0.5;
-            node[axis] = (uint32_t)along + (corner >> axis & 1);
-            double gap = fabs(along - node[axis]);
-            found.weights[corner] *= 1 - gap;
-            found.is_on_face |= gap < POSITION_ROUNDING * level->scale;
-        }
-        found.entries[corner] = entry_at(level, node);
-    }
-    return found;
-}
-
 static const double *run_network(plain_field *field, size_t id, const double *inputs)
 {
     const double *outputs = reference_mlp(&field->networks[id], inputs);
@@ -43,18 +17,8 @@ static const double *run_network(plain_field *field, size_t id, const double *in
 
 const double *reference_density(plain_field *field, const double position[3])
 {
-    const ngp_model *model = field->model;
-    size_t width = ngp_features(&model->settings);
-    double *feature = field->features;
-    for (int64_t level = 0; level < model->settings.levels; level++) {
-        plain_corners around = reference_corners(&model->levels[level], position);
-        field->met_kink |= around.is_on_face;
-        for (size_t i = 0; i < width; i++, feature++) {
-            *feature = 0;
-            for (size_t k = 0; k < CELL_CORNERS; k++)
-                *feature += around.weights[k] * field->entries[around.entries[k] * width + i];
-        }
-    }
+    field->met_kink |= reference_hash_grid(&field->model->grid, field->entries, position,
+                                           field->features) < POSITION_ROUNDING;
     return run_network(field, DENSITY_NETWORK, field->features);
 }
 
@@ -200,7 +164,7 @@ ngp_model *lend_ngp(workspace *space, const char *const *settings)
     ngp_model *model = lend_method(space, &ngp_method, RAY_PHOTOS, usual, settings);
     model->host->origin = SAMPLE_SPACE.centre;
     model->cube_side = SAMPLE_SPACE.side;
-    state_allocate(&model->host->registry, model->entry_count);
+    state_allocate(&model->host->registry, model->grid.entry_count);
     return model;
 }
 
@@ -240,30 +204,4 @@ plain_field sample_field(workspace *space, ngp_model *model, weight_choice choic
     buffer_send(space->dev, &model->occupied, 0, field.occupied,
                 ngp_blocks(model) * sizeof *field.occupied);
     return field;
-}
-
-void send_table_sums(workspace *space, ngp_model *model, const double *sums)
-{
-    size_t count = table_length(model);
-    int64_t *units = lend_memory(space, count, sizeof *units);
-    for (size_t i = 0; i < count; i++)
-        units[i] = llround(sums[i] * NGP_GRADIENT_UNITS);
-    buffer_reserve(space->dev, &model->table.sums, count * sizeof *units);
-    if (device_family(space->dev) == FAMILY_CPU)
-        send_floats(space, &model->table.sums, 0, sums, count);
-    else
-        buffer_send(space->dev, &model->table.sums, 0, units, count * sizeof *units);
-}
-
-double *fetch_table_sums(workspace *space, const ngp_model *model)
-{
-    size_t count = table_length(model);
-    bool are_floats = device_family(space->dev) == FAMILY_CPU;
-    const void *stored = fetch_bytes(space, &model->table.sums,
-                                     count * (are_floats ? sizeof(float) : sizeof(int64_t)));
-    double *sums = lend_memory(space, count, sizeof *sums);
-    for (size_t i = 0; i < count; i++)
-        sums[i] = are_floats ? ((const float *)stored)[i]
-                             : (double)((const int64_t *)stored)[i] / NGP_GRADIENT_UNITS;
-    return sums;
 }

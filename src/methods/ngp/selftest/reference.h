@@ -1,24 +1,16 @@
-/* Instant-NGP in plain C: the encoding, the field, and marching that skips nothing. */
+/* Instant-NGP in plain C: the field, and marching that skips nothing. */
 #ifndef MOTE_METHODS_NGP_SELFTEST_REFERENCE_H
 #define MOTE_METHODS_NGP_SELFTEST_REFERENCE_H
 
 #include "methods/ngp/ngp.h"
 #include "selftest/checks.h"
+#include "selftest/reference_encodings.h"
 #include "selftest/reference_ops.h"
 #include "selftest/reference_rays.h"
 
 enum {
     CELL_CORNERS = 8
 };
-
-typedef struct plain_corners {
-    size_t entries[CELL_CORNERS];
-    double weights[CELL_CORNERS];
-    bool is_on_face; /* so nearly that rounding could choose the next cell */
-} plain_corners;
-
-/* A position is from 0 to 1 across the box. */
-plain_corners reference_corners(const grid_level *level, const double position[3]);
 
 typedef struct plain_field {
     workspace *space;
@@ -68,13 +60,9 @@ uint64_t *sample_cells(workspace *space, const ngp_model *model, double chance);
 /* Fills the occupancy, and one copy of the weights. The other stays zero. */
 plain_field sample_field(workspace *space, ngp_model *model, weight_choice choice);
 
-/* The table's gradients, in whichever form the family sums them. */
-void send_table_sums(workspace *space, ngp_model *model, const double *sums);
-double *fetch_table_sums(workspace *space, const ngp_model *model);
-
 static inline size_t table_length(const ngp_model *model)
 {
-    return (size_t)model->entry_count * ngp_features(&model->settings);
+    return (size_t)model->grid.entry_count * ngp_features(&model->settings);
 }
 
 /* occupancy.c */

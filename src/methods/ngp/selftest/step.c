@@ -170,8 +170,10 @@ static void expect_field_gradients(trial *test, worked_step *work, size_t stride
     static const char *const names[] = {[DENSITY_NETWORK] = "gradient by the density network",
                                         [RADIANCE_NETWORK] = "gradient by the colour network"};
     const ngp_model *model = work->model;
-    expect_slopes(test, work, "gradient by the table", fetch_table_sums(test->space, model),
-                  work->field.entries, table_length(model), stride);
+    expect_slopes(
+        test, work, "gradient by the table",
+        fetch_grid_sums(test->space, &model->table.sums, table_length(model), NGP_GRADIENT_UNITS),
+        work->field.entries, table_length(model), stride);
     for (size_t id = 0; id < NGP_NETWORKS; id++) {
         size_t count = mlp_weight_count(model->shapes[id]);
         const float *sums = fetch_floats(test->space, &model->networks[id].sums, count);

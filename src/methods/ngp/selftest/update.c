@@ -45,7 +45,7 @@ static plain_array sample_table(workspace *space, ngp_model *model)
         if (i % 5 == 0 || i / 16 % 4 == 1)
             old.sums[i] = 0;
     }
-    send_table_sums(space, model, old.sums);
+    send_grid_sums(space, &model->table.sums, old.sums, old.count, NGP_GRADIENT_UNITS);
     buffer_send(space->dev, &model->update_counts, 0, old.updates, old.count * sizeof *old.updates);
     return old;
 }
@@ -97,7 +97,8 @@ void check_ngp_update(trial *test)
     expect_array(test, &model->settings, &table);
     for (size_t id = 0; id < NGP_NETWORKS; id++)
         expect_array(test, &model->settings, &networks[id]);
-    const double *sums = fetch_table_sums(space, model);
+    const double *sums =
+        fetch_grid_sums(space, &model->table.sums, table.count, NGP_GRADIENT_UNITS);
     const uint16_t *updates =
         fetch_bytes(space, &model->update_counts, table.count * sizeof *updates);
     for (size_t i = 0; i < table.count; i++) {
