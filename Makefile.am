@@ -8,6 +8,7 @@ AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototype
 	-Wmissing-prototypes -Wvla $(WERROR)
 
 include_HEADERS = include/mote.h
+pkginclude_HEADERS = include/mote/network.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = mote.pc
 
@@ -92,6 +93,7 @@ include src/methods/splat/local.mk
 include src/methods/octree/local.mk
 include src/methods/ngp/local.mk
 include src/methods/voxel/local.mk
+include src/networks/local.mk
 include src/selftest/local.mk
 include src/run/local.mk
 include src/eval/local.mk
@@ -116,7 +118,7 @@ install-data-hook:
 
 uninstall-hook: uninstall-folders
 uninstall-folders:
-	for folder in "$(pkgdatadir)" "$(pkglibdir)" "$(helperexecdir)" "$(docdir)"; do \
+	for folder in "$(pkgdatadir)" "$(pkgincludedir)" "$(pkglibdir)" "$(helperexecdir)" "$(docdir)"; do \
 	    test ! -d "$(DESTDIR)$$folder" || find "$(DESTDIR)$$folder" -type d -empty -delete; \
 	done
 .PHONY: uninstall-folders

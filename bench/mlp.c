@@ -46,7 +46,7 @@ static bool time_both_ways(workload *work, mlp_path path, double least[2], mote_
 {
     mlp net = {shape, path, &work->weights};
     mlp_gradients gradients = {rows_from(work, INPUTS + OUTPUTS),
-                               rows_from(work, INPUTS + 2 * OUTPUTS), false, &work->d_weights};
+                               rows_from(work, INPUTS + 2 * OUTPUTS), .weights = &work->d_weights};
     for (int way = 0; way < 2; way++) {
         double started = system_seconds();
         if (way == 0)

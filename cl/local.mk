@@ -67,9 +67,13 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/voxel/trace.cl \
 	%D%/methods/voxel/update.cl \
 	%D%/methods/voxel/wide_trace_gpu.cl \
+	%D%/networks/batch.cl \
+	%D%/networks/layout.h \
+	%D%/networks/units_gpu.cl \
 	%D%/ops/adam.cl \
 	%D%/ops/adam.h \
 	%D%/ops/encoding_layout.h \
+	%D%/ops/encodings.cl \
 	%D%/ops/group_scan.h \
 	%D%/ops/hash_grid.cl \
 	%D%/ops/hash_grid.h \

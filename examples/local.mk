@@ -7,5 +7,5 @@ helperexec_PROGRAMS = %D%/demo-scene
 %C%_demo_scene_LDADD = -lpng
 
 examplesdir = $(docdir)/examples
-dist_examples_DATA = %D%/cells.mk %D%/embed.c
+dist_examples_DATA = %D%/cells.mk %D%/embed.c %D%/fit-image.c %D%/fit-sdf.c
 dist_examples_SCRIPTS = %D%/cells-parallel %D%/cells-slurm %D%/lr-sweep %D%/video-to-web

@@ -46,6 +46,13 @@ typedef struct mote_log {
     void *user;
 } mote_log;
 
+/* Where work is done. */
+typedef struct mote_device_params {
+    const char *device;          /* an index, a type, or part of a name */
+    const char *const *settings; /* such as "device.kernels=gpu", ended by NULL */
+    mote_log log;
+} mote_device_params;
+
 /* A pinhole camera: x right, y down, z forward. The first pixel's centre is (0.5, 0.5). */
 typedef struct mote_camera {
     uint32_t width, height;
@@ -164,5 +171,7 @@ bool mote_model_export(mote_model *model, const char *file, const char *format, 
 #ifdef __cplusplus
 }
 #endif
+
+#include "mote/network.h"
 
 #endif

@@ -18,7 +18,8 @@ dist_man_MANS = \
 	%D%/mote-train.1 \
 	%D%/mote-tune.1 \
 	%D%/mote-view.1 \
-	%D%/mote.1
+	%D%/mote.1 \
+	%D%/mote_network.3
 
 # The settings are described by the tables that declare them.
 nodist_man_MANS = %D%/mote.ini.5

@@ -10,6 +10,11 @@
               0.315391565f, -1.09254843f, 0.546274215f, -0.590043590f, 2.89061144f, -0.457045799f, \
               0.373176333f, -0.457045799f, 1.44530572f, -0.590043590f)
 
+typedef union {
+    float16 whole;
+    float terms[16];
+} harmonic_terms;
+
 /* The first `count` factors, and then zeros. */
 INLINE float16 active_factors(uint count)
 {

@@ -135,13 +135,13 @@ KERNEL mlp_backward(mlp_shape shape, global const float *weights, mlp_round roun
 
 /* NOLINTEND(readability-non-const-parameter) */
 
-KERNEL mlp_total(global const float *restrict partials, uint workers, uint weight_count,
+KERNEL mlp_total(global const float *restrict partials, uint workers, uint weight_count, uint adds,
                  global float *restrict d_weights)
 {
     lane_rows at = rows_of_item(weight_count);
     if (!has_rows(at))
         return;
-    vfloat sum = 0.0f;
+    vfloat sum = adds ? load_column(d_weights, at, 1, 0) : (vfloat)0.0f;
     for (size_t worker = 0; worker < workers; worker++)
         sum += load_column(partials + worker * weight_count, at, 1, 0);
     store_column(sum, d_weights, at, 1, 0);

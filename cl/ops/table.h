@@ -14,4 +14,22 @@ INLINE size_t sample_start(uint height, size_t sample)
 #define ROW(sample, row) (sample)[(size_t)(row)*MLP_BLOCK]
 #define ROW_LANES(sample, row) GLOBAL_LANES(&ROW(sample, row))
 
+INLINE float4 load_three_rows(global const float *sample, uint row)
+{
+    return (float4)(ROW(sample, row), ROW(sample, row + 1), ROW(sample, row + 2), 0.0f);
+}
+
+INLINE void store_three_rows(float4 value, global float *sample, uint row)
+{
+    ROW(sample, row) = value.x;
+    ROW(sample, row + 1) = value.y;
+    ROW(sample, row + 2) = value.z;
+}
+
+/* Unlike dot(), the same on every driver. */
+INLINE float dot_three(float4 a, float4 b)
+{
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}
+
 #endif

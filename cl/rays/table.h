@@ -5,18 +5,6 @@
 #include "ops/table.h"
 #include "rays/layout.h"
 
-INLINE float4 load_three_rows(global const float *sample, uint row)
-{
-    return (float4)(ROW(sample, row), ROW(sample, row + 1), ROW(sample, row + 2), 0.0f);
-}
-
-INLINE void store_three_rows(float4 value, global float *sample, uint row)
-{
-    ROW(sample, row) = value.x;
-    ROW(sample, row + 1) = value.y;
-    ROW(sample, row + 2) = value.z;
-}
-
 INLINE float4 load_three(global const float *first)
 {
     return (float4)(first[0], first[1], first[2], 0.0f);
@@ -27,12 +15,6 @@ INLINE void store_three(float4 value, global float *first)
     first[0] = value.x;
     first[1] = value.y;
     first[2] = value.z;
-}
-
-/* Unlike dot(), the same on every driver. */
-INLINE float dot_three(float4 a, float4 b)
-{
-    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
 }
 
 INLINE float4 cross_three(float4 a, float4 b)

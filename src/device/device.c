@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include "base/alloc.h"
+#include "config/config.h"
 #include "device/buffer.h"
 #include "device/internal.h"
 
@@ -32,6 +33,26 @@ static const setting settings_table[] = {
 
 const setting_section device_section = {"device", "How the OpenCL device is used.", settings_table,
                                         COUNT_OF(settings_table)};
+
+bool device_settings_parse(const char *const *pairs, const char *reader, device_settings *settings,
+                           mote_error *err)
+{
+    *settings = (device_settings){.kernels = FAMILY_OF_DEVICE, .arithmetic = ARITHMETIC_OF_DEVICE};
+    config cfg = {0};
+    assignment_list given = {0};
+    bool ok = config_add_section(&cfg, &device_section, err);
+    for (; ok && pairs && *pairs; pairs++)
+        ok = strncmp(*pairs, "device.", strlen("device.")) == 0
+                 ? assignments_add_pair(&given, *pairs, err)
+                 : FAIL_USAGE(err, "%s has no use for \"%s\"; give only device settings", reader,
+                              *pairs);
+    ok = ok && config_assign_all(&cfg, &given, err);
+    if (ok)
+        config_read(&cfg, &device_section, BASE_STEP, settings);
+    assignments_free(&given);
+    config_free(&cfg);
+    return ok;
+}
 
 void device_fail_for_memory(device *dev, cl_int status, const char *action, const char *subject)
 {

@@ -36,6 +36,10 @@ enum {
 
 extern const setting_section device_section;
 
+/* From "device.key=value" strings ended by NULL, or from NULL. A message names the `reader`. */
+bool device_settings_parse(const char *const *pairs, const char *reader, device_settings *settings,
+                           mote_error *err);
+
 /* What other devices that hold the same model can take. Zeros set no limit. */
 typedef struct device_limits {
     uint64_t memory, max_buffer;

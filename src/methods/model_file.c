@@ -37,7 +37,7 @@ bool model_file_write(const model_format *format, const assignment_list *kept,
     for (size_t i = 0, written = 2; i < kept->count; i++)
         if (kept->items[i].value[0])
             notes[written++] = (tensor_metadata){kept->items[i].name, kept->items[i].value};
-    bool ok = state_write_model(registry, file, notes, err);
+    bool ok = state_write(registry, false, file, notes, err);
     free(notes);
     return ok;
 }

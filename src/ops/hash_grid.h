@@ -5,6 +5,9 @@
 #include "cl/ops/encoding_layout.h"
 #include "ops/adam.h"
 
+/* Entries start within this of zero. */
+#define HASH_GRID_FIRST_SIZE 1e-4
+
 typedef struct hash_grid_shape {
     uint32_t dimensions; /* 2 to 4 */
     uint32_t levels;

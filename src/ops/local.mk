@@ -1,5 +1,7 @@
 libinternal_la_SOURCES += \
 	%D%/adam.c %D%/adam.h \
+	%D%/draw.c %D%/draw.h \
+	%D%/encodings.c %D%/encodings.h \
 	%D%/hash_grid.c %D%/hash_grid.h \
 	%D%/mlp.c %D%/mlp.h \
 	%D%/planes.c %D%/planes.h \

@@ -23,6 +23,12 @@ bool mlp_can_fuse(mlp_shape shape)
     return shape.hidden_layers && size_mul(shape.width, shape.hidden_layers) <= MLP_FUSED_UNITS;
 }
 
+mlp_path mlp_best_path(kernel_family family, mlp_shape shape)
+{
+    bool fits = family == FAMILY_CPU ? shape.hidden_layers > 0 : mlp_can_fuse(shape);
+    return fits ? MLP_FUSED : MLP_CLBLAST;
+}
+
 mlp_layer mlp_layer_at(mlp_shape shape, uint32_t index)
 {
     mlp_layer layer = {index ? shape.width : shape.inputs,
@@ -275,7 +281,8 @@ void mlp_backward(device *dev, const mlp *net, uint32_t samples, mlp_rows inputs
             mlp_layers_backward(dev, net, round, inputs, gradients, scratch);
     }
     LAUNCH(code, "mlp_total", lane_items(dev, count), ARG_BUFFER(&scratch->partials),
-           ARG_UINT(plan.workers), ARG_UINT(count), ARG_BUFFER(gradients->weights));
+           ARG_UINT(plan.workers), ARG_UINT(count), ARG_UINT(gradients->adds_to_weights),
+           ARG_BUFFER(gradients->weights));
 }
 
 void mlp_scratch_free(device *dev, mlp_scratch *scratch)

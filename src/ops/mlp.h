@@ -7,7 +7,7 @@
 
 /* They give different last bits. */
 typedef enum mlp_path {
-    MLP_FUSED,   /* one kernel each way, for a shape that mlp_can_fuse() */
+    MLP_FUSED,   /* one kernel each way, in either family for a shape that mlp_can_fuse() */
     MLP_CLBLAST, /* a library's product for each layer, for any shape */
 } mlp_path;
 
@@ -33,6 +33,7 @@ typedef struct mlp_gradients {
     mlp_rows inputs;  /* not worked out if the table is NULL */
     bool adds_to_inputs;
     buffer *weights; /* summed over the batch in a fixed order */
+    bool adds_to_weights;
 } mlp_gradients;
 
 /* A zeroed one is ready for use, by any number of networks. */
@@ -41,6 +42,8 @@ typedef struct mlp_scratch {
 } mlp_scratch;
 
 bool mlp_can_fuse(mlp_shape shape);
+/* The cpu family fuses hidden layers of any size. */
+mlp_path mlp_best_path(kernel_family family, mlp_shape shape);
 uint64_t mlp_weight_count(mlp_shape shape);
 
 /* Layers count from zero, and the last is number hidden_layers. */

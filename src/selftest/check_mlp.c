@@ -102,7 +102,7 @@ void expect_mlp(trial *test, mlp_shape shape, mlp_path path, uint32_t samples, b
     mlp_gradients gradients = {{table, data.d_outputs},
                                {table, data.d_inputs},
                                adds,
-                               lend_float_buffer(space, plain.weights, count)};
+                               .weights = lend_float_buffer(space, plain.weights, count)};
     mlp_forward(space->dev, &net, samples, inputs, (mlp_rows){table, data.outputs}, scratch);
     mlp_backward(space->dev, &net, samples, inputs, &gradients, scratch);
 

@@ -19,6 +19,7 @@ static const known_answer_check shared_checks[] = {
     {"surface", .run = check_surface},
     {"mlp-fused", check_mlp, MLP_FUSED},
     {"mlp-clblast", check_mlp, MLP_CLBLAST},
+    {"network", .run = check_network},
     {"compose", .run = check_compose},
     {"grid-picture", .run = check_grid_picture},
     {"grid-updates", .run = check_grid_updates},

@@ -75,6 +75,9 @@ void check_mlp(trial *test);
 
 void expect_mlp(trial *test, mlp_shape shape, mlp_path path, uint32_t samples, bool adds);
 
+/* check_network.c */
+void check_network(trial *test);
+
 /* check_robust.c */
 void check_robust(trial *test);
 

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	%D%/check_compose.c \
 	%D%/check_grid.c \
 	%D%/check_mlp.c \
+	%D%/check_network.c \
 	%D%/check_ops.c \
 	%D%/check_raster.c \
 	%D%/check_rays_cast.c \
@@ -16,6 +17,7 @@ libinternal_la_SOURCES += \
 	%D%/reference_encodings.c %D%/reference_encodings.h \
 	%D%/reference_grid.c \
 	%D%/reference_loss.c \
+	%D%/reference_network.c %D%/reference_network.h \
 	%D%/reference_ops.c %D%/reference_ops.h \
 	%D%/reference_planes.c \
 	%D%/reference_projection.c \

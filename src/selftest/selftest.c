@@ -53,24 +53,6 @@ static bool cover_programs(coverage *kernels, const device *dev, const known_ans
     return ok;
 }
 
-static bool read_settings(const char *const *pairs, device_settings *settings, mote_error *err)
-{
-    config cfg = {0};
-    assignment_list given = {0};
-    bool ok = config_add_section(&cfg, &device_section, err);
-    for (; ok && pairs && *pairs; pairs++)
-        ok = strncmp(*pairs, "device.", strlen("device.")) == 0
-                 ? assignments_add_pair(&given, *pairs, err)
-                 : FAIL_USAGE(err, "the self-test has no use for \"%s\"; give only device settings",
-                              *pairs);
-    ok = ok && config_assign_all(&cfg, &given, err);
-    if (ok)
-        config_read(&cfg, &device_section, BASE_STEP, settings);
-    assignments_free(&given);
-    config_free(&cfg);
-    return ok;
-}
-
 static bool is_chosen(const known_answer_check *check, const selftest_params *params)
 {
     return !params->only || strstr(check->name, params->only);
@@ -107,9 +89,10 @@ static bool count_checks(const selftest_params *params, size_t *count, mote_erro
 
 bool selftest_run(selftest_report *report, const selftest_params *params, mote_error *err)
 {
-    device_settings settings = {.kernels = FAMILY_OF_DEVICE, .arithmetic = ARITHMETIC_OF_DEVICE};
+    device_settings settings;
     size_t checks;
-    TRY(read_settings(params->settings, &settings, err) && count_checks(params, &checks, err));
+    TRY(device_settings_parse(params->settings, "the self-test", &settings, err) &&
+        count_checks(params, &checks, err));
     family_outcome *outcome = &report->family;
     outcome->checks = allocate(checks, sizeof *outcome->checks, err);
     TRY(outcome->checks);

@@ -323,8 +323,8 @@ static bool fetch_for_model(void *user, size_t index, uint64_t offset, void *dat
     return state_fetch(kept->registry, kept->indices[index], offset, data, size, err);
 }
 
-bool state_write_model(state_register *registry, const char *file, const tensor_metadata *metadata,
-                       mote_error *err)
+bool state_write(state_register *registry, bool for_training, const char *file,
+                 const tensor_metadata *metadata, mote_error *err)
 {
     model_arrays kept = {registry, allocate(registry->count, sizeof(size_t), err)};
     tensor *tensors = allocate(registry->count, sizeof *tensors, err);
@@ -333,7 +333,7 @@ bool state_write_model(state_register *registry, const char *file, const tensor_
     for (size_t i = 0; ok && i < registry->count; i++) {
         kept.indices[contents.count] = i;
         tensors[contents.count] = state_tensor(registry, i);
-        contents.count += !registry->arrays[i].training_only;
+        contents.count += for_training || !registry->arrays[i].training_only;
     }
     ok = ok && tensor_file_write(file, &contents, err);
     free(kept.indices);

@@ -62,9 +62,9 @@ bool state_fetch(void *user, size_t index, uint64_t offset, void *data, size_t s
                  mote_error *err);
 bool state_store(const state_register *registry, size_t index, uint64_t offset, const void *data,
                  size_t size, mote_error *err);
-/* Writes all but the training_only arrays, which is what a register not for training loads. */
-bool state_write_model(state_register *registry, const char *file, const tensor_metadata *metadata,
-                       mote_error *err);
+/* Writes what a register loads that is, or is not, for training. */
+bool state_write(state_register *registry, bool for_training, const char *file,
+                 const tensor_metadata *metadata, mote_error *err);
 bool state_load(state_register *registry, tensor_file *file, uint32_t rows, mote_error *err);
 
 #endif

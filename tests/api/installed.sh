@@ -13,7 +13,6 @@ compiler=$(run_make print-compiler)
 program=$(find "$root" -name mote-train -path '*bin/*')
 program=${program%-train}
 library=$(find "$root" -type f -name 'libmote.so.*')
-header=$(find "$root" -name mote.h)
 commands=$("$program" --help | awk '/^  [a-z]/ { print $1 }')
 
 finds_its_kernels() {
@@ -42,10 +41,11 @@ links_of_documents_hold() {
 
 exports_only_its_header() {
     nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
-    grep -oE '\bmote_[a-z_]+\(' "$header" | tr -d '(' | sort >declared
+    grep -rhv 'mote_[a-z]*(3)' "$root/opt/mote/include" | grep -oE '\bmote_[a-z_]+\(' | tr -d '(' |
+        sort -u >declared
     [ -s declared ]
     diff declared exported
-    sed -nE 's/^\.F[no] (mote_[a-z_]+).*/\1/p' "$(find "$root" -name libmote.3)" | sort -u |
+    sed -nE 's/^\.F[no] (mote_[a-z_]+).*/\1/p' "$root"/opt/mote/share/man/man3/* | sort -u |
         diff declared -
 }
 
@@ -98,6 +98,27 @@ example_works() {
     [ "$(tr -d '\0' <picture | wc -c)" -gt $((640 * 480)) ]
 }
 
+# The picture has waves, and a comment in its header.
+image_example_works() {
+    compile -std=c99 -O2 "$(find "$root" -name fit-image.c)" -lm
+    awk 'BEGIN {
+        printf "P6\n# waves\n50 30\n255\n"
+        for (i = 0; i < 4500; i++) printf "%c", 80 + 40 * sin(i % 150 / 20 + i % 3) * cos(i / 900)
+    }' >picture.ppm
+    ./a.out network 25 <picture.ppm >fit.ppm 2>"$err"
+    says '^all pixels: [3-9][0-9]\.[0-9]+ dB$'
+    [ "$(wc -c <fit.ppm)" -eq $((13 + 4500)) ]
+    [ -s network ]
+    head -c 99 picture.ppm | ./a.out network 2>"$err" || says 'cut short'
+}
+
+sdf_example_works() {
+    compile -std=c99 -O2 "$(find "$root" -name fit-sdf.c)" -lm
+    ./a.out 100 >surface.ppm 2>"$err"
+    says '^[89][0-9]{4} rays hit, on average 0\.00[0-9]+ from the true surface$'
+    [ "$(wc -c <surface.ppm)" -eq $((15 + 400 * 400 * 3)) ]
+}
+
 uninstalls() {
     run_make uninstall
     [ -z "$(find "$root" ! -type d)" ]
@@ -116,4 +137,6 @@ else
 fi
 check "a C program trains, resumes, renders and exports" serves_a_program
 check "the example trains, is cancelled, resumes, scores and draws" example_works
+check "the image example fits a picture" image_example_works
+check "the distance example finds its surface" sdf_example_works
 check "uninstall removes every file, and mote's own folders" uninstalls

@@ -1,7 +1,8 @@
-unit_tests += %D%/library.test %D%/start.test
+unit_tests += %D%/library.test %D%/networks.test %D%/start.test
 script_tests += %D%/installed.sh %D%/one-process.sh
 EXTRA_DIST += %D%/client.c
 %C%_library_test_SOURCES = %D%/library.c
+%C%_networks_test_SOURCES = %D%/networks.c tests/support/selftest_checks.h $(kernel_harness)
 %C%_start_test_SOURCES = %D%/start.c
 check_PROGRAMS += %D%/train-all
 %C%_train_all_SOURCES = %D%/train-all.c

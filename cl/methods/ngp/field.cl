@@ -3,11 +3,6 @@
 #include "methods/ngp/layout.h"
 #include "rays/table.h"
 
-typedef union {
-    float16 whole;
-    float terms[16];
-} harmonic_terms;
-
 KERNEL activate_densities(uint padded_count, global float *table, field_rows rows)
 {
     size_t first = get_global_id(0) * LANES;

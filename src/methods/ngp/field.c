@@ -6,7 +6,7 @@
 static const program_spec field_program = {"methods/ngp/field", .gpu_group_size = 128,
                                            .cpu_group_size = 64};
 
-static mlp network_of(const ngp_model *model, size_t id, weight_choice choice)
+static mlp network_of(ngp_model *model, size_t id, weight_choice choice)
 {
     return (mlp){model->shapes[id], (mlp_path)model->settings.mlp,
                  ngp_values(&model->networks[id], choice)};
@@ -122,7 +122,7 @@ static void network_backward(ngp_model *model, size_t id, uint32_t inputs, uint3
     mlp net = network_of(model, id, TRAINED_WEIGHTS);
     mlp_gradients gradients = {kept_rows(model, outputs + further),
                                kept_rows(model, inputs + further), id == RADIANCE_NETWORK,
-                               &model->networks[id].sums};
+                               .weights = &model->networks[id].sums};
     mlp_backward(model->host->dev, &net, model->work.kept_count, kept_rows(model, inputs),
                  &gradients, &model->work.networks);
 }

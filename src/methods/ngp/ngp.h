@@ -72,7 +72,7 @@ typedef struct ngp_model {
     ngp_scratch work;
 } ngp_model;
 
-static inline const buffer *ngp_values(const averaged_array *array, weight_choice choice)
+static inline buffer *ngp_values(averaged_array *array, weight_choice choice)
 {
     return choice == AVERAGED_WEIGHTS ? &array->averages : &array->trained.values;
 }

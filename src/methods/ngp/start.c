@@ -3,49 +3,19 @@
 #include "base/number.h"
 #include "base/random.h"
 #include "methods/ngp/ngp.h"
+#include "ops/draw.h"
 
-#include <math.h>
 #include <stdio.h>
 
-#define FIRST_ENTRY_SIZE 1e-4
-
-enum {
-    PIECE = 1 << 16
-};
-
-/* Some of an array, and its averages, uniformly between plus and minus `size`. */
-static bool fill(device *dev, averaged_array *array, uint64_t first, uint64_t count, double size,
-                 uint64_t key, mote_error *err)
-{
-    float *values = allocate(MIN(count, PIECE), sizeof *values, err);
-    bool ok = values;
-    for (uint64_t at = first; ok && at < first + count; at += PIECE) {
-        uint64_t length = MIN(first + count - at, PIECE), offset = at * sizeof *values;
-        for (size_t i = 0; i < length; i++)
-            values[i] = (float)((2 * random_uniform(key, at + i) - 1) * size);
-        ok = buffer_write(dev, &array->trained.values, offset, values, length * sizeof *values,
-                          err) &&
-             buffer_write(dev, &array->averages, offset, values, length * sizeof *values, err);
-    }
-    free(values);
-    return ok;
-}
-
-static bool draw_weights(ngp_model *model, uint64_t seed, mote_error *err)
+/* The averages start at the same values. */
+static bool draw_weights(ngp_model *model, weight_choice choice, uint64_t seed, mote_error *err)
 {
     device *dev = model->host->dev;
-    for (size_t id = 0; id < NGP_NETWORKS; id++) {
-        for (uint32_t index = 0; index <= model->shapes[id].hidden_layers; index++) {
-            mlp_layer layer = mlp_layer_at(model->shapes[id], index);
-            TRY(fill(dev, &model->networks[id], layer.first_weight,
-                     layer.first_bias - layer.first_weight,
-                     sqrt(6.0 / (layer.inputs + layer.outputs)), random_key(seed, id, "networks"),
-                     err));
-        }
-    }
-    return fill(dev, &model->table, 0,
-                (uint64_t)model->grid.entry_count * ngp_features(&model->settings),
-                FIRST_ENTRY_SIZE, random_key(seed, 0, "table"), err);
+    for (size_t id = 0; id < NGP_NETWORKS; id++)
+        TRY(draw_glorot(dev, ngp_values(&model->networks[id], choice), model->shapes[id],
+                        random_key(seed, id, "networks"), err));
+    return draw_uniform(dev, ngp_values(&model->table, choice), 0, hash_grid_length(&model->grid),
+                        HASH_GRID_FIRST_SIZE, random_key(seed, 0, "table"), err);
 }
 
 static bool expect_table_to_fit(const ngp_model *model, mote_error *err)
@@ -77,6 +47,7 @@ bool ngp_start(void *self, const dataset *data, photo_cache *photos, uint64_t se
     model->ray_count = MAX(settings->batch_samples / settings->max_samples, 1);
     TRY(expect_table_to_fit(model, err) && ngp_check_device(model, err));
     state_allocate(&model->host->registry, model->grid.entry_count);
-    return draw_weights(model, seed, err) &&
+    return draw_weights(model, TRAINED_WEIGHTS, seed, err) &&
+           draw_weights(model, AVERAGED_WEIGHTS, seed, err) &&
            ngp_update_occupancy(model, 1, 1, random_key(seed, 0, "first probes"), err);
 }
