@@ -75,14 +75,18 @@ nobase_dist_pkgdata_DATA = \
 	%D%/ops/encoding_layout.h \
 	%D%/ops/encodings.cl \
 	%D%/ops/group_scan.h \
-	%D%/ops/hash_grid.cl \
 	%D%/ops/hash_grid.h \
+	%D%/ops/hash_grid_cpu.cl \
+	%D%/ops/hash_grid_gpu.cl \
 	%D%/ops/hash_grid_scatter_cpu.cl \
 	%D%/ops/hash_grid_scatter_gpu.cl \
 	%D%/ops/hash_grid_update.cl \
+	%D%/ops/hash_grid_walk.h \
 	%D%/ops/layout.h \
 	%D%/ops/mlp.cl \
 	%D%/ops/mlp_layers.cl \
+	%D%/ops/mlp_layout.h \
+	%D%/ops/mlp_loss.h \
 	%D%/ops/mlp_products.h \
 	%D%/ops/photo.cl \
 	%D%/ops/rows.cl \

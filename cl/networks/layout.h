@@ -8,12 +8,4 @@ typedef struct column_map {
     unsigned int height, first_row;
 } column_map;
 
-typedef struct loss_form {
-    unsigned int is_squared, is_relative;
-    float gradient_scale;
-} loss_form;
-
-/* Keeps the divisor of a relative loss from zero. */
-#define RELATIVE_LOSS_FLOOR 0.01f
-
 #endif

@@ -13,6 +13,8 @@ typedef struct encoding_rows {
 #define HASH_GRID_MAX_DIMENSIONS 4
 /* A grid's VARIANT is its dimensions times this, plus the logarithm of an entry's floats. */
 #define HASH_GRID_VARIANTS 4
+/* The samples of a work-item in the cpu family. */
+#define HASH_GRID_CPU_RUN 1024
 
 /*
  * The gpu family sums a grid's gradients in fixed point, and bounds each sample's to so many units.

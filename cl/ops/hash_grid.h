@@ -1,4 +1,4 @@
-/* The entries of a hash grid's level that surround each lane's sample. */
+/* What both families do with the entries of a hash grid's level that surround a sample. */
 #ifndef MOTE_CL_OPS_HASH_GRID_H
 #define MOTE_CL_OPS_HASH_GRID_H
 
@@ -81,13 +81,81 @@ INLINE void find_corners(global const grid_level *level, global const float *pos
     }
 }
 
-INLINE entry load_entry_rows(global const float *sample, uint first_row)
+/* One lane's features, into its rows from `first` on. */
+INLINE void interpolate(const corners *found, uint lane, global const entry *entries,
+                        global float *first)
 {
-    entry_parts parts;
+    entry_parts sum = {(entry)0.0f};
+    UNROLL
+    for (int corner = 0; corner < CORNERS; corner++)
+        sum.whole = fma(entries[found->entries[corner].lanes[lane]],
+                        (entry)found->weights[corner].lanes[lane], sum.whole);
     UNROLL
     for (int i = 0; i < FEATURES; i++)
-        parts.features[i] = ROW(sample, first_row + i);
-    return parts.whole;
+        ROW(first, i) = sum.features[i];
+}
+
+INLINE void gather_features(global const entry *entries, const corner_entries *at,
+                            vfloat features[FEATURES])
+{
+#if LANES > 1 && FEATURES >= 4
+    UNROLL
+    for (int quad = 0; quad < FEATURES / 4; quad++) {
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            features[4 * quad + i] =
+                (float8)(((global const float4 *)(entries + at->lanes[i]))[quad],
+                         ((global const float4 *)(entries + at->lanes[i + 4]))[quad]);
+        transpose_halves(&features[(size_t)4 * quad]);
+    }
+#else
+    corner_values values[FEATURES];
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) {
+        entry_parts own = {entries[at->lanes[lane]]};
+        UNROLL
+        for (int i = 0; i < FEATURES; i++)
+            values[i].lanes[lane] = own.features[i];
+    }
+    UNROLL
+    for (int i = 0; i < FEATURES; i++)
+        features[i] = values[i].whole;
+#endif
+}
+
+/* Adds a level's part of the gradient by position, from the rows of that by its features. */
+INLINE void add_slopes(const corners *found, float scale, global const entry *entries,
+                       global const float *d_features, vfloat sums[DIMENSIONS])
+{
+    UNROLL
+    for (int corner = 0; corner < CORNERS; corner++) {
+        vfloat features[FEATURES], d_weight = 0.0f;
+        gather_features(entries, &found->entries[corner], features);
+        UNROLL
+        for (int i = 0; i < FEATURES; i++)
+            d_weight += features[i] * ROW_LANES(d_features, i);
+        UNROLL
+        for (int axis = 0; axis < DIMENSIONS; axis++) {
+            vfloat across = 1.0f;
+            UNROLL
+            for (int other = 0; other < DIMENSIONS; other++)
+                if (other != axis)
+                    across *= found->shares[other][corner >> other & 1];
+            sums[axis] =
+                fused(across * (corner >> axis & 1 ? scale : -scale), d_weight, sums[axis]);
+        }
+    }
+}
+
+/* Outside the box, the features are those of the nearest face. */
+INLINE void store_slopes(const vfloat sums[DIMENSIONS], global float *sample, encoding_rows rows)
+{
+    UNROLL
+    for (int axis = 0; axis < DIMENSIONS; axis++) {
+        vfloat position = ROW_LANES(sample, rows.inputs + axis);
+        ROW_LANES(sample, rows.d_inputs + axis) =
+            position < 0.0f || position > 1.0f ? (vfloat)0.0f : sums[axis];
+    }
 }
 
 #endif

@@ -2,7 +2,7 @@
  * A narrow network in one kernel each way. A work-group takes a tile of samples through all layers,
  * so hidden units never reach main memory; the backward pass works them out again.
  */
-#include "base/lanes.h"
+#include "ops/mlp_loss.h"
 #include "ops/mlp_products.h"
 
 /* NOLINTBEGIN(readability-non-const-parameter): it misses writes through a struct */
@@ -16,14 +16,15 @@ typedef struct {
 } network;
 
 #ifdef FAMILY_CPU
-#define DECLARE_NETWORK(name)                                                                  \
-    network name = {shape, weights,                                                            \
-                    scratch + get_group_id(0) * shape.width * shape.hidden_layers * MLP_BLOCK, \
-                    MLP_BLOCK, MLP_BLOCK}
+#define DECLARE_NETWORK(name)                                                                      \
+    network name = {shape, weights,                                                                \
+                    scratch + get_group_id(0) * shape.width * shape.hidden_layers * MLP_CPU_PITCH, \
+                    MLP_BLOCK, MLP_CPU_PITCH}
 #define FOR_EACH_BLOCK(block)                                                         \
     for (size_t block = round.first_block + get_group_id(0); block < round.end_block; \
          block += get_num_groups(0))
 #define FINISH_PRODUCT() ((void)0)
+#define FINISH_ROWS() ((void)0)
 #else
 /* One span more in each row keeps neighbouring rows in different banks. */
 INLINE uint tile_for(mlp_shape shape)
@@ -39,6 +40,7 @@ INLINE uint tile_for(mlp_shape shape)
 /* The host gives each group one block at a time, which bounds a launch. */
 #define FOR_EACH_BLOCK(block) const size_t block = round.first_block + get_group_id(0);
 #define FINISH_PRODUCT() local_barrier()
+#define FINISH_ROWS() barrier(CLK_GLOBAL_MEM_FENCE)
 #endif
 
 INLINE rows table_rows(global float *table, mlp_place place, uint count, size_t block, uint sample)
@@ -103,12 +105,30 @@ INLINE void back_to_hidden(const network *net, uint layer, rows deltas, bool is_
     FINISH_PRODUCT();
 }
 
-/* Each worker adds to a row of `partials` of its own. `d_inputs` may be null. */
+/* While the hidden units are at hand, which saves a forward pass. */
+INLINE void apply_loss(const network *net, mlp_loss loss, global float *table, mlp_place targets,
+                       size_t block, uint tile, global float *losses)
+{
+    mlp_shape shape = net->shape;
+    mlp_place outputs = {targets.height, loss.output_row};
+    /* Without a loss there is no work, but no barrier lies under a condition. */
+    uint samples = losses ? net->samples : 0;
+    multiply(hidden_rows(net, shape.hidden_layers - 1),
+             net->weights + layer_start(shape, shape.hidden_layers), shape.has_biases, KEEP_LINEAR,
+             table_rows(table, outputs, shape.outputs, block, tile), samples);
+    FINISH_ROWS();
+    FOR_EACH_LANE (lane, samples / LANES)
+        compare_outputs(loss, table, targets, shape.outputs,
+                        block * MLP_BLOCK + tile + (size_t)lane * LANES, losses);
+    FINISH_ROWS();
+}
+
+/* Each worker adds to a row of `partials` of its own. `d_inputs` and `losses` may be null. */
 KERNEL mlp_backward(mlp_shape shape, global const float *weights, mlp_round round,
                     global float *inputs, mlp_place inputs_place, global float *d_outputs,
                     mlp_place d_outputs_place, global float *d_inputs, mlp_place d_inputs_place,
-                    uint adds_to_inputs, uint weight_count, global float *partials,
-                    global float *scratch)
+                    uint adds_to_inputs, uint weight_count, global float *partials, mlp_loss loss,
+                    global float *losses, global float *scratch)
 {
     DECLARE_NETWORK(net);
     global float *d_weights = partials + get_group_id(0) * weight_count;
@@ -117,6 +137,7 @@ KERNEL mlp_backward(mlp_shape shape, global const float *weights, mlp_round roun
             bool is_first = block == get_group_id(0) && tile == 0;
             rows given = table_rows(inputs, inputs_place, shape.inputs, block, tile);
             fill_hidden(&net, given);
+            apply_loss(&net, loss, d_outputs, d_outputs_place, block, tile, losses);
             back_to_hidden(&net, shape.hidden_layers,
                            table_rows(d_outputs, d_outputs_place, shape.outputs, block, tile),
                            is_first, d_weights);

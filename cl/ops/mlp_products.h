@@ -17,6 +17,9 @@
 #define PATCH_OUTPUTS 4
 typedef float16 span;
 typedef float8 strip;
+typedef float4 patch_row;
+/* Unrolled, the sums no longer fit in the registers. */
+#define INNER_LOOP _Pragma("unroll 1")
 #else
 #define NEAR local
 #define SPAN 4
@@ -25,7 +28,18 @@ typedef float8 strip;
 #define PATCH_OUTPUTS 2
 typedef float4 span;
 typedef float4 strip;
+typedef float2 patch_row;
+#define INNER_LOOP
 #endif
+
+typedef union {
+    patch_row whole;
+    float each[PATCH_OUTPUTS];
+} patch_parts;
+
+typedef struct __attribute__((packed, aligned(4))) {
+    patch_row whole;
+} loose_row;
 
 /* The rows that a lane makes at once. */
 #define STACK 4
@@ -79,36 +93,44 @@ INLINE span finish(span sum, ending how, rows to, size_t row, uint sample)
 }
 
 /* A stack that passes the last row repeats it, and stores it once. */
-INLINE void multiply(rows from, global const float *weights, bool has_biases, ending how, rows to,
-                     uint samples)
+INLINE void multiply_stack(rows from, global const float *weights, bool has_biases, ending how,
+                           rows to, uint first, uint sample)
 {
     bool goes_back = how >= BACK_THROUGH_RECTIFIER;
     size_t per_term = goes_back ? 1 : to.count, per_row = goes_back ? from.count : 1;
-    uint stacks = divide_up(to.count, STACK);
-    FOR_EACH_LANE (lane, stacks * (samples / SPAN)) {
-#ifdef FAMILY_CPU
-        uint sample = lane / stacks * SPAN, first = lane % stacks * STACK;
-#else
-        uint sample = lane % (samples / SPAN) * SPAN, first = lane / (samples / SPAN) * STACK;
-#endif
-        global const float *factors[STACK];
-        span sums[STACK];
-        UNROLL
-        for (uint i = 0; i < STACK; i++) {
-            factors[i] = weights + min(first + i, to.count - 1) * per_row;
-            sums[i] = has_biases && !goes_back ? factors[i][from.count * per_term] : 0.0f;
-        }
-        for (size_t term = 0; term < from.count; term++) {
-            span value = LOAD(span, from, term, sample);
-            UNROLL
-            for (uint i = 0; i < STACK; i++)
-                sums[i] = fma(value, (span)factors[i][term * per_term], sums[i]);
-        }
+    global const float *factors[STACK];
+    span sums[STACK];
+    UNROLL
+    for (uint i = 0; i < STACK; i++) {
+        factors[i] = weights + min(first + i, to.count - 1) * per_row;
+        sums[i] = has_biases && !goes_back ? factors[i][from.count * per_term] : 0.0f;
+    }
+    INNER_LOOP
+    for (size_t term = 0; term < from.count; term++) {
+        span value = LOAD(span, from, term, sample);
         UNROLL
         for (uint i = 0; i < STACK; i++)
-            if (first + i < to.count)
-                store_span(finish(sums[i], how, to, first + i, sample), to, first + i, sample);
+            sums[i] = fma(value, (span)factors[i][term * per_term], sums[i]);
     }
+    UNROLL
+    for (uint i = 0; i < STACK; i++)
+        if (first + i < to.count)
+            store_span(finish(sums[i], how, to, first + i, sample), to, first + i, sample);
+}
+
+INLINE void multiply(rows from, global const float *weights, bool has_biases, ending how, rows to,
+                     uint samples)
+{
+#ifdef FAMILY_CPU
+    for (uint sample = 0; sample < samples; sample += SPAN)
+        for (uint first = 0; first < to.count; first += STACK)
+            multiply_stack(from, weights, has_biases, how, to, first, sample);
+#else
+    uint spans = samples / SPAN;
+    FOR_EACH_LANE (lane, divide_up(to.count, STACK) * spans)
+        multiply_stack(from, weights, has_biases, how, to, lane / spans * STACK,
+                       lane % spans * SPAN);
+#endif
 }
 
 INLINE void accumulate(global float *total, float part, bool is_first)
@@ -126,33 +148,72 @@ INLINE void sum_bias_gradients(rows deltas, uint samples, bool is_first, global 
     }
 }
 
+/* strip_sum() of each of a patch's outputs. */
+INLINE patch_row strip_sums(const strip all[PATCH_OUTPUTS])
+{
+#ifdef FAMILY_CPU
+    float8 first = (float8)(all[0].lo, all[2].lo) + (float8)(all[0].hi, all[2].hi);
+    float8 second = (float8)(all[1].lo, all[3].lo) + (float8)(all[1].hi, all[3].hi);
+    float16 quads = (float16)(first, second);
+    float8 pairs = quads.s018945cd + quads.s23ab67ef;
+    return pairs.even + pairs.odd;
+#else
+    return (float2)(strip_sum(all[0]), strip_sum(all[1]));
+#endif
+}
+
+/* The patch's outputs lie `step` apart. What passes the last input or output repeats it. */
+INLINE void sum_patch(rows inputs, rows deltas, uint samples, bool is_first, uint input,
+                      uint output, uint step, global float *d_weights)
+{
+    strip sums[PATCH_INPUTS][PATCH_OUTPUTS];
+    UNROLL
+    for (uint i = 0; i < PATCH_INPUTS * PATCH_OUTPUTS; i++)
+        sums[i % PATCH_INPUTS][i / PATCH_INPUTS] = 0.0f;
+    for (size_t sample = 0; sample < samples; sample += STRIP) {
+        UNROLL
+        for (uint i = 0; i < PATCH_INPUTS * PATCH_OUTPUTS; i++) {
+            size_t row = min(input + i % PATCH_INPUTS, inputs.count - 1);
+            size_t column = min(output + i / PATCH_INPUTS * step, deltas.count - 1);
+            strip *sum = &sums[i % PATCH_INPUTS][i / PATCH_INPUTS];
+            *sum = fma(LOAD(strip, inputs, row, sample), LOAD(strip, deltas, column, sample), *sum);
+        }
+    }
+    UNROLL
+    for (uint i = 0; i < PATCH_INPUTS; i++) {
+        if (input + i >= inputs.count)
+            continue;
+        global float *totals = d_weights + (size_t)(input + i) * deltas.count + output;
+        patch_parts parts = {strip_sums(sums[i])};
+#ifdef FAMILY_CPU
+        if (output + PATCH_OUTPUTS <= deltas.count) {
+            global loose_row *all = (global loose_row *)totals;
+            all->whole = is_first ? parts.whole : all->whole + parts.whole;
+            continue;
+        }
+#endif
+        UNROLL
+        for (size_t k = 0; k < PATCH_OUTPUTS; k++)
+            if (output + k * step < deltas.count)
+                accumulate(totals + k * step, parts.each[k], is_first);
+    }
+}
+
 /* Adds these samples' part of a layer's gradient. A weight always falls to the same lane. */
 INLINE void sum_weight_gradients(rows inputs, rows deltas, uint samples, bool has_biases,
                                  bool is_first, global float *d_weights)
 {
+#ifdef FAMILY_CPU
+    for (uint input = 0; input < inputs.count; input += PATCH_INPUTS)
+        for (uint output = 0; output < deltas.count; output += PATCH_OUTPUTS)
+            sum_patch(inputs, deltas, samples, is_first, input, output, 1, d_weights);
+#else
+    /* Neighbouring lanes take neighbouring outputs, which lie in different banks. */
     uint across = divide_up(deltas.count, PATCH_OUTPUTS);
-    FOR_EACH_LANE (lane, divide_up(inputs.count, PATCH_INPUTS) * across) {
-        uint input = lane / across * PATCH_INPUTS, output = lane % across * PATCH_OUTPUTS;
-        strip sums[PATCH_INPUTS * PATCH_OUTPUTS];
-        UNROLL
-        for (uint i = 0; i < PATCH_INPUTS * PATCH_OUTPUTS; i++)
-            sums[i] = 0.0f;
-        for (size_t sample = 0; sample < samples; sample += STRIP) {
-            UNROLL
-            for (uint i = 0; i < PATCH_INPUTS * PATCH_OUTPUTS; i++) {
-                size_t row = min(input + i % PATCH_INPUTS, inputs.count - 1);
-                size_t column = min(output + i / PATCH_INPUTS, deltas.count - 1);
-                sums[i] = fma(LOAD(strip, inputs, row, sample), LOAD(strip, deltas, column, sample),
-                              sums[i]);
-            }
-        }
-        UNROLL
-        for (uint i = 0; i < PATCH_INPUTS * PATCH_OUTPUTS; i++) {
-            size_t row = input + i % PATCH_INPUTS, column = output + i / PATCH_INPUTS;
-            if (row < inputs.count && column < deltas.count)
-                accumulate(d_weights + row * deltas.count + column, strip_sum(sums[i]), is_first);
-        }
-    }
+    FOR_EACH_LANE (lane, divide_up(inputs.count, PATCH_INPUTS) * across)
+        sum_patch(inputs, deltas, samples, is_first, lane / across * PATCH_INPUTS, lane % across,
+                  across, d_weights);
+#endif
     if (has_biases)
         sum_bias_gradients(deltas, samples, is_first,
                            d_weights + (size_t)inputs.count * deltas.count);

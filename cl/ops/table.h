@@ -14,6 +14,16 @@ INLINE size_t sample_start(uint height, size_t sample)
 #define ROW(sample, row) (sample)[(size_t)(row)*MLP_BLOCK]
 #define ROW_LANES(sample, row) GLOBAL_LANES(&ROW(sample, row))
 
+/* Which of the lanes' samples, from `first` on, come before the end of a batch. */
+INLINE vint are_below(size_t first, uint count)
+{
+#if LANES == 1
+    return first < count;
+#else
+    return (vint)(0, 1, 2, 3, 4, 5, 6, 7) < (int)count - (int)first;
+#endif
+}
+
 INLINE float4 load_three_rows(global const float *sample, uint row)
 {
     return (float4)(ROW(sample, row), ROW(sample, row + 1), ROW(sample, row + 2), 0.0f);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "cl/networks/layout.h"
+#include "cl/ops/mlp_layout.h"
 #include "device/program.h"
 #include "networks/shape.h"
 #include "ops/encodings.h"
@@ -65,15 +66,15 @@ static bool read_columns(const piece *at, float *array, uint32_t width, mote_err
                        (uint64_t)at->count * width * sizeof *array, err);
 }
 
-#define LAUNCH_ON_COLUMNS(at, name, ...)                                                        \
-    LAUNCH(program_get((at)->net->dev, &batch_program), name,                                   \
-           lane_items((at)->net->dev, round_up((at)->count, MLP_BLOCK)), ARG_UINT((at)->count), \
-           ARG_BUFFER(&(at)->net->columns), ARG_BUFFER(&(at)->net->table), __VA_ARGS__)
+#define LAUNCH_ON_SAMPLES(at, name, ...)                      \
+    LAUNCH(program_get((at)->net->dev, &batch_program), name, \
+           lane_items((at)->net->dev, round_up((at)->count, MLP_BLOCK)), __VA_ARGS__)
 
 static void move_columns(const piece *at, const char *kernel, column_map map)
 {
     if (map.columns)
-        LAUNCH_ON_COLUMNS(at, kernel, ARG_STRUCT(&map));
+        LAUNCH_ON_SAMPLES(at, kernel, ARG_UINT(at->count), ARG_BUFFER(&at->net->columns),
+                          ARG_BUFFER(&at->net->table), ARG_STRUCT(&map));
 }
 
 /* With a `shift` of the network's height, these are the gradients by them. */
@@ -127,10 +128,9 @@ static void find_features(const piece *at, const float *inputs)
     }
 }
 
-static void find_outputs(const piece *at, const float *inputs)
+static void find_outputs(const piece *at)
 {
     network *net = at->net;
-    find_features(at, inputs);
     if (net->weights.length)
         mlp_forward(net->dev, &net->layers, at->count, rows_from(at, net->feature_row),
                     rows_from(at, net->output_row), &net->scratch);
@@ -142,26 +142,48 @@ bool network_forward(network *net, size_t count, const float *inputs, float *out
     piece at;
     TRY(plan_pieces(net, count, false, &at, err));
     while (next_piece(&at)) {
-        find_outputs(&at, inputs);
+        find_features(&at, inputs);
+        find_outputs(&at);
         move_columns(&at, "store_columns", outputs_of(&at, 0));
         TRY(read_columns(&at, outputs, net->info.outputs, err));
     }
     return true;
 }
 
-/* From the gradients by the outputs, which are in the table. */
-static bool add_to_gradient(const piece *at, bool reaches_inputs, mote_error *err)
+/* The gradients by the outputs, or the targets that a loss will turn into them. */
+static void load_given(const piece *at, const float *given)
+{
+    send_columns(at, given, at->net->info.outputs);
+    move_columns(at, "load_columns", outputs_of(at, at->net->height));
+}
+
+/* With a loss, each sample's is left in the network's results. */
+static void back_to_features(const piece *at, bool reaches_inputs, const mlp_loss *loss)
 {
     network *net = at->net;
-    bool has_entries = net->info.parameters > net->weights.length;
+    bool has_layers = net->weights.length, has_entries = net->info.parameters > net->weights.length;
     mlp_gradients gradients = {rows_from(at, net->output_row + net->height),
-                               .weights = &net->weights.sums, .adds_to_weights = net->has_gradient};
+                               .weights = &net->weights.sums, .adds_to_weights = net->has_gradient,
+                               .losses = &net->results};
     if (reaches_inputs || has_entries)
         gradients.inputs = rows_from(at, net->feature_row + net->height);
-    if (net->weights.length)
+    if (has_layers && net->layers.path == MLP_FUSED) {
+        gradients.loss = loss;
+    } else if (loss) {
+        find_outputs(at);
+        LAUNCH_ON_SAMPLES(at, "compare_samples", ARG_STRUCT(loss), ARG_BUFFER(&net->table),
+                          ARG_STRUCT(&gradients.outputs.place), ARG_UINT(net->info.outputs),
+                          ARG_BUFFER(&net->results));
+    }
+    if (has_layers)
         mlp_backward(net->dev, &net->layers, at->count, rows_from(at, net->feature_row), &gradients,
                      &net->scratch);
     net->has_gradient = true;
+}
+
+static bool back_to_entries(const piece *at, mote_error *err)
+{
+    network *net = at->net;
     for (encoder *own = net->encoders; own < net->encoders + MOTE_MAX_ENCODINGS; own++)
         if (own->entries.length)
             TRY(grid_sums_add(net->dev, &own->grid, at->count, &net->table, rows_of(at, own),
@@ -186,10 +208,9 @@ bool network_backward(network *net, size_t count, const float *inputs, const flo
     TRY(plan_pieces(net, count, true, &at, err));
     while (next_piece(&at)) {
         find_features(&at, inputs);
-        send_columns(&at, d_outputs, net->info.outputs);
-        move_columns(&at, "load_columns", outputs_of(&at, net->height));
-        TRY(add_to_gradient(&at, d_inputs, err) &&
-            (!d_inputs || read_input_gradients(&at, d_inputs, err)));
+        load_given(&at, d_outputs);
+        back_to_features(&at, d_inputs, NULL);
+        TRY(back_to_entries(&at, err) && (!d_inputs || read_input_gradients(&at, d_inputs, err)));
     }
     return device_wait(net->dev, err);
 }
@@ -210,17 +231,16 @@ bool network_compare(network *net, size_t count, const float *inputs, const floa
     TRY(plan_pieces(net, count, true, &at, err));
     double terms = (double)MAX(count, 1) * net->info.outputs, sum = 0;
     bool is_squared = loss == MOTE_L2 || loss == MOTE_RELATIVE_L2;
-    loss_form form = {is_squared, loss == MOTE_RELATIVE_L2 || loss == MOTE_RELATIVE_L1,
-                      (float)((1 + is_squared) / terms)};
-    column_map outputs = outputs_of(&at, 0);
+    mlp_loss form = {is_squared, loss == MOTE_RELATIVE_L2 || loss == MOTE_RELATIVE_L1,
+                     (float)((1 + is_squared) / terms), .output_row = net->output_row};
     float *losses = allocate(at.room, sizeof *losses, err);
     bool ok = losses;
     while (ok && next_piece(&at)) {
-        find_outputs(&at, inputs);
-        send_columns(&at, targets, net->info.outputs);
-        LAUNCH_ON_COLUMNS(&at, "compare_outputs", ARG_STRUCT(&outputs), ARG_UINT(net->height),
-                          ARG_STRUCT(&form), ARG_BUFFER(&net->results));
-        ok = add_losses(&at, losses, &sum, err) && add_to_gradient(&at, false, err);
+        form.samples = at.count;
+        find_features(&at, inputs);
+        load_given(&at, targets);
+        back_to_features(&at, false, &form);
+        ok = add_losses(&at, losses, &sum, err) && back_to_entries(&at, err);
     }
     free(losses);
     *value = sum / terms;

@@ -11,7 +11,7 @@ enum {
 };
 
 static const program_spec encode_program = {"ops/hash_grid", .gpu_group_size = 128,
-                                            .cpu_group_size = 256};
+                                            .cpu_group_size = 1};
 static const program_spec scatter_program = {"ops/hash_grid_scatter", .gpu_group_size = 128,
                                              .cpu_group_size = 1};
 static const program_spec update_program = {"ops/hash_grid_update", .gpu_group_size = 256,
@@ -53,6 +53,11 @@ static program *prepare(device *dev, hash_grid *grid, const program_spec *spec)
                                (uint32_t)__builtin_ctz(grid->shape.features));
 }
 
+static uint64_t sample_items(const device *dev, uint64_t samples)
+{
+    return divide_up(samples, device_family(dev) == FAMILY_CPU ? HASH_GRID_CPU_RUN : 1);
+}
+
 #define ARG_LEVELS(grid) ARG_BUFFER(&(grid)->sent_levels), ARG_UINT((grid)->shape.levels)
 
 void hash_grid_encode(device *dev, hash_grid *grid, const buffer *entries, uint32_t samples,
@@ -60,7 +65,7 @@ void hash_grid_encode(device *dev, hash_grid *grid, const buffer *entries, uint3
 {
     uint64_t padded = round_up(samples, MLP_BLOCK);
     LAUNCH(prepare(dev, grid, &encode_program), "encode_samples",
-           lane_items(dev, padded) * grid->shape.levels, ARG_LEVELS(grid), ARG_BUFFER(entries),
+           sample_items(dev, padded) * grid->shape.levels, ARG_LEVELS(grid), ARG_BUFFER(entries),
            ARG_UINT(padded), ARG_BUFFER(table), ARG_STRUCT(&rows));
 }
 
@@ -68,7 +73,7 @@ void hash_grid_backward(device *dev, hash_grid *grid, const buffer *entries, uin
                         const buffer *table, encoding_rows rows)
 {
     uint64_t padded = round_up(samples, MLP_BLOCK);
-    LAUNCH(prepare(dev, grid, &encode_program), "encode_backward", lane_items(dev, padded),
+    LAUNCH(prepare(dev, grid, &encode_program), "encode_backward", sample_items(dev, padded),
            ARG_LEVELS(grid), ARG_BUFFER(entries), ARG_UINT(padded), ARG_BUFFER(table),
            ARG_STRUCT(&rows));
 }

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/random.h"
+#include "cl/ops/mlp_layout.h"
 #include "device/gemm.h"
 #include "device/program.h"
 
@@ -211,7 +212,9 @@ static uint32_t most_workers(kernel_family family, mlp_shape shape)
 
 static mlp_scratch_bytes scratch_of(mlp_shape shape, uint64_t workers)
 {
-    return (mlp_scratch_bytes){mlp_table_bytes(mlp_scratch_height(shape), workers * MLP_BLOCK),
+    uint64_t units = MAX(size_mul(mlp_scratch_height(shape), MLP_BLOCK),
+                         size_mul(size_mul(shape.width, shape.hidden_layers), MLP_CPU_PITCH));
+    return (mlp_scratch_bytes){size_mul(units, workers * sizeof(float)),
                                size_mul(mlp_weight_count(shape), workers * sizeof(float))};
 }
 
@@ -266,6 +269,7 @@ void mlp_backward(device *dev, const mlp *net, uint32_t samples, mlp_rows inputs
     batch_plan plan = plan_batch(dev, net, samples, scratch);
     uint64_t count = mlp_weight_count(net->shape);
     mlp_rows d_inputs = gradients->inputs.table ? gradients->inputs : (mlp_rows){.table = &none};
+    mlp_loss loss = gradients->loss ? *gradients->loss : (mlp_loss){0};
     buffer_reserve(dev, &scratch->partials, scratch_of(net->shape, plan.workers).partials);
     buffer_reserve(dev, gradients->weights, size_mul(count, sizeof(float)));
     program *code = program_get(dev, &mlp_program);
@@ -276,7 +280,9 @@ void mlp_backward(device *dev, const mlp *net, uint32_t samples, mlp_rows inputs
                           ARG_STRUCT(&net->shape), ARG_BUFFER(net->weights), ARG_STRUCT(&round),
                           ARG_ROWS(inputs), ARG_ROWS(gradients->outputs), ARG_ROWS(d_inputs),
                           ARG_UINT(gradients->adds_to_inputs), ARG_UINT(count),
-                          ARG_BUFFER(&scratch->partials), ARG_BUFFER(&scratch->units));
+                          ARG_BUFFER(&scratch->partials), ARG_STRUCT(&loss),
+                          ARG_BUFFER(gradients->loss ? gradients->losses : &none),
+                          ARG_BUFFER(&scratch->units));
         else
             mlp_layers_backward(dev, net, round, inputs, gradients, scratch);
     }

@@ -34,6 +34,9 @@ typedef struct mlp_gradients {
     bool adds_to_inputs;
     buffer *weights; /* summed over the batch in a fixed order */
     bool adds_to_weights;
+    /* On the fused path, this finds the outputs and their gradients, and each sample's loss. */
+    const struct mlp_loss *loss;
+    const buffer *losses;
 } mlp_gradients;
 
 /* A zeroed one is ready for use, by any number of networks. */

@@ -27,23 +27,15 @@ static void expect_first_step(trial *test, network *net, const network_case *giv
                     adam.learning_rate * gradient[i] / (fabsf(gradient[i]) + adam.epsilon), 1e-4);
 }
 
-void check_network(trial *test)
+static void expect_network(trial *test, mote_network_shape shape)
 {
-    static const mote_network_shape shape = {
-        {{MOTE_FREQUENCY, 2, .frequencies = 3},
-         {MOTE_HASH_GRID, 3, 2, .log2_hashmap_size = 6, .base_resolution = 3, .max_resolution = 7},
-         {MOTE_IDENTITY, .inputs = 2},
-         {MOTE_HARMONICS, .inputs = 3}},
-        .width = 9,
-        .hidden_layers = 2,
-        .outputs = 2};
     workspace *space = test->space;
     mote_error *err = &space->failure;
     size_t count = MLP_BLOCK + 3;
     network_case given = sample_network_case(space, &shape, count, MOTE_RELATIVE_L2);
     network_answers found = lend_network_answers(space, &given);
-    float *faint = lend_memory(space, count * shape.outputs, sizeof *faint);
-    for (size_t i = 0; i < count * shape.outputs; i++)
+    float *faint = lend_memory(space, count * given.info.outputs, sizeof *faint);
+    for (size_t i = 0; i < count * given.info.outputs; i++)
         faint[i] = given.d_outputs[i] * FAINT;
 
     network *net = lend_object(space, sizeof *net, release_network);
@@ -60,4 +52,20 @@ void check_network(trial *test)
         found.d_inputs[i] /= FAINT;
     expect_network_answers(test, &given, &found, 1 + FAINT);
     expect_first_step(test, net, &given, found.d_parameters);
+}
+
+void check_network(trial *test)
+{
+    mote_network_shape shape = {
+        {{MOTE_FREQUENCY, 2, .frequencies = 3},
+         {MOTE_HASH_GRID, 3, 2, .log2_hashmap_size = 6, .base_resolution = 3, .max_resolution = 7},
+         {MOTE_IDENTITY, .inputs = 2},
+         {MOTE_HARMONICS, .inputs = 3}},
+        .width = 9,
+        .hidden_layers = 2,
+        .outputs = 2};
+    expect_network(test, shape);
+    /* Without layers, the loss has a kernel of its own. */
+    shape.width = shape.hidden_layers = shape.outputs = 0;
+    expect_network(test, shape);
 }

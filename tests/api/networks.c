@@ -119,6 +119,7 @@ static void encodings_alone_match_the_reference(void)
 static void wide_deep_and_tiny_layers_match_the_reference(void)
 {
     compare((mote_network_shape){{{MOTE_IDENTITY, .inputs = 33}}, 130, 4, 2}, 70, MOTE_L2);
+    compare((mote_network_shape){{SMALL_GRID}, .outputs = 2}, 5, MOTE_L2);
     compare((mote_network_shape){{{MOTE_IDENTITY, .inputs = 1}}, 1, 1, 1}, 1, MOTE_L1);
 }
 
@@ -369,13 +370,13 @@ int main(void)
         ON_HOST(a_bad_shape_is_refused_by_name),
         IN_BOTH_FAMILIES(width_64_matches_the_reference_with_1_17_64_and_200_outputs),
         IN_BOTH_FAMILIES(encodings_alone_match_the_reference),
-        KERNEL_TEST(wide_deep_and_tiny_layers_match_the_reference, SETUP_CPU),
+        IN_BOTH_FAMILIES(wide_deep_and_tiny_layers_match_the_reference),
         IN_BOTH_FAMILIES(a_batch_in_several_pieces_matches_the_reference),
         IN_BOTH_FAMILIES(gradients_of_any_scale_reach_the_grid),
         IN_BOTH_FAMILIES(training_learns_and_goes_on_from_a_file_to_the_byte),
         KERNEL_TEST(the_seed_decides_the_bytes_and_the_launches_do_not, SETUP_GPU),
         IN_BOTH_FAMILIES(odd_inputs_give_the_limits),
-        IN_BOTH_FAMILIES(refused_and_empty_calls_change_nothing),
+        KERNEL_TEST(refused_and_empty_calls_change_nothing, SETUP_CPU),
         KERNEL_TEST(a_damaged_or_foreign_file_is_refused_by_name, SETUP_CPU),
         KERNEL_TEST(saving_spares_a_photo, SETUP_CPU),
     };

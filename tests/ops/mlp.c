@@ -31,6 +31,7 @@ static void fused_kernels_match_the_reference(void)
     compare((mlp_shape){32, 64, 2, 3, .has_biases = true}, MLP_FUSED, 200);
     compare((mlp_shape){300, MLP_FUSED_UNITS, 1, 1, .has_biases = true}, MLP_FUSED, 200);
     compare((mlp_shape){1, 1, 5, 1, .has_biases = true}, MLP_FUSED, 200);
+    compare((mlp_shape){3, 20, 12, 2, .has_biases = true}, MLP_FUSED, 200);
 }
 
 static void clblast_matches_the_reference(void)
