@@ -87,16 +87,30 @@ bool network_set_up(network *net, device *dev, const mote_network_shape *shape, 
     return state_add(&net->registry, &steps, 1, err);
 }
 
-void network_free(network *net)
+void network_free_spare(network *net)
 {
-    for (size_t i = 0; i < ARRAYS; i++)
-        buffer_free(net->dev, &array_at(net, i)->sums);
-    for (size_t i = 0; i < MOTE_MAX_ENCODINGS; i++)
-        hash_grid_free(net->dev, &net->encoders[i].grid);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        parameter_array *array = array_at(net, i);
+        if (!net->has_gradient)
+            buffer_free(net->dev, &array->sums);
+        if (net->info.steps || net->has_gradient)
+            continue;
+        buffer_free(net->dev, &array->first_moments);
+        buffer_free(net->dev, &array->second_moments);
+        buffer_free(net->dev, &array->update_counts);
+    }
     buffer_free(net->dev, &net->table);
     buffer_free(net->dev, &net->columns);
     buffer_free(net->dev, &net->results);
     mlp_scratch_free(net->dev, &net->scratch);
+}
+
+void network_free(network *net)
+{
+    net->has_gradient = false;
+    for (size_t i = 0; i < MOTE_MAX_ENCODINGS; i++)
+        hash_grid_free(net->dev, &net->encoders[i].grid);
+    network_free_spare(net);
     state_free(&net->registry);
 }
 
@@ -149,7 +163,7 @@ bool network_read_gradient(network *net, float *gradient, mote_error *err)
                        net->weights.length * sizeof(float), err);
 }
 
-bool network_start_training(network *net, mote_error *err)
+void network_reserve_training(network *net)
 {
     device *dev = net->dev;
     for (size_t i = 0; i < ARRAYS; i++) {
@@ -163,11 +177,6 @@ bool network_start_training(network *net, mote_error *err)
         buffer_reserve(dev, &array->first_moments, array->length * sizeof(float));
         buffer_reserve(dev, &array->second_moments, array->length * sizeof(float));
     }
-    if (!device_check(dev, err)) {
-        device_clear_memory_error(dev);
-        return false;
-    }
-    return net->registry.for_training = true;
 }
 
 /* The layers' next backward pass starts their sums anew. */

@@ -42,6 +42,8 @@ typedef struct network {
 /* Takes a zeroed network, which must not move and has no parameters yet. Free it either way. */
 bool network_set_up(network *net, device *dev, const mote_network_shape *shape, mote_error *err);
 void network_free(network *net);
+/* Frees the buffers that hold nothing, between two calls. */
+void network_free_spare(network *net);
 
 /* Small random entries, the weights of Glorot and Bengio (2010), and no biases. */
 bool network_draw_parameters(network *net, uint64_t seed, mote_error *err);
@@ -50,8 +52,8 @@ bool network_read_parameters(network *net, float *parameters, mote_error *err);
 bool network_write_parameters(network *net, const float *parameters, mote_error *err);
 bool network_read_gradient(network *net, float *gradient, mote_error *err);
 
-/* Makes room for the gradient and for Adam. Without that room, the network stays usable. */
-bool network_start_training(network *net, mote_error *err);
+/* Makes room for the gradient and for Adam. */
+void network_reserve_training(network *net);
 void network_clear_gradient(network *net);
 /* Does not wait. */
 void network_step(network *net, const mote_adam *adam);

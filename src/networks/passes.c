@@ -36,13 +36,16 @@ static bool plan_pieces(network *net, size_t count, bool goes_back, piece *plan,
     uint64_t room = MIN(MAX(blocks, 1) * MLP_BLOCK, is_cpu ? CPU_PIECE : GPU_PIECE);
     room = round_up(MIN(room, count), MLP_BLOCK);
     *plan = (piece){net, height, (uint32_t)room, .batch = count};
-    TRY(!goes_back || network_start_training(net, err));
+    if (goes_back)
+        network_reserve_training(net);
     buffer_reserve(dev, &net->table, mlp_table_bytes(height, room));
     buffer_reserve(dev, &net->columns,
                    room * MAX(net->info.inputs, net->info.outputs) * sizeof(float));
     buffer_reserve(dev, &net->results, room * sizeof(float));
     if (device_check(dev, err))
         return true;
+    /* So that a network without room to train can still be run and saved. */
+    network_free_spare(net);
     device_clear_memory_error(dev);
     return false;
 }

@@ -1,7 +1,8 @@
 /* Networks through mote.h: against plain C, for equal bytes, in files, and with bad arguments. */
 #include "base/file.h"
 #include "base/random.h"
-#include "formats/tensor_file.h"
+#include "networks/file.h"
+#include "networks/passes.h"
 #include "selftest/reference_network.h"
 #include "support/selftest_checks.h"
 
@@ -253,6 +254,23 @@ static void refused_and_empty_calls_change_nothing(void)
     assert_true(train_briefly(net, 2) == train_briefly(fresh, 2));
 }
 
+static void a_network_without_room_to_train_stays_usable(void)
+{
+    const float place[] = {0.5F, 0.5F, 0.5F}, fine[] = {1, 1};
+    float output[2];
+    network net = {0};
+    assert_ok(network_set_up(&net, test_device, &small, &test_error) &&
+              network_draw_parameters(&net, 0, &test_error));
+    device_set_budget(test_device, device_usage_so_far(test_device).memory + 1000);
+    assert_refused(network_backward(&net, 1, place, fine, NULL, &test_error),
+                   MOTE_ERROR_DEVICE_MEMORY, "budget");
+    assert_ok(network_write(&net, scratch_path("rescued").text, true, &test_error));
+    device_set_budget(test_device, UINT64_MAX);
+    assert_ok(network_forward(&net, 1, place, output, &test_error) &&
+              network_backward(&net, 1, place, fine, NULL, &test_error));
+    network_free(&net);
+}
+
 static void refuse_shape(mote_network_shape shape, const char *message)
 {
     assert_refused(mote_network_create(&shape, 0, NULL, &test_error), MOTE_ERROR_USAGE, message);
@@ -378,6 +396,7 @@ int main(void)
         IN_BOTH_FAMILIES(odd_inputs_give_the_limits),
         KERNEL_TEST(refused_and_empty_calls_change_nothing, SETUP_CPU),
         KERNEL_TEST(a_damaged_or_foreign_file_is_refused_by_name, SETUP_CPU),
+        KERNEL_TEST(a_network_without_room_to_train_stays_usable, SETUP_CPU),
         KERNEL_TEST(saving_spares_a_photo, SETUP_CPU),
     };
     return run_kernel_tests("networks", tests, COUNT_OF(tests));
