@@ -4,24 +4,30 @@ AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE -D_F
 	-DCL_TARGET_OPENCL_VERSION=120 -DKERNEL_INSTALL_DIR='"$(pkgdatadir)/cl"' \
 	$(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # Without contraction, host arithmetic gives the same bits whatever the target's instruction set.
-AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla $(WERROR)
+AM_CFLAGS = -std=c11 -ffp-contract=off -ffunction-sections -Wall -Wextra -Wshadow \
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 
 include_HEADERS = include/mote.h
-pkginclude_HEADERS = include/mote/network.h
+pkginclude_HEADERS = include/mote/host.h include/mote/network.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = mote.pc
 
-# The command and the tests link the internals; the shared library exports only mote.h.
-noinst_LTLIBRARIES = libinternal.la
+# libinternal is the inside of libmote, and libcommand what only the command and the tests add to it.
+noinst_LTLIBRARIES = libinternal.la libcommand.la
+libcommand_la_SOURCES =
 libinternal_la_LIBADD = $(DEPS_LIBS)
 libinternal_la_SOURCES =
+# A source may move from one to the other.
+EXTRA_libinternal_la_DEPENDENCIES = Makefile
+EXTRA_libcommand_la_DEPENDENCIES = Makefile
 
 lib_LTLIBRARIES = libmote.la
 libmote_la_SOURCES =
 libmote_la_LIBADD = libinternal.la
 # A release that adds to mote.h raises the first and the last number, which keeps libmote.so.0.
 libmote_la_LDFLAGS = -version-info 1:0:1 -no-undefined -export-symbols-regex '^mote_'
+# This leaves out the functions that only the command calls.
+libmote_la_LDFLAGS += -Wl,--gc-sections
 
 bin_PROGRAMS = mote
 mote_SOURCES =
@@ -61,7 +67,7 @@ CLEANFILES =
 
 # Configuring with another compiler, prefix or set of libraries leaves no stale object.
 choices = .choices-$(CHOICES)
-$(libinternal_la_OBJECTS) $(mote_OBJECTS): $(choices)
+$(libinternal_la_OBJECTS) $(libcommand_la_OBJECTS) $(mote_OBJECTS): $(choices)
 $(choices):
 	@rm -f .choices-* && touch $@
 DISTCLEANFILES = .choices-* .libraries
@@ -98,8 +104,10 @@ include src/selftest/local.mk
 include src/run/local.mk
 include src/eval/local.mk
 include src/train/local.mk
-include src/api/local.mk
+include src/model/local.mk
 include src/film/local.mk
+include src/export/local.mk
+include src/api/local.mk
 include src/bench/local.mk
 include src/cells/local.mk
 include src/viewer/local.mk

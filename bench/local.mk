@@ -12,7 +12,7 @@ EXTRA_DIST += bench/suite
 
 noinst_PROGRAMS += bench/seam-masks
 bench_seam_masks_SOURCES = bench/seam-masks.c
-bench_seam_masks_LDADD = libinternal.la
+bench_seam_masks_LDADD = libcommand.la libinternal.la
 EXTRA_DIST += bench/cells
 
 noinst_PROGRAMS += bench/photo-supply
@@ -21,7 +21,7 @@ bench_photo_supply_LDADD = libinternal.la
 
 noinst_PROGRAMS += bench/splat-statistics
 bench_splat_statistics_SOURCES = bench/splat-statistics.c
-bench_splat_statistics_LDADD = libinternal.la
+bench_splat_statistics_LDADD = libcommand.la libinternal.la
 
 noinst_PROGRAMS += bench/mlp
 bench_mlp_SOURCES = bench/mlp.c

@@ -229,7 +229,7 @@ static bool measure(const char *model, const char *capture, uint32_t downscale, 
     splat_cloud cloud = {0};
     tally sums = {0};
     size_t count = 0;
-    camera *cameras = dataset_read_cameras(capture, 0, 0, &count, NULL, err);
+    camera *cameras = dataset_read_cameras(capture, 0, 0, &count, NULL, NULL, err);
     bool ok = cameras && splat_file_load(model, NULL, 0, &cloud, err);
     for (size_t view = 0, views = MIN(count, VIEWS); ok && view < views; view++) {
         camera cam = camera_reduced(&cameras[view * count / views], downscale);

@@ -52,6 +52,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/methods/splat/layout.h \
 	%D%/methods/splat/mcmc.cl \
 	%D%/methods/splat/planes.cl \
+	%D%/methods/splat/rasteriser.cl \
 	%D%/methods/splat/refine.cl \
 	%D%/methods/splat/shade.cl \
 	%D%/methods/splat/shape_step.h \

@@ -8,4 +8,5 @@ helperexec_PROGRAMS = %D%/demo-scene
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = %D%/cells.mk %D%/embed.c %D%/fit-image.c %D%/fit-sdf.c
-dist_examples_SCRIPTS = %D%/cells-parallel %D%/cells-slurm %D%/lr-sweep %D%/video-to-web
+dist_examples_SCRIPTS = %D%/cells-parallel %D%/cells-slurm %D%/distil.py %D%/lr-sweep \
+	%D%/video-to-web

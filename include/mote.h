@@ -1,5 +1,5 @@
 /*
- * libmote: turns posed photographs into 3D scenes on any OpenCL device.
+ * libmote: turns photographs into 3D scenes on any OpenCL device.
  *
  * Zero the parameter structs and name the fields you need: zero and NULL are always the defaults.
  * A handle serves one thread at a time. The library never prints, exits or touches signals.
@@ -45,6 +45,9 @@ typedef struct mote_log {
     void (*write)(void *user, mote_log_level level, const char *message);
     void *user;
 } mote_log;
+
+/* Follows long work, on the calling thread. The unit, such as "frame", is static. False stops. */
+typedef bool mote_reporter(void *user, const char *unit, int64_t done, int64_t total);
 
 /* Where work is done. */
 typedef struct mote_device_params {
@@ -95,6 +98,26 @@ const mote_view *mote_dataset_view(const mote_dataset *handle, size_t index);
  */
 bool mote_dataset_read(mote_dataset *handle, size_t index, uint8_t *pixels, mote_error *err);
 
+typedef struct mote_photo {
+    mote_camera camera;
+    const uint8_t *pixels; /* as mote_dataset_read() gives them */
+    const uint8_t *mask;   /* NULL, or a byte for each pixel: zero where it does not count */
+    const float *depth;    /* NULL, or along the camera's axis; zero where it is not known */
+    bool held_out;         /* if none is, data.holdout decides */
+} mote_photo;
+
+typedef struct mote_capture {
+    const mote_photo *photos;
+    size_t photo_count;
+    const double *points;         /* [point_count][3], for splats to start from */
+    const uint8_t *point_colours; /* [point_count][3], or NULL for grey */
+    size_t point_count;
+    double up[3]; /* zero to have it found */
+} mote_capture;
+
+/* Makes a dataset in a new or empty folder, without loss. Its views keep the photos' order. */
+bool mote_dataset_write(const char *folder, const mote_capture *capture, mote_error *err);
+
 /* Training */
 
 typedef struct mote_progress {
@@ -115,7 +138,7 @@ typedef enum mote_action {
 } mote_action;
 
 typedef struct mote_train_params {
-    const char *dataset; /* needed for a new run, unless the settings name one */
+    const char *dataset; /* or photos, or a video; a new run needs it, here or in the settings */
     const char *output;  /* the new run's folder; when resuming, a folder to branch into */
     const char *method, *preset;
     const char *config_file;
@@ -124,7 +147,7 @@ typedef struct mote_train_params {
     const int64_t *from_step;    /* when resuming, a checkpoint other than the latest */
     bool continue_existing;      /* if `output` is a run already, resume it */
     bool accept_changed_data;
-    /* Called before anything is written, and then between steps. */
+    /* Called before the run is written, and then between steps. */
     mote_action (*between_steps)(void *user, const mote_progress *progress);
     void *user;
     mote_log log;
@@ -135,7 +158,26 @@ bool mote_train(const mote_train_params *params, mote_progress *outcome, mote_er
 bool mote_resume(const char *run, const mote_train_params *params, mote_progress *outcome,
                  mote_error *err);
 
-/* Trained models */
+/* Splats */
+
+/* Gaussian splats, as they are trained and as a PLY file stores them. */
+typedef struct mote_splats {
+    uint32_t count;
+    uint32_t sh_degree; /* up to 3 */
+    float *means;       /* [count][3], from the origin */
+    float *scales;      /* [count][3]: logarithms of the standard deviations */
+    float *rotations;   /* [count][4]: w, x, y, z, of any length */
+    float *opacities;   /* [count]: logits */
+    float *sh;          /* [count][3][(sh_degree + 1)^2]: colour = 0.5 + 0.2821 sh[0] + ... */
+    double origin[3];   /* zero, unless the scene lies too far out for floats */
+    float near_plane;   /* nearer splats are not drawn; zero for the usual one */
+    float filter_size;  /* of antialiasing, in square pixels; zero for the classic picture */
+    /* For the rasteriser alone: up to 5 more channels, such as depth, blended over zero. */
+    uint32_t feature_count;
+    float *features; /* [count][feature_count] */
+} mote_splats;
+
+/* Models */
 
 typedef struct mote_model mote_model;
 
@@ -148,8 +190,34 @@ typedef struct mote_model_params {
 } mote_model_params;
 
 mote_model *mote_model_open(const mote_model_params *params, mote_error *err);
+/* From a copy of the splats. */
+mote_model *mote_model_create(const mote_splats *splats, const mote_device_params *params,
+                              mote_error *err);
 /* Accepts an empty handle, and clears it. */
 void mote_model_close(mote_model **model);
+
+/*
+ * A model owns what mote_model_describe(), mote_model_splats() and mote_model_score() return. Each
+ * result lasts until that function is called again, or the model is closed.
+ */
+
+/* A later release may add fields at the end. */
+typedef struct mote_model_info {
+    const char *method; /* such as "splat" */
+    uint64_t size;
+    const char *size_unit;       /* such as "splats"; static */
+    int64_t step;                /* of a run; otherwise -1 */
+    double seconds;              /* of training up to that step, or NaN */
+    const char *file;            /* the model file, which is a run's latest; or NULL */
+    const char *const *settings; /* those in force, as "section.key=value", ended by NULL */
+} mote_model_info;
+
+const mote_model_info *mote_model_describe(mote_model *model, mote_error *err);
+
+/* A copy, which may be changed and set. It leaves out the sky. An octree is baked for it. */
+mote_splats *mote_model_splats(mote_model *model, mote_error *err);
+/* Replaces them by any number, of the model's degree or less. No file changes. */
+bool mote_model_set_splats(mote_model *model, const mote_splats *splats, mote_error *err);
 
 /*
  * A camera that sees the model, for which no dataset is needed. As `share` goes from 0 to 1, it
@@ -165,8 +233,83 @@ mote_camera mote_model_camera(const mote_model *model, double share, uint32_t wi
 bool mote_model_render(mote_model *model, const mote_camera *lens, const float background[3],
                        float *pixels, mote_error *err);
 
-/* A NULL format goes by the file's ending. */
+/*
+ * Fills width x height depths along the camera's axis, and as many unit normals of three floats, in
+ * the camera's axes. Either may be NULL. Both are zero where nothing is seen.
+ */
+bool mote_model_render_surface(mote_model *model, const mote_camera *lens, float *depths,
+                               float *normals, mote_error *err);
+
+typedef struct mote_score_params {
+    const char *dataset; /* NULL for a run's own */
+    bool accept_changed_data;
+    const char *images, *pairs; /* NULL, or folders for pictures, as in mote-eval(1) */
+} mote_score_params;
+
+typedef struct mote_score {
+    const char *name; /* of the view */
+    uint32_t width, height;
+    double psnr, ssim;
+    double cc_psnr, cc_ssim; /* after colour correction, or NaN */
+    int64_t splats_drawn;    /* or -1 */
+} mote_score;
+
+/* A later release may add fields at the end. */
+typedef struct mote_scores {
+    mote_score mean;
+    const mote_score *views;
+    size_t view_count;
+    bool held_out;     /* so far as is known, the model was trained on none of them */
+    size_t trained_on; /* how many a run was */
+    /* What eval.protocol decides, as "section.key=value"; and the names of those overruled. */
+    const char *const *rules, *const *departures;
+} mote_scores;
+
+/* On the held-out views, or on all if there are none. */
+const mote_scores *mote_model_score(mote_model *model, const mote_score_params *params,
+                                    mote_error *err);
+
+/* In the model's own coordinates. A NULL format goes by the file's ending. */
 bool mote_model_export(mote_model *model, const char *file, const char *format, mote_error *err);
+
+/* From file to file */
+
+typedef struct mote_output {
+    const char *path;           /* "-" for standard output */
+    const char *const *options; /* the command's, such as "orbit=120" or "mesh", ended by NULL */
+    mote_reporter *report;
+    void *user;
+} mote_output;
+
+/* All that mote-render(1) and mote-export(1) do: films and maps; edits, meshes and web pages. */
+bool mote_render(const mote_model_params *model, const mote_output *output, mote_error *err);
+bool mote_export(const mote_model_params *model, const mote_output *output, mote_error *err);
+
+/* The differentiable rasteriser */
+
+typedef struct mote_raster mote_raster;
+
+mote_raster *mote_raster_open(const mote_device_params *params, mote_error *err);
+/* Accepts an empty handle, and clears it. */
+void mote_raster_close(mote_raster **handle);
+
+/*
+ * Draws as mote_model_render() does, but each pixel's four floats are followed by its features. It
+ * keeps no pointer. A NULL background is black.
+ */
+bool mote_raster_forward(mote_raster *handle, const mote_splats *splats, const mote_camera *lens,
+                         const float background[3], float *pixels, mote_error *err);
+
+/* Each that is not NULL is overwritten. */
+typedef struct mote_gradients {
+    float *means, *scales, *rotations, *opacities, *sh, *features; /* shaped as the splats' */
+    float *screen; /* [count][2]: by the place in the picture, in pixels, which guides growth */
+    float *pose; /* [6]: by t and w, where all that the camera sees moves from p to p + t + w x p */
+} mote_gradients;
+
+/* From the gradient of a loss by each float of the latest picture, to those by what was drawn. */
+bool mote_raster_backward(mote_raster *handle, const float *d_pixels,
+                          const mote_gradients *gradients, mote_error *err);
 
 #ifdef __cplusplus
 }

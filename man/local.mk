@@ -19,7 +19,8 @@ dist_man_MANS = \
 	%D%/mote-tune.1 \
 	%D%/mote-view.1 \
 	%D%/mote.1 \
-	%D%/mote_network.3
+	%D%/mote_network.3 \
+	%D%/mote_train_hosted.3
 
 # The settings are described by the tables that declare them.
 nodist_man_MANS = %D%/mote.ini.5

@@ -5,7 +5,7 @@ fuzz_sources =
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
-tests_libsupport_la_LIBADD = libinternal.la $(CMOCKA_LIBS)
+tests_libsupport_la_LIBADD = libcommand.la libinternal.la $(CMOCKA_LIBS)
 AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = tests/libsupport.la
 check_PROGRAMS += $(unit_tests)

@@ -1,5 +1,7 @@
 #include "api/camera.h"
 
+#include "run/scene.h"
+
 /* Lets through a pose that was written with three decimals. */
 #define ROTATION_TOLERANCE 1e-2
 
@@ -44,6 +46,7 @@ bool public_camera_read(const mote_camera *given, camera *cam, mote_error *err)
                     pose_column(given, 1),
                     pose_column(given, 2),
                     pose_column(given, 3)};
+    TRY(scene_check_size(cam, err));
     bool is_finite = isfinite(cam->fx + cam->fy + cam->cx + cam->cy + vec3_length(cam->position));
     return (is_finite && cam->fx > 0 && cam->fy > 0 && has_rotation(cam)) ||
            FAIL_USAGE(err, "the camera is not valid; give it finite numbers, positive focal "

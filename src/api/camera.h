@@ -6,7 +6,6 @@
 #include "geometry/camera.h"
 
 mote_camera public_camera_of(const camera *cam);
-/* Checks all but the size, whose limits are the renderer's. */
 bool public_camera_read(const mote_camera *given, camera *cam, mote_error *err);
 
 #endif

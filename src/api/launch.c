@@ -1,6 +1,6 @@
-/* Starting, resuming and branching runs, and restarting them after a device fault. */
 #include "api/launch.h"
 
+#include "api/watch.h"
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/folder.h"
@@ -22,10 +22,13 @@
 /* How long a GPU that is being reset is given to come back. */
 #define RESET_SECONDS 5.0
 
+_Static_assert(sizeof(mote_recovery){0}.device == sizeof(device_info){0}.name, "it holds a name");
+
 typedef struct launch {
     mote_train_params params;
-    const launch_context *context;
-    launch_recovery *recovery;
+    const mote_host *host;
+    model_watch watch;
+    mote_recovery *recovery;
     rank_group *ranks; /* NULL for a process on its own */
     run_folder source; /* the run to resume; unused for a new one */
     run_folder target; /* the run to write */
@@ -129,7 +132,7 @@ static bool begin_writing(launch *job, const checkpoint *saved, mote_progress *l
     else if (saved->is_open)
         run->saved_step = saved->step;
     run->folder = target;
-    launch_recovery *recovery = job->recovery;
+    mote_recovery *recovery = job->recovery;
     recovery->lock = target->lock.descriptor;
     recovery->retries = SETTINGS(&run->scene.cfg, run->step, device).retries;
     memcpy(recovery->device, device_facts(run->scene.host.dev)->name, sizeof recovery->device);
@@ -205,14 +208,14 @@ static bool train(launch *job, const assignment_list *given, checkpoint *saved, 
     return true;
 }
 
-static int64_t allowed_restarts(const launch_recovery *recovery)
+static int64_t allowed_restarts(const mote_recovery *recovery)
 {
     return recovery->retries + recovery->has_spare_retry;
 }
 
 static bool may_restart(const launch *job)
 {
-    const launch_recovery *recovery = job->recovery;
+    const mote_recovery *recovery = job->recovery;
     return recovery->has_begun && recovery->failure.status == MOTE_ERROR_DEVICE &&
            recovery->restarts < allowed_restarts(recovery) && !lock_is_displaced(&job->target.lock);
 }
@@ -222,18 +225,19 @@ static void note_failure(launch *job, const mote_error *err)
 {
     job->recovery->failure = *err;
     job->recovery->has_spare_retry |= job->run.watcher_failed_device;
-    if (!job->context->replace_process || !may_restart(job))
+    if (!job->host->replace_process || job->ranks || !may_restart(job))
         return;
     if (job->lacks_device || !job->run.scene.host.dev)
         system_sleep(RESET_SECONDS);
-    job->context->replace_process();
+    job->host->replace_process(job->params.user);
 }
 
 static bool attempt(launch *job, mote_error *err)
 {
     assignment_list given = {0};
     checkpoint saved = {0};
-    job->run = (trainer){.params = &job->params, .watcher = job->context->watcher};
+    job->run =
+        (trainer){.params = &job->params, .watcher = job->watch.model ? &job->watch.hooks : NULL};
     job->recovery->failure.status = MOTE_OK;
     job->is_fresh = false;
     if (job->ranks) {
@@ -281,7 +285,7 @@ static void record_failure(launch *job, mote_error *err)
 
 static bool attempt_with_retries(launch *job, mote_error *err)
 {
-    launch_recovery *recovery = job->recovery;
+    mote_recovery *recovery = job->recovery;
     bool ok = !recovery->failure.status && attempt(job, err);
     while (!ok) {
         *err = recovery->failure;
@@ -302,7 +306,7 @@ static bool attempt_with_retries(launch *job, mote_error *err)
 static bool run_job(launch *job, const char *source, const char *target, mote_error *err)
 {
     TRY(run_folder_name(&job->source, source, err) && run_folder_name(&job->target, target, err));
-    launch_recovery *recovery = job->recovery;
+    mote_recovery *recovery = job->recovery;
     if (recovery->has_begun)
         TRY(lock_adopt(&job->target.lock, job->target.lock_file.text, recovery->lock, err));
     job->repeats_start =
@@ -321,43 +325,43 @@ static bool run_job(launch *job, const char *source, const char *target, mote_er
     return ok;
 }
 
-static bool run_as_root(const char *source, const mote_train_params *params,
-                        const launch_context *context, rank_group *ranks, mote_progress *outcome,
-                        mote_error *err)
+static bool run_as_root(const char *source, const mote_train_params *params, const mote_host *host,
+                        rank_group *ranks, mote_progress *outcome, mote_error *err)
 {
     launch *job = allocate(1, sizeof *job, err);
     TRY(job);
     job->params = *params;
-    launch_recovery own = {0};
-    job->context = context;
-    job->recovery = context->recovery ? context->recovery : &own;
+    mote_recovery own = {0};
+    job->host = host;
+    job->recovery = host->recovery ? host->recovery : &own;
     job->is_fresh = true;
     job->ranks = ranks;
     job->is_new = !source;
     job->branches = source && params->output;
-    bool ok = run_job(job, source ? source : params->output,
+    bool ok = (!host->watch || watch_begin(&job->watch, host, params, err)) &&
+              run_job(job, source ? source : params->output,
                       params->output ? params->output : source, err);
     if (ok && outcome)
         *outcome = job->outcome;
+    mote_model_close(&job->watch.model);
     free(job);
     return ok;
 }
 
-bool launch_run(const char *source, const mote_train_params *params, const launch_context *context,
-                mote_progress *outcome, mote_error *err)
+bool launch_run(const char *source, const mote_train_params *params, const mote_host *host,
+                communicator *comm, mote_progress *outcome, mote_error *err)
 {
-    communicator *comm = context->comm;
     if (!source && !params->output)
         return FAIL_USAGE(err, "no folder is named for the run; name one with -o");
     if (!comm || comm->size == 1)
-        return run_as_root(source, params, context, NULL, outcome, err);
+        return run_as_root(source, params, host, NULL, outcome, err);
     rank_group ranks;
     mote_train_params own = *params;
     TRY(ranks_begin(&ranks, comm, params->output ? params->output : source, params, err));
     own.device = ranks.device.text;
     if (comm->rank > 0)
         return ranks_work(&ranks, &own, self_test, err);
-    bool ok = run_as_root(source, &own, context, &ranks, outcome, err);
+    bool ok = run_as_root(source, &own, host, &ranks, outcome, err);
     ranks_stop(&ranks, ok ? NULL : err);
     return ok;
 }

@@ -1,213 +1,239 @@
-#include "api/model.h"
-
+/* The calls of mote.h that take a model. model/ opens and closes it. */
+#include "model/model.h"
 #include "api/camera.h"
+#include "api/splats.h"
+#include "api/watch.h"
 #include "base/alloc.h"
-#include "run/checkpoint.h"
-#include "run/config.h"
+#include "film/frame.h"
+#include "methods/splat/splat.h"
 #include "run/guard.h"
+#include "run/metrics.h"
 #include "run/protocol.h"
-#include "run/resolve.h"
 #include "run/surface.h"
 
-#include <string.h>
+/* Describing. */
 
-const method_type *model_file_method(const char *file, mote_error *err)
+static double training_seconds(const mote_model *model)
 {
-    const method_type *method = method_of_file(file);
-    input_file input;
-    if (method || !input_open(&input, file, err))
-        return method;
-    input_close(&input);
-    error_set(
-        err, MOTE_ERROR_DATA,
-        "%s is not a model that mote reads; name a splat file (.ply, .splat, .ksplat, .spz, .sog, "
-        ".glb or .gltf), a run's model.safetensors, or a run's folder (with --from for one of its "
-        "checkpoints)",
-        file);
-    return NULL;
-}
-
-/* A model can be a folder of files too, but a run comes first, whatever else has been put in it. */
-static bool names_a_run(const char *path)
-{
+    if (model->training)
+        return model->training->progress.seconds;
     run_folder run;
+    mote_progress logged;
     mote_error ignored;
-    return path_is_folder(path) &&
-           ((run_folder_name(&run, path, &ignored) && run_folder_holds_run(&run)) ||
-            !method_of_file(path));
+    bool is_known = model->step != BASE_STEP && run_folder_name(&run, model->path.text, &ignored) &&
+                    metrics_read_to(run.metrics.text, model->step, NULL, &logged, &ignored) &&
+                    logged.step >= 0;
+    return is_known ? logged.seconds : NAN;
 }
 
-/* Settings that are fixed for training, but may be changed for scoring. */
-static bool chooses_photos(const char *name)
+const mote_model_info *mote_model_describe(mote_model *model, mote_error *err)
 {
-    static const char *const names[] = {
-        SETTING_NAME(eval, protocol), SETTING_NAME(data, holdout), SETTING_NAME(data, reduction),
-        SETTING_NAME(data, max_size), SETTING_NAME(data, masks),   SETTING_NAME(data, alpha),
-        SETTING_NAME(data, colour),   SETTING_NAME(data, edition), SETTING_NAME(data, check)};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-static bool refuse_if_in_file(const mote_model *model, const assignment *item, mote_error *err)
-{
-    const method_type *method = model->scene.method;
-    const config_entry *entry = config_find(&model->scene.cfg, BASE_STEP, item->name);
-    bool is_fixed =
-        entry && entry->section == method->section && entry->setting->flags & SETTING_FIXED;
-    return !(is_fixed && method->own_format && model->step == BASE_STEP) ||
-           FAIL_USAGE(err, "%s is fixed in a model file; leave it unset", item->name);
-}
-
-static bool apply_settings(mote_model *model, const assignment_list *given, mote_error *err)
-{
-    config *cfg = &model->scene.cfg;
-    for (size_t i = 0; model->step != BASE_STEP && i < given->count; i++)
-        if (chooses_photos(given->items[i].name))
-            TRY(config_copy(&model->trained_with, cfg, err));
-    /* Values resolved under the run's protocol must not override a newly chosen one. */
-    TRY(!assignments_find(given, SETTING_NAME(eval, protocol)) ||
-        protocol_restore(cfg, model->step, err));
-    for (size_t i = 0; i < given->count; i++) {
-        const assignment *item = &given->items[i];
-        TRY(refuse_if_in_file(model, item, err));
-        if (chooses_photos(item->name))
-            config_drop_setting_after(cfg, BASE_STEP, item->name);
-        TRY(config_assign(cfg, chooses_photos(item->name) ? BASE_STEP : model->step, item, err));
-    }
-    return run_config_check(cfg, err);
-}
-
-static bool open_scene(mote_model *model, const mote_model_params *params, mote_error *err)
-{
-    device_scene *scene = &model->scene;
-    config *cfg = &scene->cfg;
-    TRY(scene_open(scene, &(device_params){params->device, .log = &model->log}, false, err));
-    /* A run's budget was for training. Its kernel family gives the same pictures, where it fits. */
-    TRY(config_set(cfg, model->step, SETTING_NAME(memory, budget), SETTING_AUTO_TEXT, err));
-    if (strcmp(SETTINGS(cfg, model->step, record).device, device_facts(scene->host.dev)->name) != 0)
-        TRY(config_set(cfg, model->step, SETTING_NAME(device, kernels), SETTING_AUTO_TEXT, err) &&
-            config_set(cfg, model->step, SETTING_NAME(device, arithmetic), SETTING_AUTO_TEXT, err));
-    assignment_list given = {0};
-    bool ok = run_config_gather(&(mote_train_params){.settings = params->settings}, &given, err) &&
-              apply_settings(model, &given, err);
-    assignments_free(&given);
-    TRY(ok && resolve_for_device(scene, err));
-    scene_configure(scene, model->step);
-    return true;
-}
-
-static bool load_checkpoint(mote_model *model, const mote_model_params *params,
-                            const run_folder *run, checkpoint *saved, mote_error *err)
-{
-    if (!saved->is_open)
-        return FAIL_DATA(err, "%s has no checkpoint yet; train it further with \"mote resume\"",
-                         params->path);
-    model->step = saved->step;
-    text_add(&model->manifest, "%s", text_string(&saved->manifest));
-    return checkpoint_read_history(saved, run, &model->scene.cfg, NULL, err) &&
-           open_scene(model, params, err) &&
-           state_load(&model->scene.host.registry, &saved->file, saved->rows, err);
-}
-
-static bool open_run(mote_model *model, const mote_model_params *params, mote_error *err)
-{
-    run_folder run;
-    checkpoint saved;
-    TRY(run_folder_name(&run, params->path, err) && run_folder_expect_run(&run, err));
-    TRY(checkpoint_choose(&saved, &run, params->from_step, &model->log, err));
-    bool ok = load_checkpoint(model, params, &run, &saved, err);
-    checkpoint_close(&saved);
-    return ok;
-}
-
-static bool open_file(mote_model *model, const mote_model_params *params, mote_error *err)
-{
-    const method_type *method = model_file_method(params->path, err);
-    TRY(method);
-    if (params->from_step)
-        return FAIL_USAGE(err, "%s is a model, which has no checkpoints; leave out --from",
-                          params->path);
-    model->step = BASE_STEP;
-    assignment_list settings = {0};
-    uint64_t size;
-    bool ok =
-        assignments_add(&settings, BASE_STEP, SETTING_NAME(train, method), method->name, "", err) &&
-        method_describe_file(method, params->path, &size, &settings, err) &&
-        run_config_create(&model->scene.cfg, &settings, err);
-    assignments_free(&settings);
-    return ok && open_scene(model, params, err) &&
-           method->import_file(model->scene.model, params->path, &model->scene.viewpoint, err);
-}
-
-mote_model *mote_model_open(const mote_model_params *params, mote_error *err)
-{
-    mote_model *model = allocate(1, sizeof *model, err);
-    if (!model)
+    const device_scene *scene = model->scene;
+    model_results *kept = &model->results;
+    words_free(&kept->settings);
+    kept->file = model->path;
+    if (!run_config_list(&scene->cfg, model->step, &kept->settings, err) ||
+        (model->step != BASE_STEP &&
+         !path_join(&kept->file, model->path.text, scene->method->model_file, err)))
         return NULL;
-    model->log = params->log;
-    bool ok = (params->path || FAIL_USAGE(err, "no run or model is named; give its path")) &&
-              path_format(&model->path, err, "%s", params->path) &&
-              (names_a_run(params->path) ? open_run : open_file)(model, params, err) &&
-              scene_check(&model->scene, err);
-    if (!ok)
-        mote_model_close(&model);
-    return model;
+    kept->info = (mote_model_info){scene->method->name,
+                                   scene->host.registry.rows,
+                                   scene->method->size_unit,
+                                   model->step,
+                                   training_seconds(model),
+                                   path_is_file(kept->file.text) ? kept->file.text : NULL,
+                                   (const char *const *)kept->settings.items};
+    return &kept->info;
 }
 
-void mote_model_close(mote_model **model)
+/* Splats. */
+
+mote_model *mote_model_create(const mote_splats *splats, const mote_device_params *params,
+                              mote_error *err)
 {
-    if (!*model)
-        return;
-    scene_close(&(*model)->scene);
-    run_data_close(&(*model)->data);
-    text_free(&(*model)->manifest);
-    config_free(&(*model)->trained_with);
-    free(*model);
-    *model = NULL;
+    splat_cloud cloud;
+    if (!public_splats_read(splats, &cloud, err))
+        return NULL;
+    return model_of_cloud(&cloud, params ? params : &(mote_device_params){0}, err);
 }
+
+static bool fetch_splats(mote_model *model, splat_cloud *cloud, mote_error *err)
+{
+    const method_type *method = model->scene->method;
+    if (!method->offer_splats)
+        return FAIL_USAGE(err, "the method %s has no splats; train with -m splat or -m octree",
+                          method->name);
+    splat_source splats;
+    return watch_make_room(model, err) &&
+           method->offer_splats(model->scene->model, &(level_choice){0}, &splats, err) &&
+           splat_cloud_create(cloud, &splats.header, err) &&
+           splats.fetch(splats.user, 0, cloud, err);
+}
+
+mote_splats *mote_model_splats(mote_model *model, mote_error *err)
+{
+    model_results *kept = &model->results;
+    splat_cloud_free(&kept->cloud);
+    if (!fetch_splats(model, &kept->cloud, err))
+        return NULL;
+    kept->splats = public_splats_of(&kept->cloud);
+    return &kept->splats;
+}
+
+bool mote_model_set_splats(mote_model *model, const mote_splats *splats, mote_error *err)
+{
+    if (model->training || model->scene->method != &splat_method)
+        return FAIL_USAGE(err, "the splats of %s%s cannot be set; create a new model from them",
+                          model->training ? "a model in training" : "the method ",
+                          model->training ? "" : model->scene->method->name);
+    splat_cloud cloud;
+    return public_splats_read(splats, &cloud, err) &&
+           splat_replace(model->scene->model, &cloud, err);
+}
+
+/* Drawing. */
 
 mote_camera mote_model_camera(const mote_model *model, double share, uint32_t width,
                               uint32_t height)
 {
-    camera inner = scene_orbit_camera(&model->scene, share, width, height);
+    camera inner = scene_orbit_camera(model->scene, share, width, height);
     return public_camera_of(&inner);
 }
 
-bool mote_model_render(mote_model *model, const mote_camera *cam, const float background[3],
+bool mote_model_render(mote_model *model, const mote_camera *lens, const float background[3],
                        float *pixels, mote_error *err)
 {
-    camera inner;
-    TRY(public_camera_read(cam, &inner, err));
-    device_scene *scene = &model->scene;
+    camera cam;
+    TRY(public_camera_read(lens, &cam, err) && watch_make_room(model, err));
+    device_scene *scene = model->scene;
     colour behind = run_config_background(&scene->cfg, model->step);
     if (background)
         behind = (colour){background[0], background[1], background[2], 0};
-    const planes *drawn = scene_render(scene, &(render_request){&inner, .background = behind}, err);
+    const planes *drawn = scene_render(scene, &(render_request){&cam, .background = behind}, err);
     return drawn && planes_read(scene->host.dev, drawn, 4, pixels, err);
 }
 
-/* In the dataset's coordinates, as the library writes splats too. */
+static void copy_surface(const drawn_frame *frame, float *depths, float *normals)
+{
+    for (size_t y = 0, at = 0; y < frame->height; y++) {
+        for (size_t x = 0; x < frame->width; x++, at++) {
+            float depth = frame_depth_at(frame, x, y);
+            if (depths)
+                depths[at] = depth;
+            if (normals)
+                vec3_store(depth > 0 ? frame_normal_at(frame, x, y) : (vec3){0}, normals + 3 * at);
+        }
+    }
+}
+
+bool mote_model_render_surface(mote_model *model, const mote_camera *lens, float *depths,
+                               float *normals, mote_error *err)
+{
+    camera cam;
+    TRY(public_camera_read(lens, &cam, err) && watch_make_room(model, err));
+    device *dev = model->scene->host.dev;
+    const planes *drawn = scene_render(
+        model->scene, &(render_request){&cam, .wants_depth = true, .wants_median = true}, err);
+    drawn_frame frame = {0};
+    bool ok = drawn && frame_fetch_depth(&frame, dev, drawn, err) &&
+              (!normals || frame_fetch_normals(&frame, dev, drawn, &cam, err));
+    if (ok)
+        copy_surface(&frame, depths, normals);
+    frame_free(&frame);
+    return ok;
+}
+
+/* Scoring and exporting. */
+
+/* The dataset may be NULL. */
+static guard *guard_outputs_of(const mote_model *model, const char *dataset_path, mote_error *err)
+{
+    word_list inputs = {0};
+    if (model->path.text[0])
+        words_add(&inputs, "%s", model->path.text);
+    if (dataset_path)
+        words_add(&inputs, "%s", dataset_path);
+    return guard_begin(GUARD_THREAD, inputs, err);
+}
+
+static bool keep_rules(mote_model *model, mote_error *err)
+{
+    const device_scene *scene = model->scene;
+    model_results *kept = &model->results;
+    protocol_setting used[PROTOCOL_SETTINGS];
+    TRY(protocol_list_settings(&scene->cfg, model->step, model->data->set,
+                               method_fixed_background(&scene->host), used, err));
+    for (size_t i = 0; i < PROTOCOL_SETTINGS; i++) {
+        words_add(&kept->rules, "%s=%s", used[i].name, used[i].value);
+        if (used[i].deviates)
+            words_add(&kept->departures, "%s", used[i].name);
+    }
+    return words_check(&kept->rules, err) && words_check(&kept->departures, err);
+}
+
+static mote_score score_of(const char *name, const camera *cam, scores values, int64_t drawn)
+{
+    return (mote_score){name,        cam->width,     cam->height,    values.psnr,
+                        values.ssim, values.cc_psnr, values.cc_ssim, drawn};
+}
+
+static bool keep_scores(mote_model *model, const evaluation *result, mote_error *err)
+{
+    static const char *const none[] = {NULL};
+    model_results *kept = &model->results;
+    const dataset *data = model->data->set;
+    kept->views = allocate(result->count, sizeof *kept->views, err);
+    for (size_t i = 0; i < result->count; i++)
+        words_add(&kept->view_names, "%s", result->views[i].view->name);
+    TRY(kept->views && words_check(&kept->view_names, err) && keep_rules(model, err));
+    for (size_t i = 0; i < result->count; i++) {
+        const view_score *own = &result->views[i];
+        kept->views[i] = score_of(kept->view_names.items[i], &own->view->camera, own->own,
+                                  model->scene->method->read_drawn ? (int64_t)own->drawn : -1);
+    }
+    kept->scores =
+        (mote_scores){score_of("mean", &(camera){0}, result->mean, -1),
+                      kept->views,
+                      result->count,
+                      data->held_out_count && !model->trained_on,
+                      model->trained_on,
+                      (const char *const *)kept->rules.items,
+                      kept->departures.count ? (const char *const *)kept->departures.items : none};
+    return true;
+}
+
+const mote_scores *mote_model_score(mote_model *model, const mote_score_params *params,
+                                    mote_error *err)
+{
+    model_forget_scores(model);
+    guard *outputs = guard_outputs_of(model, params->dataset, err);
+    evaluation result = {0};
+    bool ok = outputs && watch_make_room(model, err) &&
+              model_score(model, &(data_source){params->dataset, params->accept_changed_data},
+                          &(picture_folders){params->images, params->pairs}, &result, err) &&
+              keep_scores(model, &result, err);
+    free(result.views);
+    guard_end(&outputs);
+    return ok ? &model->results.scores : NULL;
+}
+
 static bool export_surface(mote_model *model, const char *file, const char *format, mote_error *err)
 {
-    scene_surface subject = {&model->scene, .step = model->step};
     surface_options options = {0};
     TRY(surface_format_choose(file, format, &options.format, err) &&
         model_open_data_for_surface(model, NULL, err));
-    subject.data = model->data.set;
     options.is_textured = mesh_format_holds_texture(options.format, file);
-    return scene_export_surface(&subject, options, file, err);
+    return scene_export_surface(
+        &(scene_surface){model->scene, model->step, .data = model->data->set}, options, file, err);
 }
 
 bool mote_model_export(mote_model *model, const char *file, const char *format, mote_error *err)
 {
-    /* A library cannot guard its whole process, as the command does. */
-    guard *outputs = guard_create((const char *const[]){model->path.text, NULL}, err);
-    bool ok = outputs && guard_check(outputs, file, err) &&
-              (names_surface(model->scene.method, file, format)
+    guard *outputs = guard_outputs_of(model, NULL, err);
+    bool ok = outputs && watch_make_room(model, err) &&
+              (names_surface(model->scene->method, file, format)
                    ? export_surface(model, file, format, err)
-                   : method_export(&model->scene.host, file, format, err));
-    guard_destroy(&outputs);
+                   : method_export(&model->scene->host, file, format, err));
+    guard_end(&outputs);
     return ok;
 }

@@ -1,22 +1,35 @@
-/* The calls of mote.h that take no handle. */
-#include "api/launch.h"
+/* The calls of mote.h that go from file to file, and its version. */
+#include "export/job.h"
+#include "film/job.h"
+#include "model/options.h"
+#include "run/guard.h"
 
 const char *mote_version(void)
 {
     return PACKAGE_VERSION;
 }
 
-bool mote_train(const mote_train_params *params, mote_progress *outcome, mote_error *err)
+typedef bool job(const arguments *args, const mote_output *output, mote_error *err);
+
+static bool run_job(job *run, const option *const *allowed, const mote_model_params *model,
+                    const mote_output *output, mote_error *err)
 {
-    if (params->from_step)
-        return FAIL_USAGE(err, "a new run has no checkpoint to start from; resume a run instead");
-    return launch_run(NULL, params, &(launch_context){0}, outcome, err);
+    arguments args;
+    guard *outputs = NULL;
+    if (arguments_of_call(&args, model, output, allowed, err))
+        outputs = guard_begin(GUARD_THREAD, arguments_list_inputs(&args), err);
+    bool ok = outputs && run(&args, output, err);
+    guard_end(&outputs);
+    arguments_free(&args);
+    return ok;
 }
 
-bool mote_resume(const char *run, const mote_train_params *params, mote_progress *outcome,
-                 mote_error *err)
+bool mote_render(const mote_model_params *model, const mote_output *output, mote_error *err)
 {
-    if (!run)
-        return FAIL_USAGE(err, "no run is named; give its folder");
-    return launch_run(run, params, &(launch_context){0}, outcome, err);
+    return run_job(render_job_run, render_options, model, output, err);
+}
+
+bool mote_export(const mote_model_params *model, const mote_output *output, mote_error *err)
+{
+    return run_job(export_job_run, export_options, model, output, err);
 }

@@ -70,10 +70,9 @@ bool mote_network_save(mote_network *net, const char *file, mote_saving what, mo
     TRY(expect_name(file, err));
     if ((unsigned)what > MOTE_SAVE_PARAMETERS)
         return FAIL_USAGE(err, "what to save is %u; choose a mote_saving", (unsigned)what);
-    guard *outputs = guard_create((const char *const[]){NULL}, err);
-    bool ok = outputs && guard_check(outputs, file, err) &&
-              network_write(&net->inner, file, what == MOTE_SAVE_ALL, err);
-    guard_destroy(&outputs);
+    guard *outputs = guard_begin(GUARD_THREAD, (word_list){0}, err);
+    bool ok = outputs && network_write(&net->inner, file, what == MOTE_SAVE_ALL, err);
+    guard_end(&outputs);
     return ok;
 }
 

@@ -61,16 +61,32 @@ void output_abandon_all(void)
         unlink(file->name);
 }
 
-static output_guard *process_guard;
-static void *process_guard_user;
+static output_guard process_guard;
+static _Thread_local output_guard thread_guard;
 
-void output_set_guard(output_guard *guard, void *user)
+static output_guard exchange_guard(output_guard *place, output_guard guard)
 {
-    process_guard = guard;
-    process_guard_user = user;
+    output_guard old = *place;
+    *place = guard;
+    return old;
+}
+
+output_guard output_guard_process(output_guard guard)
+{
+    return exchange_guard(&process_guard, guard);
+}
+
+output_guard output_guard_thread(output_guard guard)
+{
+    return exchange_guard(&thread_guard, guard);
 }
 
 bool output_check(const char *name, mote_error *err)
+{
+    return output_check_kind(name, OUTPUT_ANY, err);
+}
+
+bool output_check_kind(const char *name, output_kind kind, mote_error *err)
 {
     bool is_locked;
     TRY(lock_check_path(name, &is_locked, err));
@@ -79,7 +95,8 @@ bool output_check(const char *name, mote_error *err)
     if (stat(name, &facts) == 0 && S_ISREG(facts.st_mode) && path_is_write_protected(name))
         return FAIL_DATA(err, "%s is write-protected; choose another name, or make it writable",
                          name);
-    return is_locked || !process_guard || process_guard(process_guard_user, name, err);
+    output_guard guard = process_guard.check ? process_guard : thread_guard;
+    return is_locked || !guard.check || guard.check(guard.user, name, kind, err);
 }
 
 bool output_open(output_file *file, const char *name, mote_error *err)

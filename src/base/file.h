@@ -16,16 +16,32 @@ typedef struct output_file {
     file_path partial; /* empty when writing directly */
 } output_file;
 
+/* What an output is, where that limits what it may replace. */
+typedef enum output_kind {
+    OUTPUT_ANY,
+    OUTPUT_SURFACE, /* a mesh or a point cloud */
+    OUTPUT_HEIGHTS, /* of a map, under a name that the user has not chosen */
+} output_kind;
+
 /*
  * Knows what must not be written to, and explains a refusal. It is not asked about a folder whose
- * lock this process holds. Any thread may call it.
+ * lock this process holds. Any thread may call it. A zeroed one refuses nothing.
  */
-typedef bool output_guard(void *user, const char *name, mote_error *err);
-/* For the whole process, before it has other threads. NULL takes it away. */
-void output_set_guard(output_guard *guard, void *user);
+typedef struct output_guard {
+    bool (*check)(void *user, const char *name, output_kind kind, mote_error *err);
+    void *user;
+} output_guard;
+
+/*
+ * Each returns the guard that it replaces. The first is called before the process has other
+ * threads. The second is for the calling thread, and counts only while the process has none.
+ */
+output_guard output_guard_process(output_guard guard);
+output_guard output_guard_thread(output_guard guard);
 
 /* Refuses a write-protected file, and what the guard does. The name may be a folder's. */
 bool output_check(const char *name, mote_error *err);
+bool output_check_kind(const char *name, output_kind kind, mote_error *err);
 /* Calls output_check() first. */
 bool output_open(output_file *file, const char *name, mote_error *err);
 bool output_write(output_file *file, const void *data, size_t size, mote_error *err);

@@ -1,6 +1,5 @@
 #include "cells/join.h"
 
-#include "api/model.h"
 #include "base/alloc.h"
 #include "base/folder.h"
 #include "cells/cell_run.h"
@@ -8,6 +7,7 @@
 #include "edit/selection.h"
 #include "formats/splats/read.h"
 #include "methods/origin.h"
+#include "model/model.h"
 
 /* Ground within 10 degrees of an axis is taken to be level. */
 #define LEVEL_COSINE 0.98
@@ -56,7 +56,7 @@ static splat_reader *export_splats(const join_params *params, const char *run, m
                                         err);
     splat_source splats;
     file_path folder = {""}, file;
-    bool ok = model && method_offer_splats(&model->scene.host, &params->levels, &splats, err) &&
+    bool ok = model && method_offer_splats(&model->scene->host, &params->levels, &splats, err) &&
               scratch_folder_create(&folder, err) &&
               path_join(&file, folder.text, "cell.ply", err) &&
               splat_file_write(file.text, &splats.header, splats.fetch, splats.user, err);

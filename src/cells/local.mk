@@ -1,4 +1,4 @@
-libinternal_la_SOURCES += \
+libcommand_la_SOURCES += \
 	%D%/backdrop.c %D%/backdrop.h %D%/cell_files.c %D%/cell_files.h \
 	%D%/cell_run.c %D%/cell_run.h %D%/cuts.c %D%/ground.c %D%/identity.c \
 	%D%/join.c %D%/join.h %D%/map.c %D%/map.h %D%/members.c %D%/partition.h \

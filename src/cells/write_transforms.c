@@ -3,6 +3,7 @@
 #include "base/portable_math.h"
 #include "cells/cell_files.h"
 #include "formats/json.h"
+#include "formats/point_ply.h"
 
 #include <string.h>
 
@@ -145,19 +146,11 @@ static bool write_frames(const cell_contents *cell, mote_error *err)
     return false;
 }
 
-/* Doubles, since floats are half a metre apart at a northing of five million. */
 static bool add_point(const cell_contents *cell, size_t index, text_buffer *text, mote_error *err)
 {
     (void)err;
     const dataset_point *point = &cell->scene->points[cell->members->points[index]];
-    const double position[3] = {point->position.x, point->position.y, point->position.z};
-    uint64_t bits[3];
-    uint8_t bytes[sizeof bits];
-    memcpy(bits, position, sizeof bits);
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (uint8_t)(bits[i / 8] >> i % 8 * 8);
-    text_add_bytes(text, bytes, sizeof bytes);
-    text_add_bytes(text, point->colour, sizeof point->colour);
+    point_ply_add(text, point->position, point->colour);
     return true;
 }
 
@@ -165,11 +158,7 @@ bool cell_write_transforms(const cell_contents *cell, mote_error *err)
 {
     size_t count = cell->members->point_count;
     text_buffer heading = {0};
-    text_add(&heading,
-             "ply\nformat binary_little_endian 1.0\nelement vertex %zu\n"
-             "property double x\nproperty double y\nproperty double z\n"
-             "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
-             count);
+    point_ply_begin(&heading, count);
     bool ok = text_check(&heading, err) &&
               cell_write_records(cell, POINTS_FILE, heading.data, count, add_point, err) &&
               write_frames(cell, err);

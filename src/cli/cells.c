@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/signals.h"
-#include "cli/splat_output.h"
+#include "export/splat_output.h"
 
 #include <string.h>
 
@@ -98,7 +98,7 @@ static bool is_cancelled(void)
 
 static bool split(const arguments *args, mote_error *err)
 {
-    mote_log log = output_log(arguments_value(args, &quiet_option));
+    mote_log log = args->log;
     split_params params = {.dataset = args->operands[1],
                            .folder = arguments_value(args, &output_option),
                            .margin = CELLS_DEFAULT_MARGIN,
@@ -136,7 +136,8 @@ static bool join(const arguments *args, mote_error *err)
         arguments_expect_only(
             args, (const option *const[]){JOIN_OPTIONS, SPLAT_OUTPUT_OPTIONS, &quiet_option, NULL},
             "\"mote cells join\"", err) &&
-        splat_output_plan(&plan, args, err) && read_level_argument(args, &params.levels, err) &&
+        splat_output_plan(&plan, args, err) &&
+        arguments_level_count(args, &params.levels.count, err) &&
         signals_watch_without_pausing(err) && cells_join_open(&joined, &params, err) &&
         splat_output_deliver(&plan, joined.cores, joined.count, err);
     cells_join_close(&joined);

@@ -4,7 +4,6 @@
 #include "base/vfs.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "run/settings.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,12 +16,24 @@ enum {
 
 /* The settings that differ. */
 
+json_t *settings_by_name(const char *const *settings)
+{
+    json_t *values = json_object();
+    for (; values && *settings; settings++) {
+        size_t length = strcspn(*settings, "=");
+        if (json_object_setn_new(values, *settings, length, json_text(*settings + length + 1)) !=
+            0) {
+            json_decref(values);
+            return NULL;
+        }
+    }
+    return values;
+}
+
 /* NULL for a model file, and for a run whose method has no such setting. */
 static const char *value_in(const contender *run, const char *name)
 {
-    const config_entry *entry =
-        run->step == BASE_STEP ? NULL : config_find(&run->cfg, run->step, name);
-    return entry ? entry->value : NULL;
+    return json_string_value(json_object_get(run->settings, name));
 }
 
 static bool differs(const contender *all, size_t count, const char *name)
@@ -37,30 +48,22 @@ static bool differs(const contender *all, size_t count, const char *name)
     return false;
 }
 
-/* Not what mote records, nor what it works out from the machine. The photos do matter. */
-static bool is_chosen(const config_entry *entry)
-{
-    unsigned flags = entry->setting->flags;
-    return !(flags & SETTING_RECORD) &&
-           (!(flags & SETTING_LOCAL) || entry->section != &memory_section);
-}
-
 /* For each name, a list with each run's value or null. */
 static json_t *list_differences(const contender *all, size_t count)
 {
     json_t *settings = json_object();
     for (const contender *run = all; run < all + count; run++) {
-        for (const config_entry *entry = run->cfg.entries;
-             entry < run->cfg.entries + run->cfg.base_count; entry++) {
-            if (!is_chosen(entry) || json_object_get(settings, entry->name) ||
-                !differs(all, count, entry->name))
+        const char *name;
+        json_t *own;
+        json_object_foreach (run->settings, name, own) {
+            if (json_object_get(settings, name) || !differs(all, count, name))
                 continue;
             json_t *values = json_array();
             for (size_t i = 0; i < count; i++) {
-                const char *value = value_in(&all[i], entry->name);
+                const char *value = value_in(&all[i], name);
                 json_list_add(&values, value ? json_text(value) : json_null());
             }
-            json_member_add(&settings, entry->name, values);
+            json_member_add(&settings, name, values);
         }
     }
     return settings;
@@ -68,29 +71,23 @@ static json_t *list_differences(const contender *all, size_t count)
 
 /* The figures. */
 
-/* That of a run is the latest that it wrote. */
-static bool measure_model_file(const contender *run, uint64_t *bytes)
+bool contender_measure(contender *run, const char *file, const char *const *settings,
+                       mote_error *err)
 {
-    file_path own;
     file_facts facts;
-    TRY(path_join(&own, run->path, run->method->model_file, &(mote_error){0}));
-    const char *file = run->step == BASE_STEP ? run->path : own.text;
-    TRY(path_is_file(file) && file_describe(file, &facts));
-    *bytes = facts.size;
-    return true;
+    run->bytes =
+        file && path_is_file(file) && file_describe(file, &facts) ? (int64_t)facts.size : -1;
+    return run->step < 0 || (run->settings = settings_by_name(settings)) || FAIL_MEMORY(err);
 }
 
 static json_t *describe_all(const contender *all, size_t count)
 {
     json_t *runs = json_array();
     for (const contender *run = all; run < all + count; run++) {
-        uint64_t bytes;
         json_t *facts = json_incref(run->facts);
         json_member_add(&facts, "path", json_text(run->path));
         json_member_add(&facts, "seconds", json_number(run->seconds));
-        json_member_add(&facts, "bytes",
-                        measure_model_file(run, &bytes) ? json_integer((json_int_t)bytes)
-                                                        : json_null());
+        json_member_add(&facts, "bytes", run->bytes >= 0 ? json_integer(run->bytes) : json_null());
         json_list_add(&runs, facts);
     }
     return json_pack("{s:o, s:o}", "runs", runs, "settings", list_differences(all, count));
@@ -143,12 +140,11 @@ static bool print_table(json_t *table, size_t first_number, mote_error *err)
 
 static json_t *figures_of(const contender *run, size_t number)
 {
-    uint64_t bytes;
     return json_pack(
         "[o, o, s?, s?, o, s?, s?, o?, o?]", json_sprintf("%zu", number), json_text(run->path),
-        run->state, run->step == BASE_STEP ? NULL : format_integer(run->step).text,
-        json_sprintf("%s %s", format_integer((int64_t)run->size).text, run->method->size_unit),
-        measure_model_file(run, &bytes) ? format_size_roughly(bytes).text : NULL,
+        run->state, run->step < 0 ? NULL : format_integer(run->step).text,
+        json_sprintf("%s %s", format_integer((int64_t)run->size).text, run->size_unit),
+        run->bytes >= 0 ? format_size_roughly((uint64_t)run->bytes).text : NULL,
         isnan(run->seconds) ? NULL : format_duration(run->seconds).text,
         isnan(run->psnr) ? NULL : json_sprintf("%s%.2f", run->is_held_out ? "" : "*", run->psnr),
         isnan(run->ssim) ? NULL : json_sprintf("%.4f", run->ssim));
@@ -225,7 +221,7 @@ bool compare_runs(const char *const *paths, size_t count, contender_reader *read
         ok = as_json ? output_json(describe_all(all, count), err)
                      : print_figures(all, count, err) && print_differences(all, count, err);
     for (size_t i = 0; i < count; i++) {
-        config_free(&all[i].cfg);
+        json_decref(all[i].settings);
         json_decref(all[i].facts);
     }
     free(all);

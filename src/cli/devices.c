@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "device/cache_folder.h"
+#include "device/list.h"
 #include "device/missing_driver.h"
 
 static json_t *describe(const device_info *info, size_t index, bool is_default)

@@ -1,13 +1,10 @@
 /* mote eval. */
-#include "api/model.h"
 #include "base/alloc.h"
 #include "cli/cli.h"
 #include "cli/comparison.h"
 #include "cli/output.h"
 #include "cli/signals.h"
-#include "run/folder.h"
-#include "run/metrics.h"
-#include "run/protocol.h"
+#include "run/settings.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +17,7 @@ static const option images_option = {0, "images", "DIR",
 static const option pairs_option = {0, "pairs", "DIR",
                                     "write gt/ and renders/ there, for other metrics", NULL};
 
-static json_t *describe_scores(json_t *object, const scores *values)
+static json_t *describe_scores(json_t *object, const mote_score *values)
 {
     json_object_set_new(object, "psnr", json_number(values->psnr));
     json_object_set_new(object, "ssim", json_number(values->ssim));
@@ -31,55 +28,55 @@ static json_t *describe_scores(json_t *object, const scores *values)
     return object;
 }
 
-/* The protocol's settings appear under their bare keys, such as holdout. */
-static json_t *describe_protocol(const config *cfg, const protocol_setting *used)
+static const char *key_of(const char *name)
 {
-    json_t *facts = json_pack("{s:s}", "name", protocol_named(cfg)->name);
-    json_t *departures = json_array();
-    for (size_t i = 0; i < PROTOCOL_SETTINGS; i++) {
-        const char *key = strchr(used[i].name, '.') + 1;
-        json_object_set_new(facts, key, json_text(used[i].value));
-        if (used[i].deviates)
-            json_array_append_new(departures, json_string(key));
-    }
+    return strchr(name, '.') + 1;
+}
+
+/* The protocol's settings appear under their bare keys, such as holdout. */
+static json_t *describe_protocol(const mote_scores *scores, json_t *name)
+{
+    json_t *facts = json_pack("{s:O}", "name", name), *rules = settings_by_name(scores->rules);
+    json_t *departures = json_array(), *value;
+    const char *rule;
+    json_object_foreach (rules, rule, value)
+        json_object_set(facts, key_of(rule), value);
+    for (const char *const *departure = scores->departures; *departure; departure++)
+        json_array_append_new(departures, json_string(key_of(*departure)));
     json_object_set_new(facts, "departures", departures);
+    json_decref(rules);
     return facts;
 }
 
-static bool is_held_out(const mote_model *model)
-{
-    return model->data.set->held_out_count && !model->trained_on;
-}
-
 /* Gives NULL for want of memory, as output_json() takes it. */
-static bool describe(const mote_model *model, const evaluation *result, json_t **out,
-                     mote_error *err)
+static json_t *describe(const mote_model_info *model, const mote_scores *scores)
 {
-    const device_scene *scene = &model->scene;
-    const dataset *data = model->data.set;
-    bool is_run = model->step != BASE_STEP;
-    protocol_setting used[PROTOCOL_SETTINGS];
-    TRY(protocol_list_settings(&scene->cfg, model->step, data,
-                               method_fixed_background(&scene->host), used, err));
-    json_t *views = json_array();
-    for (size_t i = 0; i < result->count; i++) {
-        const view_score *view = &result->views[i];
-        json_t *facts = json_pack("{s:o, s:o*}", "name", json_text(view->name), "splats_drawn",
-                                  scene->method->read_drawn ? json_integer(view->drawn) : NULL);
-        json_array_append_new(views, describe_scores(facts, &view->own));
+    bool is_run = model->step >= 0;
+    json_t *views = json_array(), *settings = settings_by_name(model->settings);
+    for (const mote_score *view = scores->views; view < scores->views + scores->view_count;
+         view++) {
+        json_t *facts =
+            json_pack("{s:o, s:o*}", "name", json_text(view->name), "splats_drawn",
+                      view->splats_drawn >= 0 ? json_integer(view->splats_drawn) : NULL);
+        json_array_append_new(views, describe_scores(facts, view));
     }
-    json_t *facts = describe_scores(json_object(), &result->mean);
-    json_t *rest =
-        json_pack("{s:o*, s:I, s:b, s:o*, s:i, s:s, s:o, s:o}", "step",
-                  is_run ? json_integer(model->step) : NULL, scene->method->size_unit,
-                  (json_int_t)scene->host.registry.rows, "held_out", is_held_out(model),
-                  "trained_on", is_run ? json_integer((json_int_t)model->trained_on) : NULL,
-                  "downscale", (int)data->downscale, "background",
-                  config_find(&scene->cfg, model->step, SETTING_NAME(eval, background))->value,
-                  "protocol", describe_protocol(&scene->cfg, used), "views", views);
-    *out = json_object_update_new(facts, rest) == 0 ? json_incref(facts) : NULL;
+    const char *factor =
+        json_string_value(json_object_get(settings, SETTING_NAME(data, downscale)));
+    json_t *facts = describe_scores(json_object(), &scores->mean);
+    json_t *rest = json_pack(
+        "{s:o*, s:I, s:b, s:o*, s:o, s:O, s:o, s:o}", "step",
+        is_run ? json_integer(model->step) : NULL, model->size_unit, (json_int_t)model->size,
+        "held_out", scores->held_out, "trained_on",
+        is_run ? json_integer((json_int_t)scores->trained_on) : NULL, "downscale",
+        factor ? json_integer(strtol(factor, NULL, 10)) : NULL, "background",
+        json_object_get(settings, SETTING_NAME(eval, background)), "protocol",
+        describe_protocol(scores, json_object_get(settings, SETTING_NAME(eval, protocol))), "views",
+        views);
+    json_decref(settings);
+    if (json_object_update_new(facts, rest) == 0)
+        return facts;
     json_decref(facts);
-    return true;
+    return NULL;
 }
 
 static void print_pair(double psnr, double ssim)
@@ -88,35 +85,43 @@ static void print_pair(double psnr, double ssim)
     printf(isnan(ssim) ? "        -" : "  %7.4f", ssim);
 }
 
-static void print_row(int width, const char *name, const scores *values)
+static void print_row(int width, const mote_score *values)
 {
-    printf("%-*s", width, name);
+    printf("%-*s", width, values->name);
     print_pair(values->psnr, values->ssim);
     if (!isnan(values->cc_psnr))
         print_pair(values->cc_psnr, values->cc_ssim);
     putchar('\n');
 }
 
-static void print_table(const evaluation *result)
+static void print_table(const mote_scores *scores)
 {
     size_t width = strlen("view");
-    for (size_t i = 0; i < result->count; i++)
-        width = MAX(width, strlen(result->views[i].name));
+    for (size_t i = 0; i < scores->view_count; i++)
+        width = MAX(width, strlen(scores->views[i].name));
     printf("%-*s     PSNR     SSIM%s\n", (int)width, "view",
-           isnan(result->mean.cc_psnr) ? "" : "  CC PSNR  CC SSIM");
-    for (size_t i = 0; i < result->count; i++)
-        print_row((int)width, result->views[i].name, &result->views[i].own);
-    print_row((int)width, "mean", &result->mean);
+           isnan(scores->mean.cc_psnr) ? "" : "  CC PSNR  CC SSIM");
+    for (size_t i = 0; i < scores->view_count; i++)
+        print_row((int)width, &scores->views[i]);
+    print_row((int)width, &scores->mean);
 }
 
-/* The caller frees the result's views either way. */
-static bool score(mote_model *model, const arguments *args, evaluation *result, mote_error *err)
+typedef struct scored_model {
+    mote_model *model; /* the caller closes it either way */
+    const mote_scores *scores;
+    const mote_model_info *info;
+} scored_model;
+
+static bool score(scored_model *out, const char *path, const arguments *args, mote_error *err)
 {
-    data_source source = {arguments_value(args, &data_option),
-                          arguments_value(args, &accept_changed_data_option)};
-    picture_folders folders = {arguments_value(args, &images_option),
-                               arguments_value(args, &pairs_option)};
-    return model_score(model, &source, &folders, result, err);
+    mote_model_params where = arguments_model(args);
+    where.path = path;
+    mote_score_params how = {
+        arguments_value(args, &data_option), arguments_value(args, &accept_changed_data_option),
+        arguments_value(args, &images_option), arguments_value(args, &pairs_option)};
+    TRY(out->model = mote_model_open(&where, err));
+    TRY(out->scores = mote_model_score(out->model, &how, err));
+    return (out->info = mote_model_describe(out->model, err));
 }
 
 typedef struct contest {
@@ -124,56 +129,42 @@ typedef struct contest {
     text_buffer first_photos; /* the names and sizes of those that the first was scored on */
 } contest;
 
-static bool check_same_photos(contest *all, const mote_model *model, mote_error *err)
+static bool check_same_photos(contest *all, const char *path, const mote_scores *scores,
+                              mote_error *err)
 {
-    const dataset *data = model->data.set;
     text_buffer own = {0}, *photos = all->first_photos.length ? &own : &all->first_photos;
-    for (const dataset_view *view = data->views; view < data->views + data->view_count; view++)
-        if (view->held_out || !data->held_out_count)
-            text_add(photos, "%s %ux%u\n", view->name, view->camera.width, view->camera.height);
+    for (const mote_score *view = scores->views; view < scores->views + scores->view_count; view++)
+        text_add(photos, "%s %ux%u\n", view->name, view->width, view->height);
     bool ok = text_check(photos, err);
     if (ok && strcmp(text_string(photos), text_string(&all->first_photos)) != 0)
-        notice(&model->log,
+        notice(&all->args->log,
                "%s is scored on other photos than %s, or at another size; to compare them, give "
                "--downscale or -s data.holdout",
-               model->path.text, all->args->operand);
+               path, all->args->operand);
     text_free(&own);
     return ok;
-}
-
-static double training_seconds(const mote_model *model)
-{
-    run_folder run;
-    mote_progress logged;
-    mote_error ignored;
-    bool is_known = model->step != BASE_STEP && run_folder_name(&run, model->path.text, &ignored) &&
-                    metrics_read_to(run.metrics.text, model->step, NULL, &logged, &ignored) &&
-                    logged.step >= 0;
-    return is_known ? logged.seconds : NAN;
 }
 
 static bool score_contender(void *user, contender *out, mote_error *err)
 {
     contest *all = user;
-    mote_model *model = open_model_at(out->path, all->args, err);
-    TRY(model);
-    const device_scene *scene = &model->scene;
-    evaluation result;
-    bool ok = score(model, all->args, &result, err) && check_same_photos(all, model, err);
+    scored_model own;
+    bool ok = score(&own, out->path, all->args, err) &&
+              check_same_photos(all, out->path, own.scores, err);
     if (ok) {
         *out = (contender){out->path,
-                           scene->method,
                            NULL,
-                           model->step,
-                           scene->host.registry.rows,
-                           training_seconds(model),
-                           result.mean.psnr,
-                           result.mean.ssim,
-                           .is_held_out = is_held_out(model)};
-        ok = config_copy(&out->cfg, &scene->cfg, err) && describe(model, &result, &out->facts, err);
+                           own.info->step,
+                           own.info->size,
+                           own.info->size_unit,
+                           own.info->seconds,
+                           own.scores->mean.psnr,
+                           own.scores->mean.ssim,
+                           own.scores->held_out,
+                           .facts = describe(own.info, own.scores)};
+        ok = contender_measure(out, own.info->file, own.info->settings, err);
     }
-    free(result.views);
-    mote_model_close(&model);
+    mote_model_close(&own.model);
     return ok;
 }
 
@@ -194,17 +185,13 @@ static bool run(const arguments *args, mote_error *err)
     TRY(signals_watch_without_pausing(err));
     if (args->operand_count > 1)
         return compare(args, err);
-    mote_model *model = open_model_argument(args, err);
-    TRY(model);
-    evaluation result;
-    json_t *facts;
-    bool ok = score(model, args, &result, err);
+    scored_model own;
+    bool ok = score(&own, args->operand, args, err);
     if (ok && arguments_value(args, &json_option))
-        ok = describe(model, &result, &facts, err) && output_json(facts, err);
+        ok = output_json(describe(own.info, own.scores), err);
     else if (ok)
-        print_table(&result);
-    free(result.views);
-    mote_model_close(&model);
+        print_table(own.scores);
+    mote_model_close(&own.model);
     return ok;
 }
 

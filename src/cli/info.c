@@ -1,5 +1,6 @@
 /* mote info. */
 
+#include "cli/info.h"
 #include "cli/cli.h"
 #include "cli/comparison.h"
 #include "cli/output.h"
@@ -112,16 +113,21 @@ static bool read_contender(void *user, contender *out, mote_error *err)
     if (ok) {
         const mote_progress *now = &summary.progress;
         *out = (contender){out->path,
-                           run_config_method(&summary.cfg),
                            summary.state,
                            now->step,
                            now->size,
+                           now->size_unit,
                            now->seconds,
                            now->psnr,
                            now->ssim,
                            !now->scored_training_photos,
                            .facts = describe_run(&summary)};
-        ok = config_copy(&out->cfg, &summary.cfg, err);
+        file_path file;
+        word_list settings = {0};
+        ok = path_join(&file, out->path, run_config_method(&summary.cfg)->model_file, err) &&
+             run_config_list(&summary.cfg, now->step, &settings, err) &&
+             contender_measure(out, file.text, (const char *const *)settings.items, err);
+        words_free(&settings);
     }
     run_summary_free(&summary);
     return ok;

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/vfs.h"
 #include "cli/cli.h"
+#include "cli/info.h"
 #include "cli/output.h"
 #include "dataset/open.h"
 #include "inspect/summary.h"

@@ -1,5 +1,6 @@
 /* mote info, for a mesh. */
 #include "cli/cli.h"
+#include "cli/info.h"
 #include "edit/edit.h"
 #include "formats/meshes/file.h"
 #include "mesh/topology.h"

@@ -1,13 +1,14 @@
 /* mote info, for a model file. */
-#include "api/model.h"
 #include "base/number.h"
 #include "cli/cli.h"
+#include "cli/info.h"
 #include "cli/output.h"
 #include "edit/edit.h"
 #include "edit/editor.h"
 #include "edit/selection.h"
 #include "formats/splats/read.h"
 #include "geometry/similarity.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,5 @@
 /* Finds the command, runs it, and turns its result into an exit status. */
 #include "base/alloc.h"
-#include "base/file.h"
 #include "base/number.h"
 #include "base/system.h"
 #include "cli/cli.h"
@@ -32,10 +31,10 @@ static void print_overview(FILE *out)
           out);
 }
 
-static void print_help(const command *chosen)
+static void print_help(const command *chosen, const option *const *allowed)
 {
     printf("usage: mote %s %s\n\n%s\n\n", chosen->name, chosen->synopsis, chosen->summary);
-    options_print_help(stdout, chosen->options);
+    options_print_help(stdout, allowed);
     printf("\nSee mote-%s(1).\n", chosen->name);
 }
 
@@ -52,31 +51,11 @@ static bool check_operand(const command *chosen, const arguments *args, mote_err
     return true;
 }
 
-/* The operands, and the options that name a dataset. Ended by NULL. */
-static const char **list_inputs(const arguments *args, mote_error *err)
-{
-    const char **inputs =
-        allocate(args->operand_count + args->given_count + 1, sizeof *inputs, err);
-    size_t count = 0;
-    for (; inputs && count < args->operand_count; count++)
-        inputs[count] = args->operands[count];
-    for (size_t i = 0; inputs && i < args->given_count; i++) {
-        const char *name = args->given[i].opt->name;
-        if (strcmp(name, data_option.name) == 0 || strcmp(name, "cameras") == 0)
-            inputs[count++] = args->given[i].value;
-    }
-    return inputs;
-}
-
 static bool run_guarded(const command *chosen, const arguments *args, mote_error *err)
 {
-    const char **inputs = list_inputs(args, err);
-    guard *outputs = inputs ? guard_create(inputs, err) : NULL;
-    output_set_guard(guard_check, outputs);
+    guard *outputs = guard_begin(GUARD_PROCESS, arguments_list_inputs(args), err);
     bool ok = outputs && chosen->run(args, err);
-    output_set_guard(NULL, NULL);
-    guard_destroy(&outputs);
-    free(inputs);
+    guard_end(&outputs);
     return ok;
 }
 
@@ -92,6 +71,21 @@ static void prepare_for_driver(void)
     unlisted_driver_offer();
 }
 
+/* Ended by NULL. The caller frees it. */
+static const option **list_options(const command *chosen, mote_error *err)
+{
+    const option *const *lists[] = {chosen->library_options, chosen->options};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const option *const *opt = lists[i]; opt && *opt; opt++)
+            count++;
+    const option **all = allocate(count + 1, sizeof(const option *), err), **next = all;
+    for (size_t i = 0; all && i < COUNT_OF(lists); i++)
+        for (const option *const *opt = lists[i]; opt && *opt; opt++)
+            *next++ = *opt;
+    return all;
+}
+
 static bool run_command(const char *name, int argc, char **argv, mote_error *err)
 {
     const command *chosen = NULL;
@@ -101,19 +95,21 @@ static bool run_command(const char *name, int argc, char **argv, mote_error *err
     if (!chosen)
         return FAIL_USAGE(err, "unknown command \"%s\"; \"mote --help\" lists them", name);
 
-    for (const option *const *allowed = chosen->options; *allowed; allowed++)
-        if (*allowed == &device_option)
-            prepare_for_driver();
+    const option **allowed = list_options(chosen, err);
+    TRY(allowed);
+    if (option_is_among(&device_option, allowed))
+        prepare_for_driver();
 
     arguments args;
-    bool ok = arguments_parse(&args, argc, argv, chosen->options, err);
+    bool ok = arguments_parse(&args, argc, argv, allowed, err);
     if (ok && arguments_value(&args, &help_option))
-        print_help(chosen);
+        print_help(chosen, allowed);
     else if (ok && check_operand(chosen, &args, err))
         ok = run_guarded(chosen, &args, err);
     else
         ok = FAIL(err, err->status, "%s; see \"mote %s --help\"", err->message, name);
     arguments_free(&args);
+    free(allowed);
     return ok;
 }
 

@@ -132,17 +132,6 @@ static word_list values_of(const arguments *args, const option *kind)
     return values;
 }
 
-bool progress_of_preparation(void *user, const char *unit, int64_t done, int64_t total)
-{
-    progress_meter *meter = user;
-    if (unit != meter->unit)
-        *meter = (progress_meter){.unit = unit, .quiet = meter->quiet};
-    /* COLMAP and ffmpeg report in bursts, so the rate is updated only when they advance. */
-    if (progress_is_due(meter, done) && done > meter->shown_done && total)
-        progress_show(meter, done, total, "");
-    return signals_poll() != MOTE_PAUSE;
-}
-
 static json_t *describe_gps(const gps_fit *gps)
 {
     if (!gps->fix_count)
@@ -219,7 +208,7 @@ static bool run(const arguments *args, mote_error *err)
     params.colmap_options = (const char *const *)for_colmap.items;
     params.ffmpeg_options = (const char *const *)for_ffmpeg.items;
     params.log = &log;
-    params.on_progress = progress_of_preparation;
+    params.on_progress = progress_follow;
     params.user = &meter;
     bool ok = words_check(&for_colmap, err) && words_check(&for_ffmpeg, err) &&
               read_params(args, &params, err) && signals_watch(err) &&

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/system.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -75,8 +76,18 @@ void progress_show(progress_meter *meter, int64_t done, int64_t total, const cha
         output_message(words);
 }
 
-void progress_report(void *user, size_t done, size_t count)
+bool progress_report(void *user, const char *unit, int64_t done, int64_t total)
 {
-    if (progress_is_due(user, (int64_t)done))
-        progress_show(user, (int64_t)done, (int64_t)count, "");
+    progress_meter *meter = user;
+    if (unit != meter->unit)
+        *meter = (progress_meter){.unit = unit, .quiet = meter->quiet};
+    /* COLMAP and ffmpeg report in bursts, so the rate is updated only when they advance. */
+    if (progress_is_due(meter, done) && done > meter->shown_done && total)
+        progress_show(meter, done, total, "");
+    return true;
+}
+
+bool progress_follow(void *user, const char *unit, int64_t done, int64_t total)
+{
+    return progress_report(user, unit, done, total) && signals_poll() != MOTE_PAUSE;
 }

@@ -2,6 +2,7 @@
 #ifndef MOTE_CLI_PROGRESS_H
 #define MOTE_CLI_PROGRESS_H
 
+#include "base/error.h"
 #include "base/number.h"
 
 /* Zero it, and name the unit. */
@@ -17,8 +18,8 @@ typedef struct progress_meter {
 /* Cheap to call often: true only when it is time to show something. */
 bool progress_is_due(progress_meter *meter, int64_t done);
 void progress_show(progress_meter *meter, int64_t done, int64_t total, const char *details);
-/* Both of those, as a hook whose `user` is a meter. */
-void progress_report(void *user, size_t done, size_t count);
+/* Both of those, with a meter for `user`. The second stops once a signal asks for that. */
+mote_reporter progress_report, progress_follow;
 
 /* "4:07" or "1:02:30". */
 number_text format_duration(double seconds);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 typedef struct handover {
-    launch_recovery launch;
+    mote_recovery launch;
     double deadline;
     signal_requests signals;
     bool has_viewer;
@@ -68,8 +68,9 @@ static void replace_process(void)
     atomic_flag_clear(&is_replacing);
 }
 
-static void replace_after_error(void)
+static void replace_after_error(void *user)
 {
+    (void)user;
     output_clear_status_line();
     replace_process();
 }
@@ -84,13 +85,12 @@ static void on_abort(int number, siginfo_t *facts, void *context)
     raise(number);
 }
 
-void recovery_arm(launch_context *context, const viewer *server)
+void recovery_arm(mote_host *host, const viewer *server)
 {
     watcher = server;
-    context->recovery = &state.launch;
-    /* A rank cannot leave its job and join it again. */
-    is_armed = is_prepared && context->comm->size == 1;
-    context->replace_process = is_armed ? replace_after_error : NULL;
+    host->recovery = &state.launch;
+    is_armed = is_prepared;
+    host->replace_process = is_armed ? replace_after_error : NULL;
     recovery_catch_aborts();
 }
 

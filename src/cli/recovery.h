@@ -7,7 +7,7 @@
 #ifndef MOTE_CLI_RECOVERY_H
 #define MOTE_CLI_RECOVERY_H
 
-#include "api/launch.h"
+#include "mote/host.h"
 #include "viewer/viewer.h"
 
 /* For main(). */
@@ -21,8 +21,9 @@ void recovery_begin(double *deadline);
 /* What the viewer of the process before has left, or NULL. */
 const viewer_handover *recovery_viewer(void);
 
-/* Fills in the context's recovery and replace_process. The viewer may be NULL. */
-void recovery_arm(launch_context *context, const viewer *server);
+/* Fills in the host's recovery and replace_process. Not for ranks, which cannot leave their job and
+ * join it again. The viewer may be NULL. */
+void recovery_arm(mote_host *host, const viewer *server);
 /* Call it between steps, since a driver's compiler sets a handler of its own for aborts. */
 void recovery_catch_aborts(void);
 

@@ -171,7 +171,7 @@ static bool train_recorded(recorded_outcome *outcome, const selftest_params *par
 
 static bool run(const arguments *args, mote_error *err)
 {
-    mote_log log = output_log(arguments_value(args, &quiet_option));
+    mote_log log = args->log;
     const char *only = args->operand;
     bool names_trainings = only && strncmp(only, RECORDED_PREFIX, strlen(RECORDED_PREFIX)) == 0;
     selftest_params params = {arguments_value(args, &device_option),

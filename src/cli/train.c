@@ -1,13 +1,14 @@
 /* mote train and mote resume. */
-#include "api/launch.h"
 #include "base/alloc.h"
 #include "base/system.h"
 #include "cli/cli.h"
-#include "cli/footage.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/recovery.h"
 #include "cli/signals.h"
+#include "cli/view.h"
+#include "mote/host.h"
+#include "run/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +31,8 @@ static const option keep_viewing_option = {0, "keep-viewing", NULL,
 typedef struct training_control {
     int64_t stop_at;
     double deadline;
-    progress_meter meter;
+    progress_meter meter, preparation_meter;
+    bool has_stopped_preparing;
     viewer *server; /* NULL without --view */
     bool is_paused;
 } training_control;
@@ -65,6 +67,24 @@ static mote_action between_steps(void *user, const mote_progress *now)
     mote_action asked = signals_poll();
     return now->step >= control->stop_at || system_seconds() >= control->deadline ? MOTE_PAUSE
                                                                                   : asked;
+}
+
+static bool report_preparation(void *user, const char *unit, int64_t done, int64_t total)
+{
+    training_control *control = user;
+    control->has_stopped_preparing =
+        !progress_follow(&control->preparation_meter, unit, done, total);
+    return !control->has_stopped_preparing;
+}
+
+static mote_action watch(void *user, mote_model *model)
+{
+    return viewer_watch(((training_control *)user)->server, model);
+}
+
+static bool survive_failed_save(void *user, const mote_error *cause)
+{
+    return viewer_survive_failed_save(((training_control *)user)->server, cause);
 }
 
 static mote_action poll_signals(void *user, const mote_progress *now)
@@ -131,28 +151,23 @@ static bool keep_viewing(viewer *server, const char *folder, const mote_train_pa
     return ok;
 }
 
-static bool run_other_rank(communicator *comm, const char *run, const mote_train_params *given,
+static bool run_other_rank(const char *run, mote_train_params params, mote_ranks *ranks,
                            mote_error *err)
 {
-    mote_train_params params = {
-        .output = given->output, .device = given->device, .between_steps = poll_signals};
-    bool ok = comm_barrier(comm, true, NULL, err) &&
-              launch_run(run, &params, &(launch_context){.comm = comm}, NULL, err);
-    err->message[0] = '\0'; /* only rank 0 prints */
-    comm_finalize(comm);
+    params.between_steps = poll_signals;
+    bool ok = mote_train_hosted(run, &params, &(mote_host){.ranks = ranks}, NULL, err);
+    mote_ranks_leave(&ranks, NULL);
     return ok;
 }
 
-/* mpirun kills all ranks once one exits with an error, so print before finalizing. */
-static bool finalize_ranks(communicator *comm, bool ok, mote_error *err)
+/* mpirun kills all ranks once one exits with an error, so print before leaving. */
+static bool leave_other_ranks(mote_ranks **ranks, bool ok, mote_error *err)
 {
-    if (!comm->mpi)
-        return ok;
     ok = ok && output_flush(err);
     if (!ok)
         output_message(err->message);
+    mote_ranks_leave(ranks, ok ? NULL : err);
     err->message[0] = '\0';
-    comm_finalize(comm);
     return ok;
 }
 
@@ -161,7 +176,8 @@ static bool run_training(const arguments *args, const char *run, const char *dat
                          mote_error *err)
 {
     bool quiet = arguments_value(args, &quiet_option);
-    training_control control = {INT64_MAX, INFINITY, .meter = {.unit = "step", .quiet = quiet}};
+    training_control control = {INT64_MAX, INFINITY, .meter = {.unit = "step", .quiet = quiet},
+                                .preparation_meter.quiet = quiet};
     TRY(arguments_integer(args, &stop_at_option, 0, &control.stop_at, err) &&
         arguments_seconds(args, &max_time_option, &control.deadline, err));
     control.deadline += system_seconds();
@@ -180,36 +196,35 @@ static bool run_training(const arguments *args, const char *run, const char *dat
         .accept_changed_data = arguments_value(args, &accept_changed_data_option),
         .between_steps = between_steps,
         .user = &control,
-        .log = output_log(quiet),
+        .log = args->log,
     };
     const char *folder = params.output ? params.output : run;
-    communicator comm;
-    bool ok = comm_init(&comm, err);
-    if (ok && comm.rank > 0)
-        return run_other_rank(&comm, run, &params, err);
-    footage_run footage = {0};
-    if (ok) {
-        ok = footage_prepare(&footage, &run, &params, quiet, err) &&
-             open_viewer(args, folder, &control.server, err);
-        ok = comm.size > 1 ? comm_barrier(&comm, ok, NULL, err) : ok;
-    }
+    uint32_t rank, rank_count;
+    mote_host host = {report_preparation, .survive_failed_save = survive_failed_save,
+                      .ranks = mote_ranks_join(&rank, &rank_count, err)};
+    TRY(host.ranks);
+    if (rank > 0)
+        return run_other_rank(run, params, host.ranks, err);
+    bool ok = open_viewer(args, folder, &control.server, err);
+    host.watch = control.server ? watch : NULL;
+    if (rank_count == 1)
+        recovery_arm(&host, control.server);
     mote_progress end;
-    launch_context context = {control.server ? viewer_watcher(control.server) : NULL,
-                              .comm = &comm};
-    recovery_arm(&context, control.server);
-    ok = ok && launch_run(run, &params, &context, &end, err);
+    ok = ok && mote_train_hosted(run, &params, &host, &end, err);
     if (ok)
         print_outcome(folder, &end);
     bool stays = ok && arguments_value(args, &keep_viewing_option) && signals_poll() != MOTE_PAUSE;
     if (control.server)
         viewer_report_end(control.server, &end, ok ? NULL : err, !stays);
-    ok = finalize_ranks(&comm, ok, err);
+    if (rank_count > 1)
+        ok = leave_other_ranks(&host.ranks, ok, err);
+    mote_ranks_leave(&host.ranks, NULL);
     if (ok && control.server && stays)
         ok = keep_viewing(control.server, folder, &params, err);
     viewer_close(&control.server);
-    if (footage.was_stopped && err->message[0])
+    if (control.has_stopped_preparing && err->message[0])
         output_message(err->message);
-    return ok || footage.was_stopped; /* main() then dies of the signal */
+    return ok || control.has_stopped_preparing; /* main() then dies of the signal */
 }
 
 static bool train(const arguments *args, mote_error *err)

@@ -92,7 +92,7 @@ static bool run(const arguments *args, mote_error *err)
     TRY(arguments_count(args, &splats_option, 1, STATE_MAX_ROWS, &params.splats, err) &&
         arguments_picture_size(args, &params.width, &params.height, err));
     tune result = {0};
-    mote_log progress = output_log(arguments_value(args, &quiet_option));
+    mote_log progress = args->log;
     bool ok = tune_device(&result, &params, &progress, err);
     if (ok && arguments_value(args, &json_option))
         ok = output_json(describe(&result), err);

@@ -1,8 +1,10 @@
 /* mote view. */
+#include "cli/view.h"
 
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "cli/signals.h"
+#include "model/model.h"
 #include "run/resolve.h"
 
 const option port_option = {0, "port", "N", "the viewer's port: 6683 by default, 0 for any", NULL};
@@ -22,24 +24,24 @@ bool view_read_options(const arguments *args, viewer_params *params, mote_error 
                               .dataset = arguments_value(args, &data_option),
                               .device = arguments_value(args, &device_option),
                               .is_interrupted = has_signal,
-                              .log = output_log(arguments_value(args, &quiet_option))};
+                              .log = args->log};
     return true;
 }
 
 bool view_open_photos(mote_model *model, const char *dataset_path, mote_error *err)
 {
-    device_scene *scene = &model->scene;
+    device_scene *scene = model->scene;
     if (!dataset_path && model->step == BASE_STEP)
         return true;
     bool ok =
         model_open_data(model, &(data_source){dataset_path, .accept_changed_data = true}, err) &&
-        resolve_for_data(scene, model->data.set, err);
+        resolve_for_data(scene, model->data->set, err);
     if (ok && model->step == BASE_STEP)
-        scene_adopt_viewpoint(scene, model->data.set);
+        scene_adopt_viewpoint(scene, model->data->set);
     if (ok || dataset_path)
         return ok;
     /* A run that has been copied without its photos is still worth looking at. */
-    run_data_close(&model->data);
+    run_data_close(model->data);
     notice(&model->log, "the photos are left out: %s", err->message);
     return true;
 }
@@ -60,7 +62,7 @@ static bool run(const arguments *args, mote_error *err)
     params.settings = args->settings;
     params.requires_port = arguments_value(args, &port_option);
     viewer *server = viewer_open(&params, err);
-    mote_model *model = server ? open_model_argument(args, err) : NULL;
+    mote_model *model = server ? model_of_arguments(args, err) : NULL;
     bool ok = model && view_open_photos(model, arguments_value(args, &data_option), err);
     if (ok)
         puts(viewer_address(server));

@@ -26,6 +26,7 @@ void capture_free(raw_capture *capture)
     free(capture->missing_names);
     folder_listing_free(&capture->failed);
     free(capture->first_fault);
+    text_free(&capture->failed_notice);
     free(capture->points);
     free(capture->source);
     *capture = (raw_capture){0};

@@ -79,7 +79,8 @@ typedef struct raw_capture {
     size_t missing_count;
     folder_listing failed; /* the names of those that were dropped for a fault */
     size_t failed_capacity;
-    char *first_fault; /* the error to give if every frame has a fault */
+    text_buffer failed_notice; /* that says so */
+    char *first_fault;         /* the error to give if every frame has a fault */
     dataset_point *points;
     size_t point_count, point_capacity;
     double box_scale;             /* zero unless it is stated */

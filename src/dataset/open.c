@@ -108,12 +108,11 @@ void dataset_close(dataset **handle)
 }
 
 static bool fit_cameras(raw_capture *capture, const char *path, uint32_t width, uint32_t height,
-                        const mote_log *log, mote_error *err)
+                        mote_error *err)
 {
     TRY(layout_read(capture, path, err));
     bool is_folder = path_is_folder_or_zip(path);
-    TRY((!is_folder || supplied_replace_missing(capture, err)) &&
-        frames_drop_failed(capture, log, err));
+    TRY((!is_folder || supplied_replace_missing(capture, err)) && frames_drop_failed(capture, err));
     if (is_folder) {
         if (capture_has_any_photo(capture))
             return frames_match_photos(capture, err);
@@ -124,24 +123,18 @@ static bool fit_cameras(raw_capture *capture, const char *path, uint32_t width, 
     return frames_fit_stated(capture, width, height, err);
 }
 
-/*
- * Applies the checks' correction, so that the cameras match a model that was trained on the
- * dataset.
- */
-static void reread_poses(raw_capture *capture, const char *path)
+/* With the checks' correction, so that the cameras match a model that was trained on it. */
+static dataset *open_if_possible(const char *path)
 {
     mote_error ignored; /* if it does not open as a dataset, the poses stay as stated */
-    dataset *data =
-        capture_has_any_photo(capture)
-            ? dataset_open(&(dataset_params){.path = path, .checks = CHECKS_DESCRIBE}, &ignored)
-            : NULL;
-    for (size_t i = 0; data && i < capture->frame_count; i++)
-        capture->frames[i].stored = pose_reread(capture->frames[i].stored, data->checks.reading);
-    dataset_close(&data);
+    return dataset_open(&(dataset_params){.path = path, .checks = CHECKS_DESCRIBE}, &ignored);
 }
 
-static camera *list_face_cameras(const raw_capture *capture, size_t *count, mote_error *err)
+static camera *list_face_cameras(const raw_capture *capture, size_t *count, const mote_log *log,
+                                 mote_error *err)
 {
+    if (capture->failed_notice.length)
+        notice(log, "%s", text_string(&capture->failed_notice));
     camera *cameras = allocate(faces_max_count(capture), sizeof *cameras, err);
     for (size_t i = 0; cameras && i < capture->frame_count; i++) {
         pinhole_face faces[MAX_FACES];
@@ -153,15 +146,24 @@ static camera *list_face_cameras(const raw_capture *capture, size_t *count, mote
 }
 
 camera *dataset_read_cameras(const char *path, uint32_t width, uint32_t height, size_t *count,
-                             const mote_log *log, mote_error *err)
+                             dataset **opened, const mote_log *log, mote_error *err)
 {
-    raw_capture capture = {.skip_points = true};
     *count = 0;
-    camera *cameras = NULL;
-    if (fit_cameras(&capture, path, width, height, log, err)) {
-        reread_poses(&capture, path);
-        cameras = list_face_cameras(&capture, count, err);
+    bool is_folder = path_is_folder_or_zip(path);
+    dataset *data = is_folder ? open_if_possible(path) : NULL;
+    camera *cameras = data ? list_face_cameras(data->capture, count, log, err) : NULL;
+    /* A file's frames keep their order, and need no photos, so they are not its dataset's. */
+    raw_capture stated = {.skip_points = true};
+    if (!data && fit_cameras(&stated, path, width, height, err)) {
+        data = !is_folder && capture_has_any_photo(&stated) ? open_if_possible(path) : NULL;
+        for (size_t i = 0; data && i < stated.frame_count; i++)
+            stated.frames[i].stored = pose_reread(stated.frames[i].stored, data->checks.reading);
+        cameras = list_face_cameras(&stated, count, log, err);
     }
-    capture_free(&capture);
+    capture_free(&stated);
+    if (opened)
+        *opened = data;
+    else
+        dataset_close(&data);
     return cameras;
 }

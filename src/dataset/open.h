@@ -14,10 +14,11 @@ void dataset_close(dataset **handle);
  * The cameras of a transforms.json file, in the file's order, or of a dataset folder, in name
  * order. Photos are opened only when nothing else gives a size; if none does, width and height are
  * used, unless they are zero. A frame gives the same pinhole cameras as in dataset_open(). Frames
- * without a usable camera are skipped, with a notice; stray cameras are kept. The caller frees the
- * array.
+ * without a usable camera are skipped, with a notice; stray cameras are kept. A
+ * path with photos is opened as a dataset too, which *opened receives unless that is NULL. The
+ * caller frees the array, and closes the dataset.
  */
 camera *dataset_read_cameras(const char *path, uint32_t width, uint32_t height, size_t *count,
-                             const mote_log *log, mote_error *err);
+                             dataset **opened, const mote_log *log, mote_error *err);
 
 #endif

@@ -16,5 +16,5 @@ libinternal_la_SOURCES += \
 	%D%/program_cache.c %D%/program_cache.h \
 	%D%/spares.c %D%/spares.h \
 	%D%/status.c %D%/status.h \
-	%D%/tuner.c %D%/tuner.h \
 	%D%/tuning.c %D%/tuning.h
+libcommand_la_SOURCES += %D%/tuner.c %D%/tuner.h

@@ -238,6 +238,15 @@ similarity edit_into_box(const edit *box)
     return back;
 }
 
+crop_box edit_crop_box(const edit *box)
+{
+    similarity turn = edit_rotation(box->turn);
+    vec3 shift = edit_into_box(box).translation;
+    return (crop_box){vec3_sub(box->vector, shift),
+                      vec3_sub(box->far_corner, shift),
+                      {turn.columns[0], turn.columns[1], turn.columns[2]}};
+}
+
 point_text format_point(vec3 point)
 {
     point_text out;

@@ -6,6 +6,7 @@
 #define MOTE_EDIT_EDIT_H
 
 #include "base/error.h"
+#include "geometry/box.h"
 #include "geometry/similarity.h"
 
 typedef enum edit_kind {
@@ -60,6 +61,8 @@ bool edit_parse(edit_kind kind, const char *name, const char *text, edit *out, m
 similarity edit_rotation(vec3 degrees);
 /* Undoes a box's turn: it takes the points in the box to those between its two corners. */
 similarity edit_into_box(const edit *box);
+/* The same box, as drawing takes it. */
+crop_box edit_crop_box(const edit *box);
 
 typedef struct point_text {
     char text[100];

@@ -191,7 +191,7 @@ static bool score_view(scorer *self, const dataset *set, size_t index, const ima
                               .without_sky = scene->hides_sky};
     const planes *render = method_render(&scene->host, &request, exposed, err);
     TRY(render);
-    *score = (view_score){view->name, .own = {.cc_psnr = NAN, .cc_ssim = NAN}};
+    *score = (view_score){view, .own = {.cc_psnr = NAN, .cc_ssim = NAN}};
     TRY(!scene->method->read_drawn || scene->method->read_drawn(scene->model, &score->drawn, err));
     photo_mask mask = planes_from_photo(scene->host.dev, &self->target, photo, 1, self->background,
                                         &self->photo_bytes);

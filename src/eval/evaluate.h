@@ -13,7 +13,7 @@ typedef struct scores {
 } scores;
 
 typedef struct view_score {
-    const char *name; /* the dataset's */
+    const dataset_view *view;
     scores own;
     uint32_t drawn; /* splats, where the method counts them */
 } view_score;

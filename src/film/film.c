@@ -9,6 +9,7 @@
 #include "film/mesh_frames.h"
 #include "formats/camera_json.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -98,15 +99,21 @@ static bool store(const film *job, drawn_frame *frame, frame_channel channel, mo
            file_write_all(file.text, frame->bytes.data, frame->bytes.length, err);
 }
 
+static bool send_bytes(const text_buffer *bytes, mote_error *err)
+{
+    return (fwrite(bytes->data, 1, bytes->length, stdout) == bytes->length &&
+            fflush(stdout) == 0) ||
+           FAIL_SYSTEM(err, errno, "write", "standard output");
+}
+
 static bool stream(film *job, drawn_frame *frame, frame_channel channel, mote_error *err)
 {
-    const film_params *params = job->params;
     bool ok = frame_encode(frame, channel, &job->encoding, err);
     monitor_enter(job->stream_lock);
     while (job->streamed < frame->index)
         monitor_wait(job->stream_lock);
     if (ok && !job->stream_has_gap)
-        ok = params->write(params->user, frame->bytes.data, frame->bytes.length, err);
+        ok = send_bytes(&frame->bytes, err);
     job->stream_has_gap |= !ok;
     job->streamed++;
     monitor_wake_all(job->stream_lock);
@@ -215,13 +222,12 @@ static bool render_frames(film *job, mote_error *err)
     for (; job->length < count; job->length++) {
         size_t index = job->length;
         slot *current = &job->slots[index % job->slot_count];
-        if (params->report)
-            params->report(params->user, index, count);
         TRY(await(current, err));
         current->owner = job;
         current->frame.index = index;
         TRY(draw(job, &current->frame, err));
-        if (params->should_stop && params->should_stop(params->user))
+        if (params->report &&
+            !params->report(params->user, "frame", (int64_t)index, (int64_t)count))
             break;
         /* Only now, so that a film that cannot be drawn leaves nothing behind. */
         TRY(index > 0 || !params->folder || prepare_folder(job, err));

@@ -17,13 +17,8 @@ typedef struct film_params {
     const triangle_mesh *mesh; /* drawn in place of the scene's model, if it is not NULL */
     bool is_shaded;            /* that is, as clay */
 
-    const char *folder; /* NULL for a stream */
-    /* Takes the stream's next bytes. It is called from other threads, one at a time. */
-    bool (*write)(void *user, const void *bytes, size_t size, mote_error *err);
-    /* Called with the number of frames rendered so far. May be NULL. */
-    void (*report)(void *user, size_t done, size_t count);
-    /* Called before each frame is stored; true ends the film there. May be NULL. */
-    bool (*should_stop)(void *user);
+    const char *folder;    /* NULL for a stream, to standard output */
+    mote_reporter *report; /* before each frame is stored; to stop is no failure. May be NULL. */
     void *user;
 } film_params;
 

@@ -1,6 +1,7 @@
 #include "film/frame.h"
 
 #include "base/alloc.h"
+#include "formats/depth_image.h"
 
 #include <string.h>
 
@@ -228,7 +229,7 @@ static bool encode_alpha(drawn_frame *frame, const frame_encoding *how, mote_err
                                                              frame->height, &frame->bytes, err);
 }
 
-static float depth_at(const drawn_frame *frame, size_t x, size_t y)
+float frame_depth_at(const drawn_frame *frame, size_t x, size_t y)
 {
     return unpremultiply(frame_row(frame, PLANE_DEPTH, y)[x], frame_row(frame, PLANE_ALPHA, y)[x]);
 }
@@ -239,7 +240,7 @@ static bool encode_depth(drawn_frame *frame, const frame_encoding *how, mote_err
     uint8_t *bytes = samples_of(frame);
     for (size_t y = 0, at = 0; y < frame->height; y++) {
         for (size_t x = 0; x < frame->width; x++, at++) {
-            double steps = depth_at(frame, x, y) / how->depth_scale;
+            double steps = frame_depth_at(frame, x, y) / how->depth_scale;
             frame->is_too_deep |= steps >= UINT16_MAX + 0.5;
             /* Zero means no depth. */
             uint16_t value = steps > 0 ? (uint16_t)MIN(MAX(steps + 0.5, 1), UINT16_MAX) : 0;
@@ -261,12 +262,10 @@ static bool encode_float_depth(drawn_frame *frame, const frame_encoding *how, mo
 {
     (void)how;
     float *out = samples_of(frame);
-    for (size_t y = frame->height; y-- > 0;)
+    for (size_t y = 0; y < frame->height; y++)
         for (size_t x = 0; x < frame->width; x++)
-            *out++ = depth_at(frame, x, y);
-    text_add(&frame->bytes, "Pf\n%u %u\n%s1.0\n", frame->width, frame->height,
-             IS_LITTLE_ENDIAN ? "-" : "");
-    return add_samples(frame, sizeof *out, err);
+            *out++ = frame_depth_at(frame, x, y);
+    return depth_encode_pfm(samples_of(frame), frame->width, frame->height, &frame->bytes, err);
 }
 
 static bool encode_normals(drawn_frame *frame, const frame_encoding *how, mote_error *err)

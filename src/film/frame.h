@@ -64,6 +64,10 @@ bool frame_fetch_normals(drawn_frame *frame, device *dev, const planes *picture,
 /* As in a normal map: red is right, green is up, and blue faces the camera. Nothing is grey. */
 void frame_paint_normals(const drawn_frame *frame, size_t pixel_bytes, uint8_t *out);
 float *frame_row(const drawn_frame *frame, frame_plane plane, size_t y);
+/* Along the camera's axis; zero where nothing is seen. */
+float frame_depth_at(const drawn_frame *frame, size_t x, size_t y);
+/* A unit vector in the camera's axes, or zero. */
+vec3 frame_normal_at(const drawn_frame *frame, size_t x, size_t y);
 void frame_free(drawn_frame *frame);
 
 /* Such as "png". */

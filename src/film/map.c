@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "dataset/gps_fit.h"
-#include "edit/editor.h"
 #include "film/frame.h"
 #include "run/export.h"
 #include "run/history.h"
@@ -29,12 +28,12 @@ static bool place_by_gps(const dataset *data, map_placement *place, const mote_l
 /* A run's own dataset is only a help, so it may be gone. */
 static bool find_place(mote_model *model, const data_source *source, mote_error *err)
 {
-    map_placement *place = &model->scene.host.place;
-    const char *own = history_data_path(&model->scene.cfg, model->step);
+    map_placement *place = &model->scene->host.place;
+    const char *own = history_data_path(&model->scene->cfg, model->step);
     if (placement_is_known(place) || (!source->dataset && !own[0]))
         return true;
     if (model_open_data(model, source, err))
-        return place_by_gps(model->data.set, place, &model->log, err);
+        return place_by_gps(model->data->set, place, &model->log, err);
     TRY(!source->dataset);
     notice(&model->log, "the photos' GPS cannot place the map: %s", err->message);
     return true;
@@ -104,9 +103,9 @@ static bool write_tiles(device_scene *scene, const map_plan *plan, const map_par
     bool ok = tile.colours && tile.heights;
     for (size_t i = 0; ok && i < count; i++) {
         uint32_t x = (uint32_t)(i % across) * grid->tile, y = (uint32_t)(i / across) * grid->tile;
-        if (params->report)
-            params->report(params->user, i, count);
-        ok = draw_tile(scene, plan, x, y, &frame, err);
+        ok = (!params->report || params->report(params->user, "tile", (int64_t)i, (int64_t)count) ||
+              FAIL_DATA(err, "the map was stopped, and %s is not written", params->colour_file)) &&
+             draw_tile(scene, plan, x, y, &frame, err);
         if (ok)
             resolve_tile(plan, &frame, &tile);
         ok = ok && geotiff_write_tile(colours, x, y, tile.colours, err) &&
@@ -147,27 +146,26 @@ static bool write_map(device_scene *scene, const splat_source *splats, const map
 static bool write_baked(const mote_model *model, const splat_source *splats,
                         const map_params *params, mote_error *err)
 {
-    file_path folder, file;
-    TRY(scratch_folder_create(&folder, err));
-    mote_model *baked = NULL;
-    if (path_join(&file, folder.text, "baked.ply", err) &&
-        splat_source_save(splats, file.text, &(splat_write_options){0}, err))
-        baked =
-            mote_model_open(&(mote_model_params){.path = file.text, .device = params->device}, err);
-    scratch_folder_remove(&folder);
+    splat_cloud cloud;
+    TRY(splat_cloud_create(&cloud, &splats->header, err));
+    mote_model *baked =
+        splats->fetch(splats->user, 0, &cloud, err)
+            ? model_of_cloud(&cloud, &(mote_device_params){.device = params->device}, err)
+            : NULL;
+    splat_cloud_free(&cloud);
     TRY(baked);
     baked->log = model->log;
     splat_source own;
-    bool ok = method_offer_splats(&baked->scene.host, &(level_choice){0}, &own, err);
+    bool ok = method_offer_splats(&baked->scene->host, &(level_choice){0}, &own, err);
     own.name = splats->name;
-    ok = ok && write_map(&baked->scene, &own, params, err);
+    ok = ok && write_map(baked->scene, &own, params, err);
     mote_model_close(&baked);
     return ok;
 }
 
 bool map_render(mote_model *model, const map_params *params, mote_error *err)
 {
-    device_scene *scene = &model->scene;
+    device_scene *scene = model->scene;
     if (!scene->method->offer_splats)
         return FAIL_USAGE(err,
                           "a map is drawn from splats, and the method %s has none; train with -m "

@@ -2,8 +2,8 @@
 #ifndef MOTE_FILM_MAP_H
 #define MOTE_FILM_MAP_H
 
-#include "api/model.h"
 #include "film/map_plan.h"
+#include "model/model.h"
 
 typedef struct map_params {
     const char *colour_file, *height_file;
@@ -11,8 +11,7 @@ typedef struct map_params {
     data_source data; /* whose photos' GPS places a model that has no place */
     level_choice levels;
     const char *device;
-    /* Called with the number of tiles drawn so far. May be NULL. */
-    void (*report)(void *user, size_t done, size_t count);
+    mote_reporter *report; /* may be NULL */
     void *user;
 } map_params;
 

@@ -39,15 +39,20 @@ bool frame_fetch_normals(drawn_frame *frame, device *dev, const planes *picture,
     return true;
 }
 
+vec3 frame_normal_at(const drawn_frame *frame, size_t x, size_t y)
+{
+    return vec3_unit((vec3){frame_row(frame, PLANE_NORMAL, y)[x],
+                            frame_row(frame, PLANE_NORMAL + 1, y)[x],
+                            frame_row(frame, PLANE_NORMAL + 2, y)[x]});
+}
+
 void frame_paint_normals(const drawn_frame *frame, size_t pixel_bytes, uint8_t *out)
 {
     for (size_t y = 0; y < frame->height; y++) {
         for (size_t x = 0; x < frame->width; x++, out += pixel_bytes) {
             float normal[3], alpha = frame_row(frame, PLANE_ALPHA, y)[x];
-            vec3_store(vec3_unit((vec3){frame_row(frame, PLANE_NORMAL, y)[x],
-                                        -frame_row(frame, PLANE_NORMAL + 1, y)[x],
-                                        -frame_row(frame, PLANE_NORMAL + 2, y)[x]}),
-                       normal);
+            vec3 own = frame_normal_at(frame, x, y);
+            vec3_store((vec3){own.x, -own.y, -own.z}, normal);
             for (size_t k = 0; k < pixel_bytes; k++)
                 out[k] = k < 3 ? sample_to_byte((1 + alpha * normal[k]) / 2) : UINT8_MAX;
         }

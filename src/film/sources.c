@@ -24,12 +24,13 @@ static bool make_room(size_t count, const path_overrides *given, trajectory *tra
 }
 
 bool trajectory_of_file(const char *path, const path_overrides *given, trajectory *traj,
-                        const mote_log *log, mote_error *err)
+                        dataset **opened, const mote_log *log, mote_error *err)
 {
     if (camera_path_recognise(path))
         return camera_path_read(path, given, traj, err);
     *traj = (trajectory){.rate = given->rate};
-    traj->cameras = dataset_read_cameras(path, given->width, given->height, &traj->count, log, err);
+    traj->cameras =
+        dataset_read_cameras(path, given->width, given->height, &traj->count, opened, log, err);
     for (size_t i = 0; i < traj->count; i++)
         traj->cameras[i] = at_given_size(&traj->cameras[i], given);
     return traj->cameras;
@@ -39,7 +40,7 @@ bool trajectory_of_views(mote_model *model, const data_source *source, view_choi
                          const path_overrides *given, trajectory *traj, mote_error *err)
 {
     TRY(model_open_data(model, source, err));
-    const dataset *data = model->data.set;
+    const dataset *data = model->data->set;
     TRY(make_room(data->view_count, given, traj, err));
     traj->count = 0;
     for (size_t i = 0; i < data->view_count; i++)
@@ -73,10 +74,10 @@ bool trajectory_of_orbit(mote_model *model, const data_source *source, size_t fr
                          const orbit_wishes *wishes, const path_overrides *given, trajectory *traj,
                          mote_error *err)
 {
-    device_scene *scene = &model->scene;
+    device_scene *scene = model->scene;
     if (source->dataset) {
         TRY(model_open_data(model, source, err));
-        scene_adopt_viewpoint(scene, model->data.set);
+        scene_adopt_viewpoint(scene, model->data->set);
     }
     orbit path = {scene->viewpoint, scene->field_of_view, scene->motion};
     follow_wishes(&path, wishes, &model->log);
@@ -108,8 +109,8 @@ bool trajectory_of_tour(mote_model *model, const data_source *source, size_t fra
                         const path_overrides *given, trajectory *traj, mote_error *err)
 {
     TRY(model_open_data(model, source, err) && make_room(frames, given, traj, err));
-    camera cam = photo_camera(model->data.set, 0);
-    return tour_cameras(model->data.set, given->width ? given->width : tour_side(cam.width, &cam),
+    camera cam = photo_camera(model->data->set, 0);
+    return tour_cameras(model->data->set, given->width ? given->width : tour_side(cam.width, &cam),
                         given->height ? given->height : tour_side(cam.height, &cam), traj->cameras,
                         frames, err);
 }

@@ -2,9 +2,9 @@
 #ifndef MOTE_FILM_SOURCES_H
 #define MOTE_FILM_SOURCES_H
 
-#include "api/model.h"
 #include "dataset/dataset.h"
 #include "film/camera_path.h"
+#include "model/model.h"
 
 typedef enum view_choice {
     VIEWS_ALL,
@@ -22,9 +22,10 @@ typedef struct orbit_wishes {
 
 /* In each of these, the caller frees shots->cameras, whether it succeeds or not. */
 
-/* A camera path, a transforms.json or a dataset's folder, told apart by content. */
+/* A camera path, a transforms.json or a dataset's folder, told apart by content. `opened` is as in
+ * dataset_read_cameras(). */
 bool trajectory_of_file(const char *path, const path_overrides *given, trajectory *traj,
-                        const mote_log *log, mote_error *err);
+                        dataset **opened, const mote_log *log, mote_error *err);
 /* In name order. */
 bool trajectory_of_views(mote_model *model, const data_source *source, view_choice choice,
                          const path_overrides *given, trajectory *traj, mote_error *err);

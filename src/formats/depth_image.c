@@ -45,6 +45,16 @@ static bool decode_pfm(file_reader *reader, depth_image *picture, mote_error *er
     return true;
 }
 
+bool depth_encode_pfm(const float *values, uint32_t width, uint32_t height, text_buffer *bytes,
+                      mote_error *err)
+{
+    text_add(bytes, "Pf\n%u %u\n%s1.0\n", width, height,
+             __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "-" : "");
+    for (size_t y = height; y-- > 0;)
+        text_add_bytes(bytes, values + y * width, width * sizeof *values);
+    return text_check(bytes, err);
+}
+
 static bool decode_npy(file_reader *reader, depth_image *picture, mote_error *err)
 {
     npy_table table;

@@ -2,6 +2,7 @@
 #ifndef MOTE_FORMATS_DEPTH_IMAGE_H
 #define MOTE_FORMATS_DEPTH_IMAGE_H
 
+#include "base/text.h"
 #include "formats/reader.h"
 
 /* A zeroed one is empty. */
@@ -16,6 +17,10 @@ typedef struct depth_image {
  * then follows from `aspect`, the width over the height. Free the values either way.
  */
 bool depth_image_read(const char *file, double aspect, depth_image *picture, mote_error *err);
+
+/* Appends a PFM of values in rows from the top. */
+bool depth_encode_pfm(const float *values, uint32_t width, uint32_t height, text_buffer *bytes,
+                      mote_error *err);
 
 /* For the code of each format. */
 

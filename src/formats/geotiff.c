@@ -2,24 +2,19 @@
 #include "formats/geotiff.h"
 
 #include "base/alloc.h"
-#include "base/file.h"
-#include "base/system.h"
 
 #ifdef HAVE_GEOTIFF
+#include "formats/tiff_stream.h"
+
 #include <geotiffio.h>
-#include <stdio.h>
 #include <string.h>
 #include <xtiffio.h>
 
-#define TIFF_FUNCTIONS(X)                 \
-    X(TIFFCleanup)                        \
-    X(TIFFClientOpenExt)                  \
-    X(TIFFFlush)                          \
-    X(TIFFMergeFieldInfo)                 \
-    X(TIFFOpenOptionsAlloc)               \
-    X(TIFFOpenOptionsFree)                \
-    X(TIFFOpenOptionsSetErrorHandlerExtR) \
-    X(TIFFSetField)                       \
+#define TIFF_FUNCTIONS(X) \
+    X(TIFFCleanup)        \
+    X(TIFFFlush)          \
+    X(TIFFMergeFieldInfo) \
+    X(TIFFSetField)       \
     X(TIFFWriteTile)
 #define GEOTIFF_FUNCTIONS(X) \
     X(GTIFFree) X(GTIFKeySet) X(GTIFNew) X(GTIFWriteKeys) X(XTIFFInitialize)
@@ -36,9 +31,7 @@ struct geotiff {
     libraries lib;
     output_file file;
     TIFF *tiff;
-    uint64_t position, size;
-    bool has_failed;
-    mote_error failure; /* the first */
+    tiff_stream stream;
 };
 
 static bool load_libraries(libraries *lib, mote_error *err)
@@ -46,7 +39,7 @@ static bool load_libraries(libraries *lib, mote_error *err)
 #define IMPORT(function) LIBRARY_IMPORT(libraries, function)
     static const library_import plain[] = {TIFF_FUNCTIONS(IMPORT)},
                                 geo[] = {GEOTIFF_FUNCTIONS(IMPORT)};
-    return (library_import_all("libtiff.so.6", plain, COUNT_OF(plain), lib, err) &&
+    return (library_import_all(TIFF_LIBRARY, plain, COUNT_OF(plain), lib, err) &&
             library_import_all("libgeotiff.so.5", geo, COUNT_OF(geo), lib, err)) ||
            FAIL_DATA(err, "%s; maps need libtiff and libgeotiff, so install them", err->message);
 }
@@ -57,79 +50,28 @@ bool geotiff_check_built(mote_error *err)
     return load_libraries(&lib, err);
 }
 
-static tmsize_t on_write(thandle_t user, void *data, tmsize_t size)
-{
-    geotiff *map = user;
-    map->has_failed = map->has_failed ||
-                      !output_patch(&map->file, map->position, data, (size_t)size, &map->failure);
-    map->position += (uint64_t)size;
-    map->size = MAX(map->size, map->position);
-    return map->has_failed ? -1 : size;
-}
-
-/* A file of one picture is never read back. */
-static tmsize_t on_read(thandle_t user, void *data, tmsize_t size)
-{
-    (void)user, (void)data, (void)size;
-    return 0;
-}
-
-static toff_t on_size(thandle_t user)
-{
-    return ((const geotiff *)user)->size;
-}
-
-static toff_t on_seek(thandle_t user, toff_t offset, int origin)
-{
-    geotiff *map = user;
-    map->position = offset + (origin == SEEK_END   ? map->size
-                              : origin == SEEK_CUR ? map->position
-                                                   : 0);
-    return map->position;
-}
-
-static int on_close(thandle_t user)
-{
-    (void)user;
-    return 0;
-}
-
-__attribute__((format(printf, 4, 0))) static int
-on_error(TIFF *tiff, void *user, const char *module, const char *format, va_list values)
-{
-    (void)tiff, (void)module;
-    geotiff *map = user;
-    char cause[256];
-    vsnprintf(cause, sizeof cause, format, values);
-    if (!map->has_failed)
-        error_set(&map->failure, MOTE_ERROR_DATA, "cannot write %s: %s; free some memory or space",
-                  map->file.name.text, cause);
-    map->has_failed = true;
-    return 1;
-}
-
 /* For the result of calls to the libraries. */
 static bool check(const geotiff *map, bool ok, mote_error *err)
 {
-    if (map->has_failed)
-        *err = map->failure;
-    return !map->has_failed && (ok || FAIL_MEMORY(err));
+    const tiff_stream *stream = &map->stream;
+    if (stream->has_failed) {
+        *err = stream->failure;
+        return false;
+    }
+    if (stream->complaint[0])
+        return FAIL_DATA(err, "cannot write %s: %s; free some memory or space", map->file.name.text,
+                         stream->complaint);
+    return ok || FAIL_MEMORY(err);
 }
 
 static bool open_tiff(geotiff *map, const geotiff_grid *grid)
 {
-    const libraries *lib = &map->lib;
     uint64_t pixels = round_up(grid->width, grid->tile) * round_up(grid->height, grid->tile);
-    TIFFOpenOptions *options = lib->TIFFOpenOptionsAlloc();
-    TRY(options);
-    lib->XTIFFInitialize();
-    lib->TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, map);
-    map->tiff = lib->TIFFClientOpenExt(map->file.name.text,
-                                       pixels > MOST_CLASSIC_PIXELS ? "wl8" : "wl", map, on_read,
-                                       on_write, on_seek, on_close, on_size, NULL, NULL, options);
-    lib->TIFFOpenOptionsFree(options);
-    on_seek(map, 0, SEEK_END);
-    return map->tiff && on_write(map, GEOTIFF_SIGNATURE, strlen(GEOTIFF_SIGNATURE)) > 0;
+    map->lib.XTIFFInitialize();
+    map->stream.output = &map->file;
+    map->tiff = tiff_stream_open(&map->stream, pixels > MOST_CLASSIC_PIXELS ? "wl8" : "wl", 0);
+    return map->tiff &&
+           tiff_stream_append(&map->stream, GEOTIFF_SIGNATURE, strlen(GEOTIFF_SIGNATURE));
 }
 
 #define SET(tag, ...) map->lib.TIFFSetField(map->tiff, TIFFTAG_##tag, __VA_ARGS__)

@@ -1,33 +1,25 @@
-/* TIFF photos, through libtiff. It is loaded on first use, since linking it slows every start. */
+/* TIFF photos, through libtiff. */
 #include "base/alloc.h"
-#include "base/system.h"
 #include "formats/image_codec.h"
 
 #ifdef HAVE_TIFF
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-#include <tiffio.h>
+#include "formats/tiff_stream.h"
 
-#define LIBRARY "libtiff.so.6"
-#define FUNCTIONS(X)                        \
-    X(TIFFClientOpenExt)                    \
-    X(TIFFClose)                            \
-    X(TIFFComputeStrip)                     \
-    X(TIFFComputeTile)                      \
-    X(TIFFGetField)                         \
-    X(TIFFGetFieldDefaulted)                \
-    X(TIFFIsCODECConfigured)                \
-    X(TIFFIsTiled)                          \
-    X(TIFFOpenOptionsAlloc)                 \
-    X(TIFFOpenOptionsFree)                  \
-    X(TIFFOpenOptionsSetErrorHandlerExtR)   \
-    X(TIFFOpenOptionsSetMaxSingleMemAlloc)  \
-    X(TIFFOpenOptionsSetWarningHandlerExtR) \
-    X(TIFFRGBAImageOK)                      \
-    X(TIFFReadEncodedStrip)                 \
-    X(TIFFReadEncodedTile)                  \
-    X(TIFFReadRGBAImageOriented)            \
+#include <math.h>
+#include <string.h>
+
+#define FUNCTIONS(X)             \
+    X(TIFFClose)                 \
+    X(TIFFComputeStrip)          \
+    X(TIFFComputeTile)           \
+    X(TIFFGetField)              \
+    X(TIFFGetFieldDefaulted)     \
+    X(TIFFIsCODECConfigured)     \
+    X(TIFFIsTiled)               \
+    X(TIFFRGBAImageOK)           \
+    X(TIFFReadEncodedStrip)      \
+    X(TIFFReadEncodedTile)       \
+    X(TIFFReadRGBAImageOriented) \
     X(TIFFSetField)
 
 enum {
@@ -44,9 +36,7 @@ typedef struct tiff_job {
     tiff_library lib;
     image_decoding *decoding;
     TIFF *tiff;
-    uint64_t position;
-    bool is_decoding, is_truncated, has_read_error;
-    char message[256];
+    tiff_stream stream;
 
     uint16_t photometric, bits, format, samples;
     uint32_t full_scale; /* of what sample_at() gives */
@@ -63,90 +53,25 @@ static bool load_library(tiff_library *lib, mote_error *err)
     static const library_import imports[] = {
 #define IMPORT(function) LIBRARY_IMPORT(tiff_library, function)
         FUNCTIONS(IMPORT)};
-    return library_import_all(LIBRARY, imports, COUNT_OF(imports), lib, err);
-}
-
-static tmsize_t on_read(thandle_t user, void *data, tmsize_t size)
-{
-    tiff_job *job = user;
-    input_file *file = &job->decoding->reader.file;
-    size_t count = MIN((uint64_t)size, file->size - MIN(job->position, file->size));
-    job->is_truncated |= count < (size_t)size;
-    if (count && !input_read(file, job->position, data, count, job->decoding->err)) {
-        job->has_read_error = true;
-        return -1;
-    }
-    job->position += count;
-    return (tmsize_t)count;
-}
-
-static toff_t on_size(thandle_t user)
-{
-    return ((const tiff_job *)user)->decoding->reader.file.size;
-}
-
-static toff_t on_seek(thandle_t user, toff_t offset, int origin)
-{
-    tiff_job *job = user;
-    job->position = offset + (origin == SEEK_CUR   ? job->position
-                              : origin == SEEK_END ? on_size(user)
-                                                   : 0);
-    return job->position;
-}
-
-static tmsize_t on_write(thandle_t user, void *data, tmsize_t size)
-{
-    (void)user, (void)data, (void)size;
-    return -1;
-}
-
-static int on_close(thandle_t user)
-{
-    (void)user;
-    return 0;
-}
-
-__attribute__((format(printf, 4, 0))) static int
-on_error(TIFF *tiff, void *user, const char *module, const char *format, va_list values)
-{
-    (void)tiff, (void)module;
-    tiff_job *job = user;
-    if (!job->message[0])
-        vsnprintf(job->message, sizeof job->message, format, values);
-    job->message[strcspn(job->message, "\r\n")] = '\0';
-    return 1;
-}
-
-/* Most warnings are about private tags. But libjpeg only warns when it invents pixels. */
-__attribute__((format(printf, 4, 0))) static int
-on_warning(TIFF *tiff, void *user, const char *module, const char *format, va_list values)
-{
-    const tiff_job *job = user;
-    bool is_damage = job->is_decoding && module && strcmp(module, "JPEGLib") == 0;
-    return is_damage ? on_error(tiff, user, module, format, values) : 1;
+    return library_import_all(TIFF_LIBRARY, imports, COUNT_OF(imports), lib, err);
 }
 
 static bool report_damage(const tiff_job *job)
 {
     const file_reader *reader = &job->decoding->reader;
     mote_error *err = job->decoding->err;
-    TRY(!job->has_read_error && (!job->is_truncated || reader_expect(reader, UINT64_MAX, err)));
+    if (job->stream.has_failed)
+        *err = job->stream.failure;
+    TRY(!job->stream.has_failed &&
+        (!job->stream.is_truncated || reader_expect(reader, UINT64_MAX, err)));
     return FAIL_READING(reader, err, "corrupt TIFF data (%s)",
-                        job->message[0] ? job->message : "a part is too short");
+                        job->stream.complaint[0] ? job->stream.complaint : "a part is too short");
 }
 
 static bool open_tiff(tiff_job *job)
 {
-    const tiff_library *lib = &job->lib;
-    TIFFOpenOptions *options = lib->TIFFOpenOptionsAlloc();
-    if (!options)
-        return FAIL_MEMORY(job->decoding->err);
-    lib->TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, job);
-    lib->TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, job);
-    lib->TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)on_size(job) + SPARE_BYTES);
-    job->tiff = lib->TIFFClientOpenExt("TIFF", "rm", job, on_read, on_write, on_seek, on_close,
-                                       on_size, NULL, NULL, options);
-    lib->TIFFOpenOptionsFree(options);
+    input_file *file = job->stream.input = &job->decoding->reader.file;
+    job->tiff = tiff_stream_open(&job->stream, "rm", file->size + SPARE_BYTES);
     return job->tiff || report_damage(job);
 }
 
@@ -337,7 +262,7 @@ static bool read_block(tiff_job *job, uint32_t left, uint32_t top, uint8_t *bloc
                       tiff, lib->TIFFComputeTile(tiff, left, top, 0, (uint16_t)plane), data, room)
                 : lib->TIFFReadEncodedStrip(tiff, lib->TIFFComputeStrip(tiff, top, (uint16_t)plane),
                                             data, room);
-        if (size < (tmsize_t)(rows * job->row_size) || job->message[0])
+        if (size < (tmsize_t)(rows * job->row_size) || job->stream.complaint[0])
             return report_damage(job);
     }
     for (size_t y = 0; y < rows; y++) {
@@ -367,7 +292,7 @@ static bool read_converted(tiff_job *job)
     uint32_t *packed = (uint32_t *)(void *)picture->pixels;
     if (!job->lib.TIFFReadRGBAImageOriented(job->tiff, picture->width, picture->height, packed,
                                             short_field(job, TIFFTAG_ORIENTATION), 1) ||
-        job->message[0])
+        job->stream.complaint[0])
         return report_damage(job);
     for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
         uint8_t rgba[] = {TIFFGetR(packed[i]), TIFFGetG(packed[i]), TIFFGetB(packed[i]), 255};
@@ -383,8 +308,8 @@ static bool read_pixels(tiff_job *job)
     picture->pixels = allocate((uint64_t)picture->width * picture->height, 4, job->decoding->err);
     TRY(picture->pixels);
     /* A bad tag that libtiff could do without is no reason to refuse the pixels. */
-    job->message[0] = '\0';
-    job->is_decoding = true;
+    job->stream.complaint[0] = '\0';
+    job->stream.is_decoding = true;
     return job->colours ? read_blocks(job) : read_converted(job);
 }
 

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/point_ply.c %D%/point_ply.h %D%/tiff_stream.c %D%/tiff_stream.h \
 	%D%/camera_json.c %D%/camera_json.h \
 	%D%/csv.c %D%/csv.h %D%/geotiff.c %D%/geotiff.h \
 	%D%/depth_exr.c %D%/depth_image.c %D%/depth_image.h %D%/lzfse.c %D%/lzfse.h \

@@ -17,6 +17,9 @@ static inline uint32_t sh_coefficient_count(uint32_t degree)
     return (degree + 1) * (degree + 1);
 }
 
+/* gsplat's, for splats that name none. */
+#define DEFAULT_NEAR_PLANE 0.01F
+
 /* Variances of the antialiasing filter, in square pixels. */
 #define GSPLAT_FILTER_SIZE 0.3F
 #define MIP_SPLATTING_FILTER_SIZE 0.1F

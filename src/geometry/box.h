@@ -8,6 +8,12 @@ typedef struct world_box {
     vec3 low, high;
 } world_box;
 
+/* A point is inside if its dot product with each axis lies from `low` to `high`. */
+typedef struct crop_box {
+    vec3 low, high;
+    vec3 axes[3]; /* all zero for the world's own */
+} crop_box;
+
 #define EMPTY_BOX ((world_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 #define ENDLESS_BOX ((world_box){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}})
 

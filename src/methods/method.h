@@ -110,12 +110,6 @@ typedef struct viewpoint {
     vec3 eye, focus, up;
 } viewpoint;
 
-/* A point is inside if its dot product with each axis lies from `low` to `high`. */
-typedef struct crop_box {
-    vec3 low, high;
-    vec3 axes[3]; /* all zero for the world's own */
-} crop_box;
-
 /* For a method that has levels of detail. Zeros ask for nothing special. */
 typedef struct level_choice {
     uint32_t count; /* of the coarsest levels, which alone are drawn; zero for all */

@@ -6,6 +6,5 @@ libinternal_la_SOURCES += \
 	%D%/photos.h %D%/poses.c %D%/poses.h %D%/prepare.c %D%/prepare.h %D%/publish.c %D%/publish.h \
 	%D%/records.c %D%/records.h %D%/solving.c %D%/solving.h %D%/sources.c %D%/sources.h \
 	%D%/stage_files.c %D%/stage_files.h %D%/trees.c %D%/trees.h %D%/verdict.c %D%/verdict.h \
-	%D%/video.c %D%/video_report.c %D%/video_report.h %D%/video_scan.c %D%/video_scan.h \
-	%D%/words.c %D%/words.h
+	%D%/video.c %D%/video_report.c %D%/video_report.h %D%/video_scan.c %D%/video_scan.h
 EXTRA_DIST += bench/prepared bench/solver-scaling

@@ -3,8 +3,8 @@
 #define MOTE_PREPARE_PREPARE_H
 
 #include "base/path.h"
+#include "base/words.h"
 #include "dataset/gps_fit.h"
-#include "prepare/words.h"
 
 enum {
     PREPARE_FEATURE_SIZE = 1600,
@@ -63,8 +63,7 @@ typedef struct prepare_params {
     const char *ffmpeg_filter;                                 /* or NULL */
 
     const mote_log *log;
-    /* Called several times a second; the unit is static. False stops the work. */
-    bool (*on_progress)(void *user, const char *unit, int64_t done, int64_t total);
+    mote_reporter *on_progress; /* called several times a second */
     void *user;
 } prepare_params;
 

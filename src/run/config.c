@@ -277,3 +277,15 @@ bool run_config_format(const config *cfg, text_buffer *text, mote_error *err)
     ini_write(cfg, &(ini_options){0}, text);
     return text_check(text, err);
 }
+
+bool run_config_list(const config *cfg, int64_t step, word_list *settings, mote_error *err)
+{
+    for (const config_entry *entry = cfg->entries; entry < cfg->entries + cfg->base_count;
+         entry++) {
+        unsigned flags = entry->setting->flags;
+        if (!(flags & SETTING_RECORD) &&
+            !(flags & SETTING_LOCAL && entry->section == &memory_section))
+            words_add(settings, "%s=%s", entry->name, config_find(cfg, step, entry->name)->value);
+    }
+    return words_check(settings, err);
+}

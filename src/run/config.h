@@ -2,6 +2,7 @@
 #ifndef MOTE_RUN_CONFIG_H
 #define MOTE_RUN_CONFIG_H
 
+#include "base/words.h"
 #include "methods/method.h"
 #include "run/settings.h"
 
@@ -31,6 +32,9 @@ bool run_config_check(const config *cfg, mote_error *err);
 /* Black while it is still "auto". */
 colour run_config_background(const config *cfg, int64_t step);
 
+/* Adds each "section.key=value" in force, but none that mote records or takes from the machine's
+ * memory. */
+bool run_config_list(const config *cfg, int64_t step, word_list *settings, mote_error *err);
 /* The text of config.ini. */
 bool run_config_format(const config *cfg, text_buffer *text, mote_error *err);
 

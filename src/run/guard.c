@@ -6,6 +6,7 @@
 #include "base/vfs.h"
 #include "dataset/layouts/dataset_files.h"
 #include "formats/image.h"
+#include "formats/splat_file.h"
 #include "run/checkpoint.h"
 #include "run/config.h"
 #include "run/history.h"
@@ -18,7 +19,9 @@
 #define CELLS_MAP_NAME "cells.json"
 
 struct guard {
-    const char *const *inputs;
+    word_list inputs;
+    output_guard (*install)(output_guard guard);
+    output_guard replaced;
     monitor *mutex; /* for the rest: a film's frames are written side by side */
     bool has_read_inputs;
     json_t *examined;                   /* the folders that have been searched for a dataset */
@@ -38,32 +41,6 @@ static file_key key_of(const char *name)
     if (file_describe(name, &facts) && facts.inode)
         snprintf(key.text, sizeof key.text, "%" PRIx64 ":%" PRIx64, facts.device, facts.inode);
     return key;
-}
-
-guard *guard_create(const char *const *inputs, mote_error *err)
-{
-    guard *self = allocate(1, sizeof *self, err);
-    if (!self)
-        return NULL;
-    *self = (guard){inputs, monitor_create(err), .examined = json_object()};
-    for (size_t i = 0; i < COUNT_OF(self->owners); i++)
-        self->owners[i] = json_object();
-    if (!self->mutex)
-        guard_destroy(&self);
-    return self;
-}
-
-void guard_destroy(guard **handle)
-{
-    guard *self = *handle;
-    if (!self)
-        return;
-    monitor_destroy(&self->mutex);
-    json_decref(self->examined);
-    for (size_t i = 0; i < COUNT_OF(self->owners); i++)
-        json_decref(self->owners[i]);
-    free(self);
-    *handle = NULL;
 }
 
 static void add_part(void *user, const char *dataset_path, dataset_part part, const char *name)
@@ -120,8 +97,8 @@ static void read_folders_above(guard *self, const char *name)
 
 static const char *find_dataset(guard *self, const char *name, const file_path *target)
 {
-    for (const char *const *input = self->inputs; !self->has_read_inputs && *input; input++)
-        read_input(self, *input);
+    for (size_t i = 0; !self->has_read_inputs && i < self->inputs.count; i++)
+        read_input(self, self->inputs.items[i]);
     self->has_read_inputs = true;
     read_folders_above(self, name);
     if (path_is_folder(target->text)) {
@@ -158,8 +135,8 @@ static bool check_datasets(guard *self, const char *name, const file_path *targe
 static bool is_input(const guard *self, const char *name)
 {
     file_key key = key_of(name);
-    for (const char *const *input = self->inputs; *input; input++)
-        if (strcmp(key_of(*input).text, key.text) == 0)
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (strcmp(key_of(self->inputs.items[i]).text, key.text) == 0)
             return true;
     return false;
 }
@@ -204,7 +181,21 @@ static bool check_file(const guard *self, const char *name, const char *target, 
     return !what || FAIL_USAGE(err, "%s is %s, and would be lost; choose another name", name, what);
 }
 
-bool guard_check(void *user, const char *name, mote_error *err)
+static bool check_kind(const char *name, output_kind kind, mote_error *err)
+{
+    mote_error ignored;
+    /* A mesh and a splat file may both end in .ply, but no mesh can stand in for its splats. */
+    if (kind == OUTPUT_SURFACE && splat_file_probe(name, &(splat_header){0}, &ignored))
+        return FAIL_USAGE(err, "%s holds splats, which would be lost; choose another name", name);
+    if (kind == OUTPUT_HEIGHTS && !image_may_be_own(name))
+        return FAIL_USAGE(err,
+                          "%s is not from an earlier map, and would be lost to this one's heights; "
+                          "move it, or choose another name for the map",
+                          name);
+    return true;
+}
+
+static bool check(void *user, const char *name, output_kind kind, mote_error *err)
 {
     guard *self = user;
     file_path parent, target;
@@ -223,5 +214,37 @@ bool guard_check(void *user, const char *name, mote_error *err)
     if (!is_file && !path_is_folder(target.text))
         return true;
     return check_datasets(self, name, &target, err) &&
-           (!is_file || check_file(self, name, target.text, err));
+           (!is_file || (check_file(self, name, target.text, err) && check_kind(name, kind, err)));
+}
+
+guard *guard_begin(guard_scope scope, word_list inputs, mote_error *err)
+{
+    guard *self = words_check(&inputs, err) ? allocate(1, sizeof *self, err) : NULL;
+    if (!self) {
+        words_free(&inputs);
+        return NULL;
+    }
+    *self = (guard){inputs, scope == GUARD_PROCESS ? output_guard_process : output_guard_thread,
+                    .mutex = monitor_create(err), .examined = json_object()};
+    for (size_t i = 0; i < COUNT_OF(self->owners); i++)
+        self->owners[i] = json_object();
+    self->replaced = self->install((output_guard){check, self});
+    if (!self->mutex)
+        guard_end(&self);
+    return self;
+}
+
+void guard_end(guard **handle)
+{
+    guard *self = *handle;
+    if (!self)
+        return;
+    self->install(self->replaced);
+    words_free(&self->inputs);
+    monitor_destroy(&self->mutex);
+    json_decref(self->examined);
+    for (size_t i = 0; i < COUNT_OF(self->owners); i++)
+        json_decref(self->owners[i]);
+    free(self);
+    *handle = NULL;
 }

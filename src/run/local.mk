@@ -17,5 +17,5 @@ libinternal_la_SOURCES += \
 	%D%/scene.c %D%/scene.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/start_files.c %D%/start_files.h \
-	%D%/summary.c %D%/summary.h \
 	%D%/surface.c %D%/surface.h
+libcommand_la_SOURCES += %D%/summary.c %D%/summary.h

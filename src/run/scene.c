@@ -92,18 +92,20 @@ void scene_expect_pictures(device_scene *scene, uint32_t width, uint32_t height)
     scene->host.costs = scene_costs(scene, device_family(scene->host.dev), width, height);
 }
 
+bool scene_check_size(const camera *cam, mote_error *err)
+{
+    return (cam->width && cam->height && MAX(cam->width, cam->height) <= IMAGE_MAX_SIDE &&
+            size_mul(cam->width, cam->height) <= IMAGE_MAX_PIXELS) ||
+           FAIL_USAGE(
+               err,
+               "a picture of %ux%u cannot be drawn; use sides from 1 to %d, and at most %d pixels",
+               cam->width, cam->height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+}
+
 const planes *scene_render(device_scene *scene, const render_request *request, mote_error *err)
 {
     const camera *cam = request->cam;
-    if (!cam->width || !cam->height || MAX(cam->width, cam->height) > IMAGE_MAX_SIDE ||
-        size_mul(cam->width, cam->height) > IMAGE_MAX_PIXELS) {
-        error_set(
-            err, MOTE_ERROR_USAGE,
-            "a picture of %ux%u cannot be drawn; use sides from 1 to %d, and at most %d pixels",
-            cam->width, cam->height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
-        return NULL;
-    }
-    if (!scene_check_levels(scene, request->levels, err))
+    if (!scene_check_size(cam, err) || !scene_check_levels(scene, request->levels, err))
         return NULL;
     scene_expect_pictures(scene, cam->width, cam->height);
     render_request own = *request;

@@ -37,6 +37,7 @@ bool scene_check(device_scene *scene, mote_error *err);
 /* Zero for a method without levels of detail, for which no choice of them is allowed. */
 uint32_t scene_level_count(const device_scene *scene);
 bool scene_check_levels(const device_scene *scene, level_choice levels, mote_error *err);
+bool scene_check_size(const camera *cam, mote_error *err);
 void scene_expect_pictures(device_scene *scene, uint32_t width, uint32_t height);
 /* Checks the size, expects pictures of it, and renders as the method does. */
 const planes *scene_render(device_scene *scene, const render_request *request, mote_error *err);

@@ -26,6 +26,6 @@ libinternal_la_SOURCES += \
 	%D%/reference_sift.c %D%/reference_sift.h \
 	%D%/sample_method.c %D%/sample_method.h \
 	%D%/sample_scene.c %D%/sample_scene.h \
-	%D%/selftest.c %D%/selftest.h \
 	%D%/trial.c %D%/trial.h \
 	%D%/workspace.c %D%/workspace.h
+libcommand_la_SOURCES += %D%/selftest.c %D%/selftest.h

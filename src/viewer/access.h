@@ -5,11 +5,11 @@
 #define MOTE_VIEWER_ACCESS_H
 
 #include "viewer/http.h"
+#include "viewer/viewer.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1"
 
 enum {
-    TOKEN_BYTES = 16,
     HOST_NAME_SIZE = 256,
 };
 

@@ -4,6 +4,7 @@
 #include "edit/edit.h"
 #include "formats/json.h"
 #include "run/history.h"
+#include "viewer/access.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #ifndef MOTE_VIEWER_COMMAND_WORDS_H
 #define MOTE_VIEWER_COMMAND_WORDS_H
 
+#include "formats/json.h"
 #include "viewer/tasks.h"
 #include "viewer/viewer.h"
 

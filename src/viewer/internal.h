@@ -3,6 +3,7 @@
 #define MOTE_VIEWER_INTERNAL_H
 
 #include "film/frame.h"
+#include "model/model.h"
 #include "viewer/access.h"
 #include "viewer/query.h"
 #include "viewer/server.h"
@@ -17,8 +18,8 @@
 
 /* Used only by the training thread. */
 typedef struct training_state {
-    trainer_watcher hooks;
-    double left_at; /* when control last returned to the trainer */
+    uint64_t editions; /* of the model, when it was last seen */
+    double left_at;    /* when control last returned to the trainer */
     int64_t last_step;
     double credit; /* seconds that tasks may still take from training */
     double recent_seconds,

@@ -1,11 +1,11 @@
-libinternal_la_SOURCES += \
+libcommand_la_SOURCES += \
 	%D%/access.c %D%/access.h \
 	%D%/tasks.c %D%/tasks.h \
 	%D%/http.c %D%/http.h \
 	%D%/paint.c %D%/paint.h \
 	%D%/query.c %D%/query.h
 
-# What has no unit test is the program's alone, so that libmote carries no server and no page.
+# What has no unit test is the program's alone.
 mote_SOURCES += \
 	%D%/status.c %D%/status.h \
 	%D%/command_words.c %D%/command_words.h \
@@ -14,14 +14,12 @@ mote_SOURCES += \
 	%D%/frame.c \
 	%D%/internal.h \
 	%D%/metrics_route.c \
-	%D%/page.h \
 	%D%/picture_routes.c \
 	%D%/routes.c \
 	%D%/scene_route.c \
 	%D%/server.c %D%/server.h \
 	%D%/viewer.c %D%/viewer.h \
-	%D%/training.c \
-	%D%/web_page.c %D%/web_page.h
+	%D%/training.c
 
 page_files = \
 	%D%/page/api.js \
@@ -79,7 +77,8 @@ standalone_files = \
 	%D%/standalone/sog.js \
 	%D%/standalone/sorter.js
 
-nodist_mote_SOURCES = %D%/page_files.c %D%/standalone_files.c
+nodist_mote_SOURCES = %D%/page_files.c
+nodist_libinternal_la_SOURCES = %D%/standalone_files.c
 %D%/page_files.c: %D%/embed %D%/local.mk $(page_files)
 	$(AM_V_GEN)$(MKDIR_P) %D% && (cd "$(srcdir)" && %D%/embed page_files $(page_files)) \
 	    >$@.partial && mv $@.partial $@

@@ -7,12 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Far beyond any scene, and small enough for a float to hold its square. */
-#define LARGEST_NUMBER 1e15
 #define MIN_FOCAL_LENGTH 1e-3
 #define ROTATION_TOLERANCE 1e-3
-#define MIN_DEGREES 0.01
-#define MAX_DEGREES 179
 
 enum {
     DEFAULT_WIDTH = 640,
@@ -54,7 +50,7 @@ static bool read_numbers(const char *text, double *values, size_t count)
 {
     TRY(parse_real_list(text, count, values));
     for (size_t i = 0; i < count; i++)
-        TRY(fabs(values[i]) <= LARGEST_NUMBER);
+        TRY(fabs(values[i]) <= PAGE_LARGEST_NUMBER);
     return true;
 }
 
@@ -90,7 +86,7 @@ static bool take_pose(const double rows[POSE_NUMBERS], camera *cam)
 
 static bool take_field_of_view(double degrees, camera *cam)
 {
-    TRY(degrees >= MIN_DEGREES && degrees <= MAX_DEGREES);
+    TRY(degrees >= PAGE_MIN_DEGREES && degrees <= PAGE_MAX_DEGREES);
     cam->fx = cam->fy = cam->height / (2 * tan(degrees * M_PI / 360));
     cam->cx = cam->width / 2.0;
     cam->cy = cam->height / 2.0;
@@ -155,9 +151,7 @@ static bool read_crop(const http_request *request, crop_box *box, mote_error *er
 {
     edit crop = {0};
     TRY(read_edit(request, "crop", EDIT_CROP_BOX, &crop, err));
-    vec3 shift = edit_into_box(&crop).translation;
-    *box = (crop_box){vec3_sub(crop.vector, shift), .high = vec3_sub(crop.far_corner, shift)};
-    memcpy(box->axes, edit_rotation(crop.turn).columns, sizeof box->axes);
+    *box = edit_crop_box(&crop);
     return true;
 }
 
@@ -187,19 +181,6 @@ bool query_frame(const http_request *request, frame_request *wanted, mote_error 
            query_integer(request, "quality", 1, 100, &wanted->quality, err) &&
            query_integer(request, "median", 0, 1, &wanted->median, err) &&
            query_integer(request, "client", 1, INT64_MAX, &wanted->client, err);
-}
-
-bool opening_view_parse(const char *text, const char *what, opening_view *view, mote_error *err)
-{
-    double values[7] = {0};
-    bool ok = read_numbers(text, values, COUNT_OF(values));
-    *view = (opening_view){vec3_of(values), vec3_of(values + 3), values[6] * M_PI / 180};
-    return (ok && vec3_distance(view->eye, view->focus) > 0 && values[6] >= MIN_DEGREES &&
-            values[6] <= MAX_DEGREES) ||
-           FAIL_USAGE(err,
-                      "%s cannot be \"%s\"; give where the eye is, another point to look at, and "
-                      "degrees from 0.01 to 179, as in 0,-1,-4,0,0,0,50",
-                      what, text);
 }
 
 static bool read_keyframes(const char *text, camera *keyframes, size_t *count, mote_error *err)

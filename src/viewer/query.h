@@ -2,9 +2,9 @@
 #ifndef MOTE_VIEWER_QUERY_H
 #define MOTE_VIEWER_QUERY_H
 
+#include "export/web_page.h"
 #include "methods/method.h"
 #include "viewer/http.h"
-#include "viewer/web_page.h"
 
 enum {
     FRAME_MAX_SIDE = 4096,
@@ -58,7 +58,5 @@ typedef struct download_request {
     " format crop up scale max_level title background viewpoint keyframes seconds cycle "
 
 bool query_download(const http_request *request, download_request *wanted, mote_error *err);
-/* The eye, the focus and degrees. `what` is the option or parameter that was given the text. */
-bool opening_view_parse(const char *text, const char *what, opening_view *view, mote_error *err);
 
 #endif

@@ -1,8 +1,8 @@
 /* The table of routes, and the routes that need no scene. */
 #include "base/alloc.h"
+#include "base/embedded.h"
 #include "base/system.h"
 #include "viewer/internal.h"
-#include "viewer/page.h"
 #include "viewer/query.h"
 
 #include <string.h>
@@ -73,10 +73,10 @@ static void answer_command(viewer *self, const http_request *request, http_reply
     reply->status = HTTP_ACCEPTED;
 }
 
-static const page_file *find_page_file(const char *path)
+static const embedded_file *find_page_file(const char *path)
 {
     const char *name = strcmp(path, "/") == 0 ? "/index.html" : path;
-    for (const page_file *file = page_files; name[0] == '/' && file->name; file++)
+    for (const embedded_file *file = page_files; name[0] == '/' && file->name; file++)
         if (strcmp(file->name, name + 1) == 0)
             return file;
     return NULL;
@@ -89,7 +89,7 @@ static void answer_page(viewer *self, const http_request *request, http_reply *r
                                            {".js", "text/javascript; charset=utf-8"},
                                            {".svg", "image/svg+xml"}};
     (void)self;
-    const page_file *file = find_page_file(request->path);
+    const embedded_file *file = find_page_file(request->path);
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (path_has_ending(file->name, types[i][0]))
             reply->type = types[i][1];

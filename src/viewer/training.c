@@ -3,6 +3,7 @@
  */
 #include "base/alloc.h"
 #include "base/system.h"
+#include "train/trainer.h"
 #include "viewer/internal.h"
 
 #include <string.h>
@@ -29,11 +30,11 @@ void status_add_memory(run_status *shared, const device_scene *scene)
     shared->budget = scene->host.memory.budget;
 }
 
-static void on_start(void *user, trainer *run)
+static void begin_edition(viewer *self, const mote_model *model)
 {
-    viewer *self = user;
-    status_begin(&self->shared, run->step);
-    self->training.last_step = run->step;
+    status_begin(&self->shared, model->step);
+    self->training.editions = model->editions;
+    self->training.last_step = model->step;
     self->training.left_at = system_seconds();
 }
 
@@ -152,9 +153,11 @@ static mote_action serve_clients(viewer *self, trainer *run, viewed_scene *shown
     }
 }
 
-static mote_action between_steps(void *user, trainer *run)
+mote_action viewer_watch(viewer *self, mote_model *model)
 {
-    viewer *self = user;
+    trainer *run = model->training;
+    if (model->editions != self->training.editions)
+        begin_edition(self, model);
     viewed_scene shown = {&run->scene, &run->data, run->step, run->scene.viewpoint.eye,
                           .is_training = true};
     count_time(&self->training, run->step, system_seconds());
@@ -165,9 +168,8 @@ static mote_action between_steps(void *user, trainer *run)
 }
 
 /* The pause leaves time to make room on the disk, and to ask again. */
-static bool on_failed_save(void *user, const mote_error *cause)
+bool viewer_survive_failed_save(viewer *self, const mote_error *cause)
 {
-    viewer *self = user;
     shared_status *shared = &self->shared;
     TRY(self->training.has_asked_to_save);
     monitor_enter(shared->guard);
@@ -188,13 +190,6 @@ viewer_handover viewer_hand_over(const viewer *self)
                             .has_failed_device = has_failed_device};
     memcpy(next.token, self->rules.token, sizeof next.token);
     return next;
-}
-
-const trainer_watcher *viewer_watcher(viewer *self)
-{
-    self->training =
-        (training_state){{on_start, between_steps, on_failed_save, self}, .scored_step = -1};
-    return &self->training.hooks;
 }
 
 bool viewer_is_paused(const viewer *self)

@@ -86,6 +86,7 @@ viewer *viewer_open(const viewer_params *params, mote_error *err)
     if (!self)
         return NULL;
     self->params = *params;
+    self->training.scored_step = -1;
     if (!start(self, err))
         viewer_close(&self);
     return self;
@@ -118,23 +119,23 @@ static void post_status(shared_status *shared, const mote_model *model)
     run_status *now = &shared->run;
     if (now->state == RUN_STARTING) {
         now->state = RUN_VIEWING;
-        now->progress.size = model->scene.host.registry.rows;
+        now->progress.size = model->scene->host.registry.rows;
         now->progress.seconds = NAN;
     }
     if (now->state == RUN_VIEWING && model->step != BASE_STEP) {
         now->progress.step = now->saved_step = model->step;
-        now->progress.steps = SETTINGS(&model->scene.cfg, model->step, train).steps;
+        now->progress.steps = SETTINGS(&model->scene->cfg, model->step, train).steps;
     }
-    status_add_memory(now, &model->scene);
+    status_add_memory(now, model->scene);
     monitor_leave(shared->guard);
 }
 
 bool viewer_show(viewer *self, mote_model *model, mote_error *err)
 {
-    viewed_scene shown = {&model->scene, &model->data, model->step,
+    viewed_scene shown = {model->scene, model->data, model->step,
                           .turned_back_to = model->turned_back_to};
-    if (!scene_find_clear_eye(&model->scene, &shown.first_eye, err) && !frame_recover(&shown))
-        return device_check(model->scene.host.dev, err);
+    if (!scene_find_clear_eye(model->scene, &shown.first_eye, err) && !frame_recover(&shown))
+        return device_check(model->scene->host.dev, err);
     self->has_failed_device = false;
     task_queue_set_closed(&self->tasks, false);
     status_begin(&self->shared, INT64_MAX);
@@ -142,7 +143,7 @@ bool viewer_show(viewer *self, mote_model *model, mote_error *err)
         post_status(&self->shared, model);
         if (task_queue_await(&self->tasks, POLL_SECONDS) &&
             !task_queue_run_one(&self->tasks, &shown) && !frame_recover(&shown))
-            return device_check(model->scene.host.dev, err);
+            return device_check(model->scene->host.dev, err);
     }
     return true;
 }

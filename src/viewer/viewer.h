@@ -2,13 +2,12 @@
 #ifndef MOTE_VIEWER_VIEWER_H
 #define MOTE_VIEWER_VIEWER_H
 
-#include "api/model.h"
+#include "base/error.h"
 #include "base/network.h"
-#include "train/trainer.h"
-#include "viewer/access.h"
 
 enum {
-    VIEWER_DEFAULT_PORT = 6683
+    VIEWER_DEFAULT_PORT = 6683,
+    TOKEN_BYTES = 16,
 };
 
 typedef struct viewer viewer;
@@ -43,8 +42,9 @@ viewer *viewer_open(const viewer_params *params, mote_error *err);
 void viewer_close(viewer **handle);
 const char *viewer_address(const viewer *self);
 
-/* For launch_run(). */
-const trainer_watcher *viewer_watcher(viewer *self);
+/* The two hooks of a mote_host. */
+mote_action viewer_watch(viewer *self, mote_model *model);
+bool viewer_survive_failed_save(viewer *self, const mote_error *cause);
 bool viewer_is_paused(const viewer *self);
 /* Safe in a signal handler. It waits briefly, so that replies which are due can leave. */
 viewer_handover viewer_hand_over(const viewer *self);
@@ -55,7 +55,7 @@ viewer_handover viewer_hand_over(const viewer *self);
 void viewer_report_end(viewer *self, const mote_progress *outcome, const mote_error *failure,
                        bool is_closing);
 
-/* Serves a model, with its photos if model->data is open, until it is interrupted. */
+/* Serves a model, with its photos if those are open, until it is interrupted. */
 bool viewer_show(viewer *self, mote_model *model, mote_error *err);
 
 #endif

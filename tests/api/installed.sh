@@ -41,8 +41,8 @@ links_of_documents_hold() {
 
 exports_only_its_header() {
     nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
-    grep -rhv 'mote_[a-z]*(3)' "$root/opt/mote/include" | grep -oE '\bmote_[a-z_]+\(' | tr -d '(' |
-        sort -u >declared
+    grep -rhv -e 'mote_[a-z_]*(3)' -e '^typedef' "$root/opt/mote/include" |
+        grep -oE '\bmote_[a-z_]+\(' | tr -d '(' | sort -u >declared
     [ -s declared ]
     diff declared exported
     sed -nE 's/^\.F[no] (mote_[a-z_]+).*/\1/p' "$root"/opt/mote/share/man/man3/* | sort -u |
@@ -62,17 +62,23 @@ compile() {
 }
 
 header_suits() {
-    printf '#include <mote.h>\nint main(void) { return !*mote_version(); }\n' >program
+    printf '#include <mote/host.h>\nint main(void) { return !*mote_version(); }\n' >program
     compile -x "$1" -std="$2" program
     ./a.out
 }
 
-serves_a_program() {
+# 0.1.0/mote.h is that release's header, unchanged.
+serves_a_released_program() {
     ln -s "$scene" scene
-    compile -std=c11 "$MOTE_SOURCE_DIR/tests/api/client.c"
+    compile -std=c11 -I"$MOTE_SOURCE_DIR/tests/api/0.1.0" -MD -MF headers \
+        "$MOTE_SOURCE_DIR/tests/api/client.c"
+    grep -q 0.1.0/mote.h headers
+    objdump -p a.out | grep -E 'NEEDED +libmote\.so\.0$'
     mote
+    prints '^views 9 view-00000.png 48x36 1 255$'
     prints '^steps 3 6$'
     prints '^covered 256$'
+    prints '^orbit 3$'
     cmp exported.ply run/model.ply
 }
 
@@ -119,6 +125,15 @@ sdf_example_works() {
     [ "$(wc -c <surface.ppm)" -eq $((15 + 400 * 400 * 3)) ]
 }
 
+# python_example_works PYTHON
+python_example_works() {
+    train run --steps 0
+    [ "${library%/*}" = "$root/opt/mote/lib" ] || export MOTE_KERNEL_DIR="$MOTE_SOURCE_DIR/cl"
+    LD_LIBRARY_PATH=${library%/*} "$1" "$(find "$root" -name distil.py)" run few.ply 24 >"$out" 2>"$err"
+    awk '{ gain = $(NF - 1) - gain } END { exit !(gain > 1) }' "$out"
+    info_is few.ply ".splats == $(awk '{ print $1; exit }' "$out")"
+}
+
 uninstalls() {
     run_make uninstall
     [ -z "$(find "$root" ! -type d)" ]
@@ -135,8 +150,15 @@ if echo | $compiler -x c++ -fsyntax-only - 2>/dev/null; then
 else
     skip "mote.h is C++" 'there is no compiler for it'
 fi
-check "a C program trains, resumes, renders and exports" serves_a_program
+check "a program for 0.1.0's header trains, resumes, renders and exports" serves_a_released_program
 check "the example trains, is cancelled, resumes, scores and draws" example_works
 check "the image example fits a picture" image_example_works
 check "the distance example finds its surface" sdf_example_works
+name='the Python example fits splats through the rasteriser'
+python=$(for each in python3 /usr/bin/python3; do $each -c 'import numpy' && echo $each && break; done 2>/dev/null)
+if [ -z "$python" ] || [ "${compiler#*-fsanitize}" != "$compiler" ]; then
+    skip "$name" 'NumPy is not installed, or the library needs a sanitizer'
+else
+    check "$name" python_example_works "$python"
+fi
 check "uninstall removes every file, and mote's own folders" uninstalls

@@ -348,7 +348,8 @@ static void the_views_of_a_photo_stay_together(void **state)
     assert_holds(notices(), "resampling 2 equirectangular photos to 12 pinhole views");
     assert_true(data->photo_count == 3 && data->view_count == 13 && data->held_out_count == 6);
     size_t count;
-    camera *cameras = dataset_read_cameras(dataset_path("").text, 0, 0, &count, NULL, &test_error);
+    camera *cameras =
+        dataset_read_cameras(dataset_path("").text, 0, 0, &count, NULL, NULL, &test_error);
     assert_ok(cameras);
     assert_int_equal(count, 13);
     for (size_t i = 0; i < count; i++) {

@@ -141,7 +141,7 @@ static void a_camera_without_its_photo(void **state)
     (void)state;
     size_t count;
     camera *cam = dataset_read_cameras(real_data("gsplat-render/transforms.json").text, 0, 0,
-                                       &count, NULL, &test_error);
+                                       &count, NULL, NULL, &test_error);
     assert_ok(cam);
     assert_true(count == 1 && cam->width == 123 && cam->height == 82 && cam->fx == 61.5);
     assert_vec3(cam->position, 0.123, 0.456, -8, 0);

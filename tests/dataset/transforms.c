@@ -187,8 +187,8 @@ static void bad_files_are_named_with_the_cause(void **state)
 static camera *read_cameras(const char *name, uint32_t width, uint32_t height, size_t expected)
 {
     size_t count;
-    camera *cameras =
-        dataset_read_cameras(dataset_path(name).text, width, height, &count, NULL, &test_error);
+    camera *cameras = dataset_read_cameras(dataset_path(name).text, width, height, &count, NULL,
+                                           NULL, &test_error);
     assert_int_equal(count, expected);
     return cameras;
 }

@@ -99,6 +99,10 @@ refuses_what_cannot_be() {
     mote "$@" --pixel 4 -o own.tif
     gdal_translate -q own.tif photo.tif
     refuses 2 'is a photo' "$@" -o photo.tif
+    mote "$@" --pixel 4 -o own.tif
+    echo notes >a-height.tif
+    refuses 2 'a-height.tif is not from an earlier map' "$@" -o a.tif
+    [ "$(cat a-height.tif)" = notes ] && [ ! -e a.tif ]
 }
 
 start_quickly

@@ -46,7 +46,7 @@ static bool record_failed(raw_capture *capture, size_t index, size_t place, text
     return folder_listing_add(&capture->failed, &capture->failed_capacity, name.text, err);
 }
 
-static bool report_failed(raw_capture *capture, const mote_log *log, mote_error *err)
+static bool report_failed(raw_capture *capture, mote_error *err)
 {
     size_t wanted = 0, failed = 0;
     text_buffer causes = {0};
@@ -58,16 +58,19 @@ static bool report_failed(raw_capture *capture, const mote_log *log, mote_error 
     }
     if (failed > NAMES_SHOWN)
         text_add(&causes, " and %zu more", failed - NAMES_SHOWN);
-    if (ok && failed && failed < wanted)
-        notice(log, "%s: skipping %zu of %zu frames that have no usable camera: %s",
-               capture->source, failed, wanted, text_string(&causes));
+    if (ok && failed && failed < wanted) {
+        text_add(&capture->failed_notice,
+                 "%s: skipping %zu of %zu frames that have no usable camera: %s", capture->source,
+                 failed, wanted, text_string(&causes));
+        notice(capture->log, "%s", text_string(&capture->failed_notice));
+    }
     text_free(&causes);
     return ok && (!failed || failed < wanted || FAIL_DATA(err, "%s", capture->first_fault));
 }
 
-bool frames_drop_failed(raw_capture *capture, const mote_log *log, mote_error *err)
+bool frames_drop_failed(raw_capture *capture, mote_error *err)
 {
-    TRY(report_failed(capture, log, err));
+    TRY(report_failed(capture, err));
     size_t kept = 0;
     for (size_t i = 0; i < capture->frame_count; i++) {
         if (capture->frames[i].fault)
@@ -183,7 +186,7 @@ static bool fit_to_photos(raw_capture *capture, mote_error *err)
         if (capture->frames[i].fault && !failed++)
             first = i;
     return 2 * failed > capture->frame_count ? fit_to_photo(capture, first, err)
-                                             : frames_drop_failed(capture, capture->log, err);
+                                             : frames_drop_failed(capture, err);
 }
 
 bool frames_match_photos(raw_capture *capture, mote_error *err)
@@ -196,7 +199,7 @@ bool frames_match_photos(raw_capture *capture, mote_error *err)
                "%s: leaving out %zu frame%s in neither its training nor its test list",
                capture->source, unused, unused == 1 ? "" : "s");
     TRY(check_names(capture, err) && supplied_replace_missing(capture, err) &&
-        frames_drop_failed(capture, capture->log, err));
+        frames_drop_failed(capture, err));
     frames_sort(capture);
     TRY(mark_repeats(capture, err) && report_missing(capture, err) && drop_unusable(capture, err));
     return fit_to_photos(capture, err);

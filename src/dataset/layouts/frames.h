@@ -8,7 +8,7 @@
 void frames_sort(raw_capture *capture);
 
 /* Drops the frames that have a fault, and names them in a notice. Fails if all have one. */
-bool frames_drop_failed(raw_capture *capture, const mote_log *log, mote_error *err);
+bool frames_drop_failed(raw_capture *capture, mote_error *err);
 
 /*
  * Sorts the frames, drops those that are failed, repeated, unused or without a photo, and fits

@@ -58,11 +58,17 @@ static bool check_companions(const char *file, mote_error *err)
            output_check(material.text, err) && output_check(picture.text, err);
 }
 
+bool mesh_output_check(const char *file, mote_error *err)
+{
+    return stream_is_standard(file) || output_check_kind(file, OUTPUT_SURFACE, err);
+}
+
 bool mesh_output_open(mesh_output *out, const char *file, mesh_format format, bool is_textured,
                       mote_error *err)
 {
     *out = (mesh_output){.format = format};
-    return (format != MESH_FORMAT_OBJ || !is_textured || check_companions(file, err)) &&
+    return mesh_output_check(file, err) &&
+           (format != MESH_FORMAT_OBJ || !is_textured || check_companions(file, err)) &&
            path_format(&out->name, err, "%s", file) && stream_open_output(&out->file, file, err);
 }
 

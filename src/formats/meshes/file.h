@@ -28,7 +28,8 @@ typedef struct mesh_output {
     output_group companions; /* of a textured OBJ: NAME.mtl and NAME.jpg */
 } mesh_output;
 
-/* The name "-" stands for standard output. */
+/* The name "-" stands for standard output. Opening checks it too. */
+bool mesh_output_check(const char *file, mote_error *err);
 bool mesh_output_open(mesh_output *out, const char *file, mesh_format format, bool is_textured,
                       mote_error *err);
 /* Writes the mesh and publishes the files. If that is NULL, it discards them and returns false. */

@@ -11,9 +11,6 @@
 
 #include <math.h>
 
-/* gsplat's, for a file that names none. */
-#define DEFAULT_NEAR_PLANE 0.01F
-
 enum {
     ATTRIBUTES = 5
 };
@@ -99,19 +96,25 @@ bool splat_offer(void *self, const level_choice *levels, splat_source *splats, m
     return true;
 }
 
+bool splat_describe(const splat_header *header, const char *name, assignment_list *settings,
+                    mote_error *err)
+{
+    return assignments_add(settings, BASE_STEP, SETTING_NAME(splat, sh_degree),
+                           format_integer(header->sh_degree).text, name, err) &&
+           assignments_add(settings, BASE_STEP, SETTING_NAME(splat, rasterize_mode),
+                           splat_mode_name(header), name, err) &&
+           (header->antialiasing_filter == 0 ||
+            assignments_add(settings, BASE_STEP, SETTING_NAME(splat, filter_size),
+                            format_float(header->antialiasing_filter).text, name, err));
+}
+
 bool splat_describe_file(const char *file, uint64_t *size, assignment_list *settings,
                          mote_error *err)
 {
     splat_header header;
     TRY(splat_file_probe(file, &header, err));
     *size = header.count;
-    return assignments_add(settings, BASE_STEP, SETTING_NAME(splat, sh_degree),
-                           format_integer(header.sh_degree).text, file, err) &&
-           assignments_add(settings, BASE_STEP, SETTING_NAME(splat, rasterize_mode),
-                           splat_mode_name(&header), file, err) &&
-           (header.antialiasing_filter == 0 ||
-            assignments_add(settings, BASE_STEP, SETTING_NAME(splat, filter_size),
-                            format_float(header.antialiasing_filter).text, file, err));
+    return splat_describe(&header, file, settings, err);
 }
 
 /* A dome that edits have left with holes stays as it is, among the other splats. */
@@ -151,16 +154,46 @@ static bool adopt(splat_model *model, splat_cloud *cloud, viewpoint *view, mote_
     return splat_upload(model, cloud, err);
 }
 
+bool splat_import(splat_model *model, const char *name, splat_cloud *cloud, viewpoint *view,
+                  mote_error *err)
+{
+    return (cloud->header.sh_degree == model->settings.sh_degree ||
+            FAIL_USAGE(err, "%s has degree %u; leave splat.sh_degree unset", name,
+                       cloud->header.sh_degree)) &&
+           adopt(model, cloud, view, err);
+}
+
+bool splat_replace(splat_model *model, const splat_cloud *cloud, mote_error *err)
+{
+    splat_header header = cloud->header;
+    if (header.sh_degree > model->settings.sh_degree)
+        return FAIL_USAGE(err,
+                          "the model holds harmonics up to degree %d, not %u; create a new one",
+                          (int)model->settings.sh_degree, header.sh_degree);
+    if (header.antialiasing_filter != splat_antialiasing_filter(model))
+        return FAIL_USAGE(err, "the model's filter_size is %g, not %g; create a new one",
+                          splat_antialiasing_filter(model), header.antialiasing_filter);
+    header.sh_degree = (uint32_t)model->settings.sh_degree;
+    splat_cloud own;
+    TRY(splat_cloud_create(&own, &header, err));
+    splat_cloud_copy(cloud, &own);
+    bool ok = splat_transform_apply(&(splat_transform){.similarity = similarity_of_scale(1)},
+                                    header.origin, model->host->origin, &own, err) &&
+              splat_upload(model, &own, err);
+    splat_cloud_free(&own);
+    model->sh_degree_in_use = header.sh_degree;
+    if (header.near_plane > 0)
+        model->near_plane = header.near_plane;
+    return ok;
+}
+
 bool splat_import_file(void *self, const char *file, viewpoint *view, mote_error *err)
 {
     splat_model *model = self;
     splat_cloud cloud;
     TRY(splat_file_load(file, &(splat_read_options){.log = model->host->log}, SPLAT_MAX_SH_DEGREE,
                         &cloud, err));
-    bool ok = (cloud.header.sh_degree == model->settings.sh_degree ||
-               FAIL_USAGE(err, "%s has degree %u; leave splat.sh_degree unset", file,
-                          cloud.header.sh_degree)) &&
-              adopt(model, &cloud, view, err);
+    bool ok = splat_import(model, file, &cloud, view, err);
     splat_cloud_free(&cloud);
     return ok;
 }

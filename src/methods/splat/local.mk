@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	%D%/densify.c \
 	%D%/exchange.c \
 	%D%/mcmc.c \
+	%D%/rasteriser.c %D%/rasteriser.h \
 	%D%/refine.c %D%/refine.h \
 	%D%/schedule.c \
 	%D%/selftest/reference.c %D%/selftest/reference.h \

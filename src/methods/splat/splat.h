@@ -72,6 +72,9 @@ memory_costs splat_costs(const void *self, kernel_family family, uint32_t width,
 const planes *splat_render(void *self, const render_request *request, mote_error *err);
 void splat_backward(void *self, const training_step *step);
 
+/* Colours the splats that have been projected. `coefficients` are stored for each channel. */
+void splat_shade(device *dev, const raster *rast, const buffer *means, const buffer *sh,
+                 uint32_t coefficients, sh_params params, buffer *colours);
 sh_params splat_sh_params(const splat_model *model);
 colour_update splat_colour_update(const splat_model *model, const splat_schedule *plan);
 /* For the picture that was last drawn. */
@@ -106,6 +109,14 @@ bool splat_start(void *self, const dataset *data, photo_cache *photos, uint64_t 
 bool splat_upload(splat_model *model, const splat_cloud *cloud, mote_error *err);
 bool splat_offer(void *self, const level_choice *levels, splat_source *splats, mote_error *err);
 bool splat_align_to_dataset(void *self, const dataset *data, viewpoint *view, mote_error *err);
+/* Adds the fixed settings that splats imply. */
+bool splat_describe(const splat_header *header, const char *name, assignment_list *settings,
+                    mote_error *err);
+/* Into an empty model of those settings. A sky is taken out of the cloud. */
+bool splat_import(splat_model *model, const char *name, splat_cloud *cloud, viewpoint *view,
+                  mote_error *err);
+/* Keeps all else: the sky, the origin, the place on the map. */
+bool splat_replace(splat_model *model, const splat_cloud *cloud, mote_error *err);
 bool splat_describe_file(const char *file, uint64_t *size, assignment_list *settings,
                          mote_error *err);
 bool splat_import_file(void *self, const char *file, viewpoint *view, mote_error *err);

@@ -105,14 +105,13 @@ static void project(splat_model *model, const render_request *request)
            ARG_BUFFER(&rast->bins.by_depth.keys));
 }
 
-static void shade(splat_model *model)
+void splat_shade(device *dev, const raster *rast, const buffer *means, const buffer *sh,
+                 uint32_t coefficients, sh_params params, buffer *colours)
 {
-    uint32_t count = model->host->registry.rows;
-    sh_params params = splat_sh_params(model);
-    LAUNCH(program_variant(model->host->dev, &shade_program, splat_coefficients(model)), "shade",
-           count, ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->sh.values),
-           ARG_BUFFER(&model->raster.radii), ARG_UINT(count), ARG_STRUCT(&params),
-           ARG_BUFFER(&model->colours));
+    uint32_t count = rast->splats.count;
+    LAUNCH(program_variant(dev, &shade_program, coefficients), "shade", count, ARG_BUFFER(means),
+           ARG_BUFFER(sh), ARG_BUFFER(&rast->radii), ARG_UINT(count), ARG_STRUCT(&params),
+           ARG_BUFFER(colours));
 }
 
 static void find_planes(splat_model *model)
@@ -137,7 +136,8 @@ const planes *splat_render(void *self, const render_request *request, mote_error
                                       splat_schedule_at(&model->settings, request->step).sh_degree);
     project(model, request);
     raster_count_pairs(host->dev, &model->raster);
-    shade(model);
+    splat_shade(host->dev, &model->raster, &model->means.values, &model->sh.values,
+                splat_coefficients(model), splat_sh_params(model), &model->colours);
     if (needs_planes(request))
         find_planes(model);
     uint32_t max_pairs =

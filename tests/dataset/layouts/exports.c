@@ -491,8 +491,8 @@ static void inrias_cameras_keep_their_order(void **state)
              "'rotation': [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}, {'img_name': 'a', " OPTICS
              ", 'position': [4, 5, 6], 'rotation': [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}]");
     size_t count;
-    camera *views =
-        dataset_read_cameras(dataset_path("cameras.json").text, 0, 0, &count, NULL, &test_error);
+    camera *views = dataset_read_cameras(dataset_path("cameras.json").text, 0, 0, &count, NULL,
+                                         NULL, &test_error);
     assert_ok(views);
     assert_int_equal(count, 2);
     assert_true(views->width == 30 && views->fy == 41 && views->cx == 15 && views->cy == 10);

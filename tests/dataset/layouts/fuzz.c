@@ -236,7 +236,7 @@ static bool read_cameras(const char *folder, mote_error *err)
 {
     size_t count;
     camera *views =
-        dataset_read_cameras(fuzz_path(folder, "cameras.json").text, 0, 0, &count, NULL, err);
+        dataset_read_cameras(fuzz_path(folder, "cameras.json").text, 0, 0, &count, NULL, NULL, err);
     TRY(views);
     assert_true(count > 0);
     for (size_t i = 0; i < count; i++)

@@ -70,7 +70,7 @@ static void so_do_failed_optics(void **state)
     }
     size_t count;
     put_second_frame(frames[0][0]);
-    free(dataset_read_cameras(dataset_path("transforms.json").text, 0, 0, &count, NULL,
+    free(dataset_read_cameras(dataset_path("transforms.json").text, 0, 0, &count, NULL, NULL,
                               &test_error));
     assert_int_equal(count, 2);
 

@@ -57,11 +57,21 @@ static float *as_floats(workspace *space, const stored_splats *stored, size_t ar
     return lend_floats(space, stored->arrays[array], stored->count * stored->widths[array]);
 }
 
+splat_cloud lend_cloud(workspace *space, const stored_splats *stored)
+{
+    uint32_t degree = (uint32_t)lround(sqrt((double)stored->widths[STORED_SH] / 3)) - 1;
+    return (splat_cloud){.header = {.count = (uint32_t)stored->count, .sh_degree = degree},
+                         .means = as_floats(space, stored, STORED_MEANS),
+                         .scales = as_floats(space, stored, STORED_SCALES),
+                         .rotations = as_floats(space, stored, STORED_ROTATIONS),
+                         .opacities = as_floats(space, stored, STORED_OPACITIES),
+                         .sh = as_floats(space, stored, STORED_SH)};
+}
+
 splat_model *lend_model(workspace *space, const stored_splats *stored, const char *const *settings)
 {
-    mote_error *err = &space->failure;
-    uint32_t degree = (uint32_t)lround(sqrt((double)stored->widths[STORED_SH] / 3)) - 1;
-    const char degree_text[] = {(char)('0' + degree), '\0'};
+    splat_cloud cloud = lend_cloud(space, stored);
+    const char degree_text[] = {(char)('0' + cloud.header.sh_degree), '\0'};
     const char *const usual[] = {"splat.sh_degree",
                                  degree_text,
                                  "splat.num_downscales",
@@ -74,14 +84,7 @@ splat_model *lend_model(workspace *space, const stored_splats *stored, const cha
     splat_model *model = lend_method(space, &splat_method, 1, usual, settings);
     model->scene_radius = SCENE_RADIUS;
     model->near_plane = 1;
-
-    splat_cloud cloud = {.header = {.count = (uint32_t)stored->count, .sh_degree = degree},
-                         .means = as_floats(space, stored, STORED_MEANS),
-                         .scales = as_floats(space, stored, STORED_SCALES),
-                         .rotations = as_floats(space, stored, STORED_ROTATIONS),
-                         .opacities = as_floats(space, stored, STORED_OPACITIES),
-                         .sh = as_floats(space, stored, STORED_SH)};
-    workspace_require(space, splat_upload(model, &cloud, err));
+    workspace_require(space, splat_upload(model, &cloud, &space->failure));
     return model;
 }
 

@@ -35,6 +35,8 @@ double reference_activate(const stored_splats *stored, uint32_t degree, plain_sc
 /* Splats that activate to the scene's shapes, with random harmonics and some negative colours. */
 stored_splats store_scene(const plain_scene *scene, uint32_t sh_degree);
 
+splat_cloud lend_cloud(workspace *space, const stored_splats *stored);
+
 /* The splat method without a run around it. */
 
 /*

@@ -1,5 +1,6 @@
 /* A whole training step of the splat method: picture, loss, every gradient, and the update. */
 #include "base/random.h"
+#include "methods/splat/rasteriser.h"
 #include "methods/splat/selftest/reference.h"
 #include "selftest/reference_ops.h"
 
@@ -18,6 +19,10 @@ static const loss_terms step_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
     "splat.sh_degree_interval", "0", "splat.ssim_lambda", "0.25", "splat.background_color", "white"
 
 #define LEAN_SETTINGS STEP_SETTINGS, "splat.sparse_adam", "true", "splat.sh_moments", "shared"
+
+static const char *const quantities[STORED_ARRAYS] = {
+    "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
+    "gradient by the logit", "gradient by the harmonics"};
 
 /* Between them, these take both sides of the update's branches. */
 static const char *const dense_settings[] = {STEP_SETTINGS, NULL};
@@ -143,9 +148,6 @@ static void expect_shared_step(trial *test, size_t index, double change, double 
 static void expect_row(trial *test, const worked_step *work, const splat_model *model, size_t array,
                        size_t splat, const array_copy *before, const array_copy *after)
 {
-    static const char *const quantities[STORED_ARRAYS] = {
-        "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
-        "gradient by the logit", "gradient by the harmonics"};
     size_t width = work->stored.widths[array];
     size_t moments = moment_width(model, &work->stored, array);
     int64_t update = work->step.index / work->views + 1;
@@ -512,6 +514,48 @@ static void check_splat_planes(trial *test)
         gradients, SPLATS);
 }
 
+static void release_rasteriser(device *dev, void *self)
+{
+    rasteriser_free(dev, self);
+}
+
+/* The loss is a sum, far larger than the mean that training has. */
+static void check_splat_rasteriser(trial *test)
+{
+    workspace *space = test->space;
+    worked_step work = {.degree = test->variant};
+    while (!sample_unambiguous_scene(space, &work))
+        continue;
+    const double *weights = sample_weights(&work.scene), enlargement = 1e9;
+    work.gradients = reference_backward(&work.traced, weights);
+    float *d_pixels = lend_memory(space, work.traced.pixel_count, 4 * sizeof *d_pixels);
+    for (size_t i = 0; i < 3 * work.traced.pixel_count; i++)
+        d_pixels[i / 3 * 4 + i % 3] = (float)(enlargement * weights[i]);
+
+    splat_rasteriser *own = lend_object(space, sizeof *own, release_rasteriser);
+    splat_cloud cloud = lend_cloud(space, &work.stored), found = lend_cloud(space, &work.stored);
+    cloud.header.near_plane = (float)work.scene.near_plane;
+    workspace_require(space,
+                      rasteriser_forward(space->dev, own, &cloud, (splat_features){0},
+                                         &work.scene.cam, work.scene.background, &space->failure));
+    expect_picture(test, fetch_pixels(space, &own->raster.picture, 4), &work.traced);
+    mote_gradients out = {found.means, found.scales, found.rotations, found.opacities,
+                          .sh = found.sh};
+    workspace_require(space, rasteriser_backward(space->dev, own, d_pixels, &out, &space->failure));
+    const float *arrays[STORED_ARRAYS] = {out.means, out.scales, out.rotations, out.opacities,
+                                          out.sh};
+    for (size_t array = 0; array < STORED_ARRAYS; array++) {
+        size_t width = work.stored.widths[array];
+        for (size_t splat = 0; splat < SPLATS; splat++) {
+            double expected[3 * MOST_HARMONICS];
+            double tolerance = row_gradient(&work, array, splat, expected);
+            for (size_t k = 0, i = splat * width; k < width; k++, i++)
+                expect_near(test, quantities[array], i, arrays[array][i] / enlargement, expected[k],
+                            tolerance);
+        }
+    }
+}
+
 static const known_answer_check checks[] = {
     {"splat-step-degree-0", check_splat_step, 0},
     {"splat-step-degree-1", check_splat_step, 1},
@@ -525,6 +569,7 @@ static const known_answer_check checks[] = {
     {"splat-depth", .run = check_splat_depth},
     {"splat-planes", check_splat_planes, 1},
     {"splat-planes-of-a-batch", check_splat_planes, 2},
+    {"splat-rasteriser", check_splat_rasteriser, 3},
     {"splat-growth", .run = check_splat_growth},
     {"splat-mcmc", .run = check_splat_mcmc},
     {0},
