@@ -27,6 +27,19 @@ static void expect_first_step(trial *test, network *net, const network_case *giv
                     adam.learning_rate * gradient[i] / (fabsf(gradient[i]) + adam.epsilon), 1e-4);
 }
 
+/* No other sample sets the units for it. The hash grid's entries are the first parameters. */
+static void expect_lone_sample_to_count(trial *test, network *net, const float *inputs,
+                                        const float *d_outputs, float *gradient)
+{
+    mote_error *err = &test->space->failure;
+    workspace_require(test->space, network_backward(net, 1, inputs, d_outputs, NULL, err) &&
+                                       network_read_gradient(net, gradient, err));
+    double sum = 0;
+    for (size_t i = 0; i < net->info.parameters - net->weights.length; i++)
+        sum += fabsf(gradient[i]);
+    expect_equal(test, "a lone sample has a gradient", 0, sum > 0, true);
+}
+
 static void expect_network(trial *test, mote_network_shape shape)
 {
     workspace *space = test->space;
@@ -52,6 +65,7 @@ static void expect_network(trial *test, mote_network_shape shape)
         found.d_inputs[i] /= FAINT;
     expect_network_answers(test, &given, &found, 1 + FAINT);
     expect_first_step(test, net, &given, found.d_parameters);
+    expect_lone_sample_to_count(test, net, given.inputs, faint, found.d_parameters);
 }
 
 void check_network(trial *test)
