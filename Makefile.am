@@ -25,7 +25,7 @@ lib_LTLIBRARIES = libmote.la
 libmote_la_SOURCES =
 libmote_la_LIBADD = libinternal.la
 # A release that adds to mote.h raises the first and the last number, which keeps libmote.so.0.
-libmote_la_LDFLAGS = -version-info 1:0:1 -no-undefined -export-symbols-regex '^mote_'
+libmote_la_LDFLAGS = -version-info 2:0:2 -no-undefined -export-symbols-regex '^mote_'
 # This leaves out the functions that only the command calls.
 libmote_la_LDFLAGS += -Wl,--gc-sections
 

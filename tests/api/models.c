@@ -293,42 +293,60 @@ static void files_are_rendered_and_exported_with_options(void **unused)
 
 static mote_action look(void *user, mote_model *model)
 {
-    static float pixels[4 * PIXELS * 4];
+    static float pixels[4 * PIXELS * 4], normals[4 * PIXELS * 3];
     int64_t *calls = user;
+    const mote_model_info *info = mote_model_describe(model, &test_error);
+    assert_ok(info);
+    assert_int_equal(info->step, (*calls)++);
+    bool is_field = strcmp(info->method, "ngp") == 0 || strcmp(info->method, "voxel") == 0;
+    assert_true(is_field == !mote_model_splats(model, &test_error));
     mote_camera lens = mote_model_camera(model, 0, 2 * SIDE, 2 * SIDE);
-    const mote_splats *splats = mote_model_splats(model, &test_error);
-    assert_ok(splats && mote_model_render(model, &lens, NULL, pixels, &test_error) &&
-              mote_model_render_surface(model, &lens, pixels, NULL, &test_error) &&
-              mote_model_export(model, scratch_path("live.ply").text, NULL, &test_error));
+    assert_ok(mote_model_render(model, &lens, NULL, pixels, &test_error) &&
+              mote_model_render_surface(model, &lens, pixels, normals, &test_error) &&
+              mote_model_export(model, scratch_path("live").text, is_field ? "safetensors" : "ply",
+                                &test_error));
     const mote_scores *scores = mote_model_score(model, &(mote_score_params){0}, &test_error);
     assert_ok(scores);
     assert_true(scores->held_out);
-    assert_int_equal(mote_model_describe(model, &test_error)->step, (*calls)++);
-    assert_refused(mote_model_set_splats(model, splats, &test_error), MOTE_ERROR_USAGE, "training");
+    assert_refused(mote_model_set_splats(model, &(mote_splats){0}, &test_error), MOTE_ERROR_USAGE,
+                   "training");
     return MOTE_GO_ON;
+}
+
+/* Returns its last checkpoint. */
+static char *train(const char *recipe, const mote_host *host, int64_t *calls, size_t *size)
+{
+    file_path photos = scratch_path("trained"), run = scratch_path("run"), file;
+    assert_ok(
+        folder_tree_remove(run.text, &test_error) &&
+        path_format(&file, &test_error, "%s/tests/cli/%s.ini", getenv("MOTE_SOURCE_DIR"), recipe));
+    mote_train_params params = {
+        photos.text, run.text, .config_file = file.text, .user = calls,
+        .settings =
+            (const char *const[]){"train.steps=3", "memory.budget=1G", "data.cache_size=1M", NULL}};
+    assert_ok(mote_train_hosted(NULL, &params, host, NULL, &test_error));
+    char *bytes = file_read_all(scratch_path("run/checkpoints/step-000000003.safetensors").text,
+                                UINT32_MAX, size, &test_error);
+    assert_ok(bytes);
+    return bytes;
 }
 
 static void watching_a_training_does_not_alter_it(void **unused)
 {
     (void)unused;
-    file_path folder = write_photos("trained"), runs[] = {scratch_path("a"), scratch_path("b")};
-    int64_t calls = 0;
-    char *models[2];
-    size_t sizes[2];
-    for (size_t i = 0; i < 2; i++) {
-        mote_train_params params = {folder.text, runs[i].text, .user = &calls,
-                                    .settings = (const char *const[]){"train.steps=4", NULL}};
-        assert_ok(mote_train_hosted(NULL, &params, &(mote_host){.watch = i ? look : NULL}, NULL,
-                                    &test_error));
-        models[i] = file_read_all(scratch_path(i ? "b/model.ply" : "a/model.ply").text, UINT32_MAX,
-                                  &sizes[i], &test_error);
-        assert_ok(models[i]);
+    static const char *const recipes[] = {"small", "small-octree", "small-ngp", "small-voxel"};
+    write_photos("trained");
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        int64_t calls = 0;
+        size_t sizes[2];
+        char *alone = train(recipes[i], &(mote_host){0}, &calls, &sizes[0]);
+        char *watched = train(recipes[i], &(mote_host){.watch = look}, &calls, &sizes[1]);
+        assert_int_equal(calls, 3);
+        assert_int_equal(sizes[0], sizes[1]);
+        assert_memory_equal(alone, watched, sizes[0]);
+        free(alone);
+        free(watched);
     }
-    assert_int_equal(calls, 4);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_memory_equal(models[0], models[1], sizes[0]);
-    free(models[0]);
-    free(models[1]);
 }
 
 int main(void)

@@ -65,8 +65,8 @@ static mote_splats splats_of(arrays *own)
 
 static float weight_of(size_t sample)
 {
-    return 0.4F + wave(sample / (4 + FEATURES) % WIDTH / 9 + 5 * (sample % (4 + FEATURES))) +
-           (float)(sample / (4 + FEATURES) / WIDTH) / HEIGHT;
+    size_t pixel = sample / (4 + FEATURES), row = pixel / WIDTH;
+    return 0.4F + wave(pixel % WIDTH / 9 + 5 * (sample % (4 + FEATURES))) + (float)row / HEIGHT;
 }
 
 static double loss_of(mote_raster *raster, const mote_splats *splats, const mote_camera *lens)
