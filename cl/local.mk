@@ -90,6 +90,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/ops/mlp_loss.h \
 	%D%/ops/mlp_products.h \
 	%D%/ops/photo.cl \
+	%D%/ops/photo_layout.h \
 	%D%/ops/rows.cl \
 	%D%/ops/scan_cpu.cl \
 	%D%/ops/scan_gpu.cl \

@@ -22,30 +22,43 @@ INLINE float16 active_factors(uint count)
     return order < (int)count ? HARMONIC_FACTORS : (float16)0.0f;
 }
 
+/* Those polynomials, and below their weighted gradient, for floats or for vectors of them. */
+/* clang-format off */
+#define HARMONIC_POLYNOMIALS(type, x, y, z) \
+    (type)1.0f, y, z, x, \
+    x * y, y * z, fma((type)3.0f, z * z, (type)-1.0f), x * z, x * x - y * y, \
+    y * fma((type)3.0f, x * x, -(y * y)), x * y * z, y * LOBE(type, z), z * (LOBE(type, z) - 2.0f), \
+    x * LOBE(type, z), z * (x * x - y * y), x * fma((type)-3.0f, y * y, x * x)
+#define LOBE(type, z) fma((type)5.0f, z * z, (type)-1.0f)
+/* clang-format on */
+
+#define DEFINE_POLYNOMIALS_GRADIENT(name, type)                                                    \
+    INLINE void name(type x, type y, type z, const type w[16], type along[3])                      \
+    {                                                                                              \
+        type lobe = fma(5.0f * z, z, (type)-1.0f), saddle = fma(x, x, -y * y);                     \
+        along[0] = w[3] + w[4] * y + w[7] * z + 2 * w[8] * x + 6 * w[9] * x * y + w[10] * y * z +  \
+                   w[13] * lobe + 2 * w[14] * x * z + 3 * w[15] * saddle;                          \
+        along[1] = w[1] + w[4] * x + w[5] * z - 2 * w[8] * y + 3 * w[9] * saddle + w[10] * x * z + \
+                   w[11] * lobe - 2 * w[14] * y * z - 6 * w[15] * x * y;                           \
+        along[2] = w[2] + w[5] * y + 6 * w[6] * z + w[7] * x + w[10] * x * y +                     \
+                   10 * z * (w[11] * y + w[13] * x) + 3 * w[12] * lobe + w[14] * saddle;           \
+    }
+
+DEFINE_POLYNOMIALS_GRADIENT(polynomials_gradient, float)
+
 INLINE float16 harmonics(float4 direction, uint count)
 {
-    float x = direction.x, y = direction.y, z = direction.z;
-    float xx = x * x, yy = y * y, zz = z * z;
-    float lobe = fma(5.0f, zz, -1.0f);
-    return active_factors(count) * (float16)(1.0f, y, z, x, x * y, y * z, fma(3.0f, zz, -1.0f),
-                                             x * z, xx - yy, y * fma(3.0f, xx, -yy), x * y * z,
-                                             y * lobe, z * (lobe - 2.0f), x * lobe, z * (xx - yy),
-                                             x * fma(-3.0f, yy, xx));
+    return active_factors(count) *
+           (float16)(HARMONIC_POLYNOMIALS(float, direction.x, direction.y, direction.z));
 }
 
 /* The gradient, by the direction, of the harmonics summed with these weights. */
 INLINE float4 harmonics_gradient(float4 direction, uint count, float16 weights)
 {
-    float x = direction.x, y = direction.y, z = direction.z;
-    float16 w = weights * active_factors(count);
-    float lobe = fma(5.0f * z, z, -1.0f), saddle = fma(x, x, -y * y);
-    float along_x = w.s3 + w.s4 * y + w.s7 * z + 2 * w.s8 * x + 6 * w.s9 * x * y + w.sa * y * z +
-                    w.sd * lobe + 2 * w.se * x * z + 3 * w.sf * saddle;
-    float along_y = w.s1 + w.s4 * x + w.s5 * z - 2 * w.s8 * y + 3 * w.s9 * saddle + w.sa * x * z +
-                    w.sb * lobe - 2 * w.se * y * z - 6 * w.sf * x * y;
-    float along_z = w.s2 + w.s5 * y + 6 * w.s6 * z + w.s7 * x + w.sa * x * y +
-                    10 * z * (w.sb * y + w.sd * x) + 3 * w.sc * lobe + w.se * saddle;
-    return (float4)(along_x, along_y, along_z, 0.0f);
+    float w[16], along[3];
+    vstore16(weights * active_factors(count), 0, w);
+    polynomials_gradient(direction.x, direction.y, direction.z, w, along);
+    return (float4)(along[0], along[1], along[2], 0.0f);
 }
 
 #endif

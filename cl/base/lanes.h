@@ -24,6 +24,7 @@ typedef uint8 vuint;
 #define convert_vint convert_int8
 #define GLOBAL_LANES GLOBAL8
 #define PRIVATE_LANES PRIVATE8
+#define LANE_NUMBERS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 #else
 #define LANES 1
 typedef float vfloat;
@@ -36,6 +37,7 @@ typedef uint vuint;
 #define convert_vint convert_int
 #define GLOBAL_LANES(pointer) (*(pointer))
 #define PRIVATE_LANES(pointer) (*(pointer))
+#define LANE_NUMBERS 0
 #endif
 
 INLINE bool any_lane(vint truth)
@@ -119,6 +121,17 @@ INLINE void transpose_halves(float8 v[4])
         v[2 * i] = both.s018945cd;
         v[2 * i + 1] = both.s23ab67ef;
     }
+}
+
+INLINE void transpose_eight(const float8 rows[8], float8 columns[8])
+{
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        columns[i] = (float8)(rows[i].lo, rows[i + 4].lo);
+        columns[i + 4] = (float8)(rows[i].hi, rows[i + 4].hi);
+    }
+    transpose_halves(columns);
+    transpose_halves(columns + 4);
 }
 #endif
 

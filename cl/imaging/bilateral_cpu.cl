@@ -4,8 +4,6 @@
  */
 #include "imaging/bilateral.h"
 
-#define LANE_NUMBERS ((float8)(0, 1, 2, 3, 4, 5, 6, 7))
-
 typedef struct {
     uint first, last;
 } level_range;
@@ -31,7 +29,8 @@ INLINE float start_row(row_map *maps, global const float4 *grid, grid_cover cove
 
 INLINE float8 shares_across(uint x, grid_cover cover, grid_block block)
 {
-    return fused((float)x + LANE_NUMBERS, cover.cells_per_column, -(float)block.across.cell);
+    return fused(convert_float8((int)x + LANE_NUMBERS), cover.cells_per_column,
+                 -(float)block.across.cell);
 }
 
 KERNEL recolour(global const float4 *restrict grid, grid_cover cover,
@@ -83,7 +82,7 @@ KERNEL recolour_backward(global const float4 *restrict grid, grid_cover cover,
         float down = start_row(maps, grid, cover, block, y);
         for (uint x = block.across.first; x < block.across.end; x += LANES) {
             lane_rows at = {x, block.across.end};
-            int8 is_inside = LANE_NUMBERS < (float)(block.across.end - x);
+            int8 is_inside = LANE_NUMBERS < (int)(block.across.end - x);
             grid_pixel pixel = load_pixel(render, cover, at, y);
             level_range used = levels_used(pixel.level);
             float8 across = shares_across(x, cover, block);

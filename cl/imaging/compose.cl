@@ -3,6 +3,7 @@
  * camera records g (L + T sky), or g L + T background: a background is no part of the scene.
  */
 #include "imaging/vignette.h"
+#include "ops/photo_layout.h"
 
 /* A work-item's pixels of one row. Lanes in the row's padding compute garbage. */
 typedef struct {
@@ -58,22 +59,14 @@ INLINE void look_up_sky(pixel_run *run, global const sky_cell *cells, const comp
     run->kind = PRIVATE_LANES(values[3]);
 }
 
-INLINE vfloat columns_from(uint x)
-{
-#if LANES == 1
-    return (float)x;
-#else
-    return (float)x + (float8)(0, 1, 2, 3, 4, 5, 6, 7);
-#endif
-}
-
 INLINE pixel_run run_at(global const sky_cell *cells, const compose_params *params, uint x, uint y)
 {
     pixel_run run;
     run.at = (size_t)y * params->stride + x;
     run.plane = (size_t)params->height * params->stride;
     vfloat slopes[VIGNETTE_TERMS];
-    run.shade = vignette_at(params->lens, columns_from(x) + 0.5f, (float)y + 0.5f, slopes);
+    run.shade = vignette_at(params->lens, convert_vfloat((int)x + LANE_NUMBERS) + 0.5f,
+                            (float)y + 0.5f, slopes);
     run.sky[0] = run.sky[1] = run.sky[2] = 0.0f;
     run.kind = (float)SKY_NONE;
     if (cells)
@@ -137,7 +130,7 @@ KERNEL compose_backward(global const float *restrict target, global const sky_ce
 
 /* The lattice is shifted in 256ths of its spacing. `mask` may be null. */
 KERNEL sample_exposure(global const float *restrict render, global const float *restrict target,
-                       global const uchar *restrict mask, uint mask_width, uint factor,
+                       global const uchar *restrict mask, uint mask_width, photo_sampling sampling,
                        compose_params params, uint shift_x, uint shift_y,
                        global exposure_sample *restrict samples)
 {
@@ -149,7 +142,7 @@ KERNEL sample_exposure(global const float *restrict render, global const float *
     size_t at = (size_t)y * params.stride + x, plane = (size_t)params.height * params.stride;
     float transmittance = 1 - render[3 * plane + at];
     bool counts = transmittance <= 1 - LEAST_SAMPLE_ALPHA &&
-                  (!mask || mask[((size_t)y * mask_width + x) * factor] == 255);
+                  (!mask || mask[SAMPLED_CORNER(sampling, mask_width, x, y)] == 255);
     global exposure_sample *own = samples + index;
     for (int i = 0; i < 3; i++) {
         own->light[i] = fma(transmittance, -params.background[i], render[i * plane + at]);

@@ -13,11 +13,6 @@
 /* A block's rows are too short for the processor to foresee the next. */
 #define ROWS_AHEAD 2
 
-INLINE int8 columns_from(int x)
-{
-    return x + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
-}
-
 INLINE float lane_sum(float8 v)
 {
     float4 halves = v.lo + v.hi;
@@ -31,14 +26,31 @@ INLINE float8 load_pixels(global const float *plane, loss_shape shape, int x, in
         return 0.0f;
     PREFETCH(plane + (y + ROWS_AHEAD) * shape.stride + x);
     float8 pixels = GLOBAL8(plane + y * shape.stride + x);
-    return columns_from(x) < (int)shape.width ? pixels : (float8)0.0f;
+    return x + LANE_NUMBERS < (int)shape.width ? pixels : (float8)0.0f;
+}
+
+/* An unaligned load takes twice the time. As integers, each of these shifts is one instruction. */
+INLINE void load_four_taps(const float *row, float8 taps[4])
+{
+    int16 both = (int16)(as_int8(PRIVATE8(row)), as_int8(PRIVATE8(row + 4)));
+    taps[0] = as_float8(both.lo);
+    taps[1] = as_float8(both.s1238567c);
+    taps[2] = as_float8(both.s238967cd);
+    taps[3] = as_float8(both.s389a7cde);
 }
 
 INLINE void blur_row(const float *row, float8 *blurred, int vectors)
 {
-#define ALONG(tap) PRIVATE8(row + v * LANES + (tap))
-    for (int v = 0; v < vectors; v++)
+#define ALONG(tap) taps[tap]
+    for (int v = 0; v < vectors; v++, row += LANES) {
+        float8 taps[SSIM_TAPS];
+        load_four_taps(row, taps);
+        load_four_taps(row + 4, taps + 4);
+        UNROLL
+        for (int tap = 8; tap < SSIM_TAPS; tap++)
+            taps[tap] = PRIVATE8(row + tap);
         blurred[v] = BLUR(ALONG);
+    }
 }
 
 /* The padding, in whole vectors. */
@@ -96,7 +108,7 @@ KERNEL loss_compare(global const float *restrict render, global const float *res
             for (int map = 0; map < 4; map++)
                 blurred[map] = BLUR(DOWN);
             float8 ssim = window_ssim(blurred, derivatives);
-            int8 fits = columns_from(block.x + v * LANES) < window_columns;
+            int8 fits = block.x + v * LANES + LANE_NUMBERS < window_columns;
             dissimilarity += fits ? 1.0f - ssim : (float8)0.0f;
             if (!maps)
                 continue;

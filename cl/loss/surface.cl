@@ -5,6 +5,7 @@
 #define SCALAR_LANES
 #include "base/vec3.h"
 #include "loss/surface_layout.h"
+#include "ops/photo_layout.h"
 #include "raster/layout.h"
 
 typedef struct {
@@ -58,7 +59,7 @@ INLINE float rounded_length(float squared, float rounding)
 
 /* The mask is that of the whole photo, and may be null. */
 KERNEL surface_guide(global const float *restrict picture, global const float *restrict photo,
-                     global const uchar *restrict mask, uint mask_width, uint factor,
+                     global const uchar *restrict mask, uint mask_width, photo_sampling sampling,
                      surface_view view, global float *restrict guide)
 {
     pixel own = pixel_of_item(view);
@@ -67,10 +68,9 @@ KERNEL surface_guide(global const float *restrict picture, global const float *r
     float alpha = picture[ALPHA_PLANE * own.plane + own.at];
     float facing = -vec3_dot(normal_at(picture, own), ray_through(view, own));
     bool is_sure = alpha > SURE_ALPHA && facing > SURE_FACING * alpha;
+    size_t to_middle = (size_t)(sampling.box / 2) * (mask_width + 1);
     if (mask)
-        is_sure &=
-            mask[(size_t)(own.y * factor + factor / 2) * mask_width + own.x * factor + factor / 2] >
-            127;
+        is_sure &= mask[SAMPLED_CORNER(sampling, mask_width, own.x, own.y) + to_middle] > 127;
     guide[GUIDE_DEPTH * own.plane + own.at] =
         is_sure ? quotient(picture[FIRST_EXTRA_PLANE * own.plane + own.at], facing) : 0.0f;
     guide[GUIDE_GREY * own.plane + own.at] =

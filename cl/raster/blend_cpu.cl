@@ -3,7 +3,7 @@
  * one vector wide, and a splat visits only those rows of a strip that it reaches and that have
  * unfinished pixels. Within a strip u is the same in every row.
  */
-#define PLANES (COLOUR_CHANNELS + VARIANT / VARIANT_PER_PLANE)
+#define PLANES (COLOUR_CHANNELS + VARIANT)
 #include "raster/footprint.h"
 
 #define STRIPS (TILE_WIDTH / LANES)
@@ -56,7 +56,7 @@ INLINE tile tile_of_item(raster_band band, global const uint *tile_starts)
 
 INLINE float8 columns_of(uint strip)
 {
-    return (float)(strip * LANES) + (float8)(0, 1, 2, 3, 4, 5, 6, 7);
+    return (float)(strip * LANES) + convert_float8(LANE_NUMBERS);
 }
 
 /* Zero in columns past the picture's edge. */
@@ -96,14 +96,11 @@ typedef struct {
 INLINE footprint_lanes gather_footprints(global const footprint *footprints,
                                          const uint splats[LANES], const tile *t)
 {
-    global const float4 *quads = (global const float4 *)footprints;
-    float8 v[FOOTPRINT_WIDTH];
+    float8 rows[LANES], v[FOOTPRINT_WIDTH];
     UNROLL
-    for (uint i = 0; i < FOOTPRINT_WIDTH; i++)
-        v[i] = (float8)(quads[2 * (size_t)splats[i % 4] + i / 4],
-                        quads[2 * (size_t)splats[i % 4 + 4] + i / 4]);
-    transpose_halves(v);
-    transpose_halves(v + 4);
+    for (uint lane = 0; lane < LANES; lane++)
+        rows[lane] = GLOBAL8(footprints + splats[lane]);
+    transpose_eight(rows, v);
     footprint_lanes f = {v[0] - ((float)t->left + 0.5f),
                          v[1] - ((float)t->top + 0.5f),
                          v[2],
@@ -152,33 +149,26 @@ INLINE float8 whiten(const tile_splat *s, span at, float8 *v)
     return dx * s->a;
 }
 
-#if VARIANT & VARIANT_SHARP
-/* Under a narrow filter v^2 is too large for the recurrence below, so each row takes an exp2. */
-typedef struct {
-    float8 v, peak;
-} strip_walk;
-
-INLINE strip_walk start_walk(const tile_splat *s, span at)
-{
-    strip_walk walk;
-    float8 u = whiten(s, at, &walk.v);
-    walk.peak = fused(-u, u, s->log2_opacity);
-    return walk;
-}
-
-INLINE float8 step_down(strip_walk *walk, float c, float bend)
-{
-    (void)bend;
-    float8 power = fused(-walk->v, walk->v, walk->peak);
-    walk->v += c;
-    return RAISED(alpha_of(power));
-}
-#else
 /*
  * Down a strip, a Gaussian is a product: each row's is the last one's times a ratio, and each ratio
- * the last one's times a constant. In the rows that a splat reaches, the classic dilation keeps v^2
- * below 200 even in the lanes that it misses, so with the headroom nothing underflows.
+ * the last one's times a constant, the bend. With the headroom, nothing underflows as long as |v|
+ * stays below this.
  */
+#define FURTHEST_V 14.7f
+/* Of u or v. A lane with a larger u is never visible, and starts at zero. */
+#define VISIBLE_REACH 3.0f
+
+/*
+ * Under a filter narrower than the classic one, a long thin splat can pass that bound in lanes that
+ * it reaches further down, or a ratio can overflow. Such a splat takes an exp2 in each row.
+ */
+INLINE int8 are_steep(const footprint_lanes *f)
+{
+    float8 across = at_most(2 * VISIBLE_REACH / f->a, LANES - 1 + 2 * SLACK);
+    float8 v = fused(magnitude(f->b), across, VISIBLE_REACH);
+    return v > FURTHEST_V || f->c * fused(2, v, f->c) > HEADROOM;
+}
+
 typedef struct {
     float8 gaussian, ratio;
 } strip_walk;
@@ -186,28 +176,33 @@ typedef struct {
 INLINE strip_walk start_walk(const tile_splat *s, span at)
 {
     float8 v, u = whiten(s, at, &v);
-    float8 peak = at_least(fused(-u, u, s->log2_opacity), LOG2_MIN_ALPHA - 1);
-    strip_walk walk = {scaled_exp2(at_least(fused(-v, v, peak), -2.2f * HEADROOM), HEADROOM),
-                       scaled_exp2(fused(v, -2 * s->c, -s->c * s->c), 0)};
+    int8 is_visible = magnitude(u) <= VISIBLE_REACH;
+    float8 gaussian = scaled_exp2(fused(-v, v, fused(-u, u, s->log2_opacity)), HEADROOM);
+    float8 ratio = scaled_exp2(fused(v, -2 * s->c, -s->c * s->c), 0);
+    strip_walk walk = {is_visible ? gaussian : (float8)0.0f, is_visible ? ratio : (float8)0.0f};
     return walk;
 }
 
 /* Returns the raised alpha of the row that it leaves, which the caller must cap. */
-INLINE float8 step_down(strip_walk *walk, float c, float bend)
+INLINE float8 step_down(strip_walk *walk, float bend)
 {
-    (void)c;
     float8 gaussian = walk->gaussian;
     walk->gaussian *= walk->ratio;
-    walk->ratio = fused(walk->ratio, bend, walk->ratio);
+    walk->ratio *= bend;
     return gaussian >= RAISED(MIN_ALPHA) ? gaussian : (float8)0.0f;
 }
-#endif
+
+/* The same for a steep splat. */
+INLINE float8 alpha_at(const tile_splat *s, float8 u, float8 v)
+{
+    return RAISED(alpha_of(fused(-v, v, fused(-u, u, s->log2_opacity))));
+}
 
 typedef struct {
     strip_walk walks[BATCH * STRIPS];
     span spans[BATCH * STRIPS];
     footprint_lanes footprints[BATCH / LANES];
-    float bends[BATCH]; /* the constant of step_down(), less one */
+    float bends[BATCH]; /* zero for a steep splat */
     float channels[BATCH][CHANNELS];
     uint first_spans[BATCH + 1];
 } pair_batch;
@@ -234,7 +229,8 @@ INLINE void fetch_batch(pair_batch *batch, uint count, const tile *t, const row_
             own[lane] = splats[first + lane < count ? first + lane : first];
         footprint_lanes f = batch->footprints[first / LANES] =
             gather_footprints(footprints, own, t);
-        PRIVATE8(batch->bends + first) = scaled_exp2(-2 * f.c * f.c, 0) - 1.0f;
+        PRIVATE8(batch->bends + first) =
+            are_steep(&f) ? (float8)0.0f : scaled_exp2(-2 * f.c * f.c, 0);
         find_spans(words[first / LANES], &f, open);
     }
     uint spans = 0;
@@ -261,20 +257,24 @@ typedef struct {
 } forward_row;
 
 /* A finished pixel keeps its transmittance, negated: it then fails every later test. */
-INLINE void forward_span(const pair_batch *batch, uint index,
+INLINE void forward_span(const pair_batch *batch, uint index, bool is_steep,
                          float8 transmittances[STRIPS][TILE_HEIGHT],
                          forward_row all_pixels[STRIPS][TILE_HEIGHT])
 {
     span at = batch->spans[index];
     strip_walk walk = batch->walks[index];
-    float c = splat_in(batch, at.splat).c, bend = batch->bends[at.splat], channels[CHANNELS];
+    tile_splat s = splat_in(batch, at.splat);
+    float8 v, u = whiten(&s, at, &v);
+    float bend = batch->bends[at.splat], channels[CHANNELS];
     FOR_EACH_CHANNEL (i)
         channels[i] = batch->channels[at.splat][i];
     float8 *transmittance = transmittances[at.strip];
     forward_row *pixels = all_pixels[at.strip];
     size_t row = at.first_row;
     do {
-        float8 weight = at_most(step_down(&walk, c, bend), RAISED(MAX_ALPHA)) * transmittance[row];
+        float8 alpha = is_steep ? alpha_at(&s, u, v) : step_down(&walk, bend);
+        float8 weight = at_most(alpha, RAISED(MAX_ALPHA)) * transmittance[row];
+        v += s.c;
         float8 left = fused(weight, -LOWERED(1.0f), transmittance[row]);
         int8 blends = left > LOWERED(MIN_TRANSMITTANCE);
         weight = blends ? weight : (float8)0.0f;
@@ -311,7 +311,10 @@ KERNEL blend_forward(global const footprint *restrict footprints,
             size_t later = splats[min(pair + BATCH + batch.spans[i].splat, t.end_pair - 1)];
             PREFETCH(footprints + later);
             PREFETCH(colours + 3 * later);
-            forward_span(&batch, i, transmittance, pixels);
+            if (batch.bends[batch.spans[i].splat] == 0)
+                forward_span(&batch, i, true, transmittance, pixels);
+            else
+                forward_span(&batch, i, false, transmittance, pixels);
         }
     }
 
@@ -347,10 +350,10 @@ typedef struct {
     float8 gradient[CHANNELS];
 } backward_row;
 
-/* The two flags are constants, for which each call has its own code. */
+/* The common splats have calls of their own, in which the flags are constants. */
 typedef struct {
     float lowered_cutoff;
-    bool with_absolute_sums, may_be_capped;
+    bool with_absolute_sums, may_be_capped, is_steep;
 } backward_rules;
 
 INLINE void backward_span(const pair_batch *batch, uint index, backward_rules rules,
@@ -371,7 +374,7 @@ INLINE void backward_span(const pair_batch *batch, uint index, backward_rules ru
     size_t row = at.first_row;
     do {
         backward_row *p = &all_pixels[at.strip][row];
-        float8 alpha = step_down(&walk, c, bend);
+        float8 alpha = rules.is_steep ? alpha_at(&s, u, v) : step_down(&walk, bend);
         if (rules.may_be_capped)
             alpha = at_most(alpha, RAISED(MAX_ALPHA));
         float8 odds = alpha / (alpha - RAISED(1.0f));
@@ -395,8 +398,8 @@ INLINE void backward_span(const pair_batch *batch, uint index, backward_rules ru
             sums[SUM_ABSOLUTE_X] =
                 fused(magnitude(g), magnitude(fused(v, b, au)), sums[SUM_ABSOLUTE_X]);
             sums[SUM_ABSOLUTE_Y] += magnitude(g * v);
-            v += c;
         }
+        v += c;
     } while (++row < at.end_row);
     /* For the row that is n before the last, those two hold n and n (n - 1) / 2 times its g. */
     float8 sum_gv = fused(second_sum, -c, sum_g * last_v);
@@ -484,11 +487,12 @@ KERNEL blend_backward(global const footprint *restrict footprints,
             PREFETCH(pair_sums + (size_t)places[later] * QUADS + QUADS - 1);
             global float4 *sums = pair_sums + (size_t)places[pair + i] * QUADS;
             uint first = batch.first_spans[i], end = batch.first_spans[i + 1];
-            backward_rules general = {cutoff, detail.with_absolute_sums, true};
-            backward_rules growing = {cutoff, true, false}, usual = {cutoff, false, false};
+            backward_rules general = {cutoff, detail.with_absolute_sums, true, batch.bends[i] == 0};
+            backward_rules growing = {cutoff, true, false, false},
+                           usual = {cutoff, false, false, false};
             if (first == end)
                 clear_sums(sums);
-            else if (splat_in(&batch, i).log2_opacity > LOG2_UNCAPPED_OPACITY)
+            else if (general.is_steep || splat_in(&batch, i).log2_opacity > LOG2_UNCAPPED_OPACITY)
                 backward_pair(&batch, first, end, general, transmittance, pixels, sums);
             else if (detail.with_absolute_sums)
                 backward_pair(&batch, first, end, growing, transmittance, pixels, sums);

@@ -3,7 +3,7 @@
  * pixel. Splats are fetched once per tile, through local memory, and a tile stops when its last
  * pixel does.
  */
-#define PLANES (COLOUR_CHANNELS + VARIANT / VARIANT_PER_PLANE)
+#define PLANES (COLOUR_CHANNELS + VARIANT)
 #include "base/fixed_point.h"
 #include "base/shuffle.h"
 #include "raster/patches.h"

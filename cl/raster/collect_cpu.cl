@@ -1,5 +1,5 @@
 /* The cpu family's sum over tiles. */
-#define PLANES (COLOUR_CHANNELS + VARIANT / VARIANT_PER_PLANE)
+#define PLANES (COLOUR_CHANNELS + VARIANT)
 #include "raster/footprint.h"
 
 #define QUADS (CPU_SUM_ROW / 4)

@@ -38,13 +38,6 @@
 /* In pixel widths. Where the two depths differ by more, the pixel is on an outline. */
 #define SMOOTHING_REACH 6.0f
 
-/*
- * A program's VARIANT: the cpu family's blend for a dilation below the classic one, plus a step for
- * each plane after the colours. Only the backward pass needs the step for alpha alone.
- */
-#define VARIANT_SHARP 1
-#define VARIANT_PER_PLANE 2
-
 /* Floats in a footprint; see footprint.h. */
 #define FOOTPRINT_WIDTH 8
 

@@ -8,15 +8,6 @@
 
 #define ITEMS_ACROSS (TILE_WIDTH / LANES)
 
-INLINE vfloat lane_offsets(void)
-{
-#if LANES == 1
-    return 0;
-#else
-    return (float8)(0, 1, 2, 3, 4, 5, 6, 7);
-#endif
-}
-
 /* Where rays meet a splat's plane. One that is seen edge on is kept within its own extent. */
 INLINE vfloat depth_on_plane(global const float *plane, footprint f, float radius,
                              const raster_camera *cam, vfloat dx, float dy)
@@ -50,7 +41,7 @@ KERNEL median_depth(global const footprint *restrict footprints,
     if (tile >= band.end_tile || x >= band.width || y >= band.height)
         return;
     size_t plane = (size_t)band.stride * band.height, at = (size_t)y * band.stride + x;
-    vfloat columns = (float)x + 0.5f + lane_offsets();
+    vfloat columns = (float)x + 0.5f + convert_vfloat(LANE_NUMBERS);
     vfloat whole = columns < (float)band.width ? GLOBAL_LANES(picture + ALPHA_PLANE * plane + at)
                                                : (vfloat)0.0f;
     vfloat covered = 0, median = 0, mean = 0;

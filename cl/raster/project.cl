@@ -1,5 +1,5 @@
 /* Projection and its gradient, for splats that are given as tables of activated values. */
-#define PLANES (COLOUR_CHANNELS + VARIANT / VARIANT_PER_PLANE)
+#define PLANES (COLOUR_CHANNELS + VARIANT)
 #include "raster/projection.h"
 
 INLINE splat_shape load_shape(global const float *means, global const float *scales,

@@ -141,8 +141,8 @@ static bool fit_log_gains(scorer *self, const run_data *data, size_t index, vec3
         host->model, &(render_request){cam, .background = self->background}, err);
     const image *photo = render ? photo_cache_acquire(data->photos, index, err) : NULL;
     TRY(photo);
-    photo_mask mask =
-        planes_from_photo(host->dev, &self->target, photo, 1, self->background, &self->photo_bytes);
+    photo_mask mask = planes_from_photo(host->dev, &self->target, photo, box_filter(1),
+                                        self->background, &self->photo_bytes);
     exposure_sample samples[EXPOSURE_SAMPLES];
     bool ok = compose_sample(host->dev, &host->imaging.composer, render, self->background,
                              &self->target, &mask, 0, samples, err);
@@ -193,8 +193,8 @@ static bool score_view(scorer *self, const dataset *set, size_t index, const ima
     TRY(render);
     *score = (view_score){view, .own = {.cc_psnr = NAN, .cc_ssim = NAN}};
     TRY(!scene->method->read_drawn || scene->method->read_drawn(scene->model, &score->drawn, err));
-    photo_mask mask = planes_from_photo(scene->host.dev, &self->target, photo, 1, self->background,
-                                        &self->photo_bytes);
+    photo_mask mask = planes_from_photo(scene->host.dev, &self->target, photo, box_filter(1),
+                                        self->background, &self->photo_bytes);
     TRY(!self->mask || keep_whole_photo(self, err));
     planes_mask(scene->host.dev, &self->target, &mask, render);
     TRY(compare(self, render, &score->own.psnr, &score->own.ssim, err));

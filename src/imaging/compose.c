@@ -59,7 +59,7 @@ bool compose_sample(device *dev, composer *self, const planes *render, colour ba
     buffer_reserve(dev, &self->samples, EXPOSURE_SAMPLES * sizeof *samples);
     LAUNCH(program_get(dev, &compose_program), "sample_exposure", EXPOSURE_SAMPLES,
            ARG_BUFFER(&render->data), ARG_BUFFER(&target->data), ARG_BUFFER(&mask_bytes),
-           ARG_UINT(mask->width), ARG_UINT(mask->factor), ARG_STRUCT(&params),
+           ARG_UINT(mask->width), ARG_STRUCT(&mask->sampling), ARG_STRUCT(&params),
            ARG_UINT(random_below(key, 0, 256)), ARG_UINT(random_below(key, 1, 256)),
            ARG_BUFFER(&self->samples));
     return buffer_read(dev, &self->samples, 0, samples, EXPOSURE_SAMPLES * sizeof *samples, err);

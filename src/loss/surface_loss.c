@@ -26,8 +26,8 @@ static void make_guide(device *dev, const surface_picture *picture, planes *guid
     planes_resize(dev, guide, view.width, view.height, GUIDE_PLANES);
     LAUNCH(program_get(dev, &surface_program), "surface_guide", items_for(view),
            ARG_BUFFER(&picture->render->data), ARG_BUFFER(&picture->photo->data),
-           ARG_BUFFER(&bytes), ARG_UINT(mask->width), ARG_UINT(mask->factor), ARG_STRUCT(&view),
-           ARG_BUFFER(&guide->data));
+           ARG_BUFFER(&bytes), ARG_UINT(mask->width), ARG_STRUCT(&mask->sampling),
+           ARG_STRUCT(&view), ARG_BUFFER(&guide->data));
 }
 
 void surface_loss_set_neighbour(device *dev, surface_loss *loss, const surface_picture *neighbour)

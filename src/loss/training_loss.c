@@ -63,12 +63,12 @@ void loss_free_scratch(device *dev, training_loss *loss)
 }
 
 void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
-                     uint32_t factor, colour background)
+                     photo_sampling sampling, colour background)
 {
-    loss->mask =
-        resident ? planes_from_device_photo(loss->dev, &loss->target, resident, factor, background)
-                 : planes_from_photo(loss->dev, &loss->target, photo, factor, background,
-                                     &loss->photo_bytes);
+    loss->mask = resident ? planes_from_device_photo(loss->dev, &loss->target, resident, sampling,
+                                                     background)
+                          : planes_from_photo(loss->dev, &loss->target, photo, sampling, background,
+                                              &loss->photo_bytes);
 }
 
 /* A masked pixel of the target takes the picture's value, and passes no gradient. */

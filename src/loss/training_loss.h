@@ -53,7 +53,7 @@ void loss_free_scratch(device *dev, training_loss *loss);
 
 /* The resident photo or else the other, laid over the background and reduced by a whole factor. */
 void loss_set_target(training_loss *loss, const image *photo, const device_photo *resident,
-                     uint32_t factor, colour background);
+                     photo_sampling sampling, colour background);
 /* Fills d_picture, and adds to the totals or, in a batch, to view_totals. */
 void loss_of_picture(training_loss *loss, const planes *picture, bool is_in_batch);
 /* Makes that loss robust. Waits. */

@@ -11,8 +11,6 @@
 
 /* Where more photos than this see a place, dropout falls with the square of their number. */
 #define LOW_OVERLAP 6.0
-/* The last steps fit the picture that every viewer draws. */
-#define EXACT_FROM 0.85
 /* Extra points are no denser than this in the training photos. */
 #define PIXELS_PER_POINT 100
 
@@ -25,6 +23,7 @@ step_settings gaussian_step_settings(const gaussian_settings *settings)
                            settings->schedule_steps,
                            settings->num_downscales,
                            settings->resolution_schedule,
+                           settings->pixel_stride,
                            .scale_schedule = settings->scale_schedule,
                            .robust_loss = settings->robust_loss};
 }

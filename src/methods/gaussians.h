@@ -10,7 +10,7 @@ typedef struct gaussian_settings {
     double near_plane, max_screen_size;
     int64_t num_random, extra_points;
     bool scale_schedule;
-    int64_t schedule_steps, num_downscales, resolution_schedule;
+    int64_t schedule_steps, num_downscales, resolution_schedule, pixel_stride;
 
     int background_color, ssim_padding;
     double ssim_lambda, l2_lambda, opacity_reg, gradient_cutoff, alpha_cutoff, dropout;
@@ -40,7 +40,8 @@ typedef struct gaussian_settings {
 #define MAX_SCREEN_SIZE_SETTING \
     {GAUSSIAN(max_screen_size, REAL, "0"), RANGE(0, 100), .flags = SETTING_FIXED, \
      .help = "No splat's standard deviation exceeds this share of the longer side of the photo " \
-             "that is nearest to it. With 0, there is no such bound."}
+             "that is nearest to it. The method splat also bounds it from the cameras' path, and halves " \
+             "the bound above 0.45 scene radii. With 0, there is none."}
 
 #define EXTRA_POINTS_SETTING \
     {GAUSSIAN(extra_points, INTEGER, "0"), RANGE(0, 1e8), .flags = SETTING_FIXED, \
@@ -56,7 +57,11 @@ typedef struct gaussian_settings {
     {GAUSSIAN(num_downscales, INTEGER, downscales), RANGE(0, 8), \
      .help = "Training starts on photos halved this many times."}, \
     {GAUSSIAN(resolution_schedule, INTEGER, doubling_interval), STEPS_FROM(1), \
-     .needs = "num_downscales!=0", .help = "Schedule steps between doublings of the photos' size."}
+     .needs = "num_downscales!=0", .help = "Schedule steps between doublings of the photos' size."}, \
+    {GAUSSIAN(pixel_stride, INTEGER, "1"), RANGE(1, 4), \
+     .help = "Once photos are at full size, and for the first 85% of the schedule, a step draws " \
+             "only one of this many pixels each way, and all take turns. It draws at least 20,000, " \
+             "and one for every four of the model's rows."}
 
 #define LOSS_SETTINGS(background, padding) \
     {GAUSSIAN(background_color, CHOICE, background), .choices = BACKGROUND_NAMES, \

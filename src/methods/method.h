@@ -21,7 +21,7 @@ typedef struct step_settings {
     correction_settings corrections;
     /* For whole pictures. */
     loss_terms loss;
-    int64_t schedule_steps, num_downscales, resolution_schedule;
+    int64_t schedule_steps, num_downscales, resolution_schedule, pixel_stride;
     bool scale_schedule;
     surface_terms surface;
     int64_t surface_from; /* the schedule step at which its terms start, but for depth */
@@ -129,6 +129,7 @@ typedef struct render_request {
     bool without_sky;
     bool is_orthographic; /* as in raster_options; for the method splat alone, and with a crop */
     const training_step *step; /* given if backward() follows */
+    uint32_t pixel_stride;     /* as in raster_options */
     /*
      * With wants_depth, a method that rasterises gives the median depth instead. If its splats have
      * planes, three more planes hold the blended normal, in the camera's axes.

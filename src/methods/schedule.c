@@ -6,6 +6,12 @@
 
 #include <math.h>
 
+/* With fewer, a stride costs more in quality than it saves in time. */
+#define LEAST_STRIDED_PIXELS 20000
+/* With more of the model's rows to a pixel than this, their cost prevails, and each needs every
+ * pixel. */
+#define MOST_ROWS_PER_PIXEL 4.0
+
 colour step_background(int choice, const training_step *step)
 {
     return background_colour(choice, random_key(step->seed, step->views_seen, "background"));
@@ -36,13 +42,36 @@ int64_t schedule_position(int64_t length, bool is_stretched, const training_step
     return is_stretched ? (int64_t)(step->progress * (double)length + 1e-6) : step->index;
 }
 
-uint32_t step_downscale(const step_settings *settings, const training_step *step)
+static uint32_t step_downscale(const step_settings *settings, const training_step *step)
 {
     training_step furthest = *step;
     furthest.progress = MAX(step->progress, step->furthest_progress);
     int64_t now = schedule_position(settings->schedule_steps, settings->scale_schedule, &furthest);
     int64_t halvings = MAX(settings->num_downscales - now / settings->resolution_schedule, 0);
-    return 1U << halvings;
+    return camera_usable_factor(step->cam, 1U << halvings);
+}
+
+static uint32_t step_stride(const step_settings *settings, const training_step *step, uint32_t rows)
+{
+    int64_t now = schedule_position(settings->schedule_steps, settings->scale_schedule, step);
+    if ((double)now / (double)settings->schedule_steps >= EXACT_FROM)
+        return 1;
+    double least_pixels = MAX(rows / MOST_ROWS_PER_PIXEL, LEAST_STRIDED_PIXELS);
+    double most = sqrt((double)step->cam->width * step->cam->height / least_pixels);
+    return camera_usable_factor(step->cam, (uint32_t)MIN((double)settings->pixel_stride, most));
+}
+
+photo_sampling step_sampling(const step_settings *settings, const training_step *step,
+                             uint32_t rows)
+{
+    uint32_t factor = step_downscale(settings, step);
+    if (factor > 1)
+        return box_filter(factor);
+    /* Each epoch moves a photo's samples along a diagonal, so that all its pixels take turns. */
+    uint32_t stride = step_stride(settings, step, rows);
+    uint64_t turn = step->views_seen / MAX(step->training_views, 1) + step->view;
+    return (photo_sampling){1, stride, (uint32_t)(turn % stride),
+                            (uint32_t)((turn + turn / stride) % stride)};
 }
 
 double exponential_decay(double first, double last, double share)

@@ -24,8 +24,15 @@ adam_rates adam_for_step(const training_step *step, double beta1, double beta2, 
 /* The place in a schedule of that length, which is either stretched over the run or not. */
 int64_t schedule_position(int64_t length, bool is_stretched, const training_step *step);
 
-/* Training starts on reduced photos, and doubles their size at intervals. They never shrink. */
-uint32_t step_downscale(const step_settings *settings, const training_step *step);
+/* From this share of a schedule on, steps fit the whole picture that every viewer draws. */
+#define EXACT_FROM 0.85
+
+/*
+ * Training starts on reduced photos, and doubles their size at intervals. They never shrink. At
+ * full size, a step may take only one pixel in pixel_stride each way. `rows` are the model's.
+ */
+photo_sampling step_sampling(const step_settings *settings, const training_step *step,
+                             uint32_t rows);
 
 /* An exponential fall that ends when `share` reaches one. */
 double exponential_decay(double first, double last, double share);

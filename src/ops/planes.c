@@ -25,25 +25,25 @@ void planes_resize(device *dev, planes *picture, uint32_t width, uint32_t height
 }
 
 static void convert(device *dev, planes *picture, const buffer *pixels, uint32_t width,
-                    uint32_t factor, colour background)
+                    photo_sampling sampling, colour background)
 {
     LAUNCH(program_get(dev, &photo_program), "photo_to_planes",
            lane_items(dev, size_mul(picture->stride, picture->height)), ARG_BUFFER(pixels),
-           ARG_UINT(width), ARG_UINT(factor), ARG_STRUCT(&background), ARG_UINT(picture->height),
-           ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
+           ARG_UINT(width), ARG_STRUCT(&sampling), ARG_STRUCT(&background),
+           ARG_UINT(picture->height), ARG_UINT(picture->stride), ARG_BUFFER(&picture->data));
 }
 
-photo_mask planes_from_photo(device *dev, planes *picture, const image *photo, uint32_t factor,
-                             colour background, buffer *staging)
+photo_mask planes_from_photo(device *dev, planes *picture, const image *photo,
+                             photo_sampling sampling, colour background, buffer *staging)
 {
     uint64_t pixels = size_mul(photo->width, photo->height);
     buffer_reserve(dev, staging, 4 * pixels);
-    planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
+    planes_resize(dev, picture, photo->width / sampling.step, photo->height / sampling.step, 3);
     buffer_upload(dev, staging, photo->pixels, 4 * pixels);
-    convert(dev, picture, staging, photo->width, factor, background);
+    convert(dev, picture, staging, photo->width, sampling, background);
     if (photo->mask)
         buffer_upload(dev, staging, photo->mask, pixels);
-    return (photo_mask){photo->mask ? staging : NULL, photo->width, factor};
+    return (photo_mask){photo->mask ? staging : NULL, photo->width, sampling};
 }
 
 bool device_photo_reserve(device *dev, device_photo *target, const image *photo)
@@ -71,11 +71,11 @@ void device_photo_free(device *dev, device_photo *photo)
 }
 
 photo_mask planes_from_device_photo(device *dev, planes *picture, const device_photo *photo,
-                                    uint32_t factor, colour background)
+                                    photo_sampling sampling, colour background)
 {
-    planes_resize(dev, picture, photo->width / factor, photo->height / factor, 3);
-    convert(dev, picture, &photo->pixels, photo->width, factor, background);
-    return (photo_mask){photo->mask.size ? &photo->mask : NULL, photo->width, factor};
+    planes_resize(dev, picture, photo->width / sampling.step, photo->height / sampling.step, 3);
+    convert(dev, picture, &photo->pixels, photo->width, sampling, background);
+    return (photo_mask){photo->mask.size ? &photo->mask : NULL, photo->width, sampling};
 }
 
 void planes_mask(device *dev, planes *picture, const photo_mask *mask, const planes *stand_in)
@@ -86,7 +86,7 @@ void planes_mask(device *dev, planes *picture, const photo_mask *mask, const pla
     const buffer *other = stand_in ? &stand_in->data : &none;
     LAUNCH(program_get(dev, &photo_program), "mask_planes",
            size_mul(picture->stride, picture->height), ARG_BUFFER(mask->bytes),
-           ARG_UINT(mask->width), ARG_UINT(mask->factor), ARG_UINT(picture->width),
+           ARG_UINT(mask->width), ARG_STRUCT(&mask->sampling), ARG_UINT(picture->width),
            ARG_UINT(picture->height), ARG_UINT(picture->stride), ARG_BUFFER(other),
            ARG_UINT(stand_in != NULL), ARG_BUFFER(&picture->data));
 }

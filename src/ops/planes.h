@@ -2,6 +2,7 @@
 #ifndef MOTE_OPS_PLANES_H
 #define MOTE_OPS_PLANES_H
 
+#include "cl/ops/photo_layout.h"
 #include "device/buffer.h"
 #include "formats/image.h"
 
@@ -23,19 +24,25 @@ uint64_t planes_bytes(uint32_t width, uint32_t height, uint32_t channels);
 void planes_resize(device *dev, planes *picture, uint32_t width, uint32_t height,
                    uint32_t channels);
 
+static inline photo_sampling box_filter(uint32_t factor)
+{
+    return (photo_sampling){factor, factor, 0, 0};
+}
+
 /* A photo's mask on the device. */
 typedef struct photo_mask {
     const buffer *bytes; /* NULL when every pixel counts */
-    uint32_t width, factor;
+    uint32_t width;
+    photo_sampling sampling;
 } photo_mask;
 
 /*
- * Three planes from a photo laid over a background and box-filtered by a whole factor. The photo
+ * Three planes from a photo that is laid over a background and sampled. The photo
  * must stay as it is until buffer_finish_uploads(). `staging` holds its bytes, and then those of
  * the mask that is returned.
  */
-photo_mask planes_from_photo(device *dev, planes *picture, const image *photo, uint32_t factor,
-                             colour background, buffer *staging);
+photo_mask planes_from_photo(device *dev, planes *picture, const image *photo,
+                             photo_sampling sampling, colour background, buffer *staging);
 
 /* A photo's bytes, to be used again and again. A zeroed one is empty. */
 typedef struct device_photo {
@@ -48,7 +55,7 @@ bool device_photo_reserve(device *dev, device_photo *target, const image *photo)
 void device_photo_upload(device *dev, device_photo *target, const image *photo);
 void device_photo_free(device *dev, device_photo *photo);
 photo_mask planes_from_device_photo(device *dev, planes *picture, const device_photo *photo,
-                                    uint32_t factor, colour background);
+                                    photo_sampling sampling, colour background);
 
 /*
  * Moves the three colours of each pixel, as far as it is masked, to the stand-in's, clamped to

@@ -29,9 +29,11 @@ static uint32_t extra_channels(const planes *picture)
     return MAX(picture->channels, FIRST_EXTRA_PLANE) - FIRST_EXTRA_PLANE;
 }
 
+/* A program's VARIANT counts the planes after the colours. Only the backward pass needs one for
+ * alpha alone. */
 static uint32_t variant_for(uint32_t plane_count)
 {
-    return (plane_count - COLOUR_CHANNELS) * VARIANT_PER_PLANE;
+    return plane_count - COLOUR_CHANNELS;
 }
 
 static uint64_t screen_sum_bytes(kernel_family family, uint32_t extras)
@@ -50,6 +52,8 @@ static void store_vector(float out[3], vec3 v)
 static raster_camera pack_camera(const camera *cam, raster_options options)
 {
     bool is_antialiased = options.antialiasing_filter > 0;
+    double dilation = is_antialiased ? options.antialiasing_filter : CLASSIC_DILATION;
+    double stride = MAX(options.pixel_stride, 1);
     raster_camera packed = {.fx = (float)cam->fx,
                             .fy = (float)cam->fy,
                             .cx = (float)cam->cx,
@@ -57,8 +61,7 @@ static raster_camera pack_camera(const camera *cam, raster_options options)
                             .width = (float)cam->width,
                             .height = (float)cam->height,
                             .near_plane = (float)options.near_plane,
-                            .dilation = is_antialiased ? (float)options.antialiasing_filter
-                                                       : CLASSIC_DILATION,
+                            .dilation = (float)(dilation / (stride * stride)),
                             .is_antialiased = is_antialiased,
                             .is_orthographic = options.is_orthographic};
     if (255 * options.alpha_cutoff > 1)
@@ -114,18 +117,15 @@ void raster_project(device *dev, raster *rast, const raster_splats *splats, cons
            ARG_BUFFER(&rast->bins.by_depth.keys));
 }
 
-static program *blend_code(device *dev, const raster *rast, uint32_t plane_count)
+static program *blend_code(device *dev, uint32_t plane_count)
 {
-    bool is_sharp = device_family(dev) == FAMILY_CPU && rast->camera.dilation < CLASSIC_DILATION;
-    return program_variant(dev, &blend_program,
-                           variant_for(plane_count) + (is_sharp ? VARIANT_SHARP : 0));
+    return program_variant(dev, &blend_program, variant_for(plane_count));
 }
 
 /* Without extra channels, it shares its program with the backward pass for colour alone. */
 static program *forward_code(device *dev, const raster *rast)
 {
-    return blend_code(dev, rast,
-                      rast->splats.extra_count ? rast->picture.channels : COLOUR_CHANNELS);
+    return blend_code(dev, rast->splats.extra_count ? rast->picture.channels : COLOUR_CHANNELS);
 }
 
 static void draw_whole_tiles(device *dev, raster *rast, const band_plan *plan, colour background)
@@ -200,7 +200,7 @@ bool raster_draw(device *dev, raster *rast, colour background, uint32_t max_pair
 static double sum_in_order(device *dev, raster *rast, const planes *d_picture, raster_detail detail)
 {
     binning *bins = &rast->bins;
-    program *code = blend_code(dev, rast, d_picture->channels);
+    program *code = blend_code(dev, d_picture->channels);
     reserve_floats(dev, &rast->pair_sums, bins->pair_capacity,
                    CPU_SUM_ROW_WITH(extra_channels(d_picture)));
     for (size_t i = 0; i < bins->band_count; i++) {
@@ -225,7 +225,7 @@ static double sum_in_fixed_point(device *dev, raster *rast, const planes *d_pict
                                  raster_detail detail)
 {
     binning *bins = &rast->bins;
-    program *code = blend_code(dev, rast, d_picture->channels);
+    program *code = blend_code(dev, d_picture->channels);
     double units = ldexp(1, FIXED_POINT_BITS + ilogb((double)d_picture->width * d_picture->height));
     rast->summed_planes = d_picture->channels;
     for (size_t i = 0; i < bins->band_count; i++) {

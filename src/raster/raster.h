@@ -65,6 +65,9 @@ typedef struct raster_options {
      */
     double alpha_cutoff;
     bool is_orthographic; /* the focal lengths are pixels to a unit; no backward pass may follow */
+    /* If above one, the picture is one of this many pixels each way of a larger one, whose filter
+     * it has. */
+    uint32_t pixel_stride;
 } raster_options;
 
 /* Makes room for what projection fills. Of the splats, only the count and channels are used. */

@@ -154,7 +154,7 @@ static void check_sampling(trial *test)
         mask[i] = i % 7 ? 255 : 0;
     exposure_sample *samples = lend_memory(space, EXPOSURE_SAMPLES, sizeof *samples);
     photo_mask on_device = {lend_buffer(space, mask, (size_t)PIXELS * FACTOR * FACTOR),
-                            WIDTH * FACTOR, FACTOR};
+                            WIDTH * FACTOR, box_filter(FACTOR)};
     workspace_require(space, compose_sample(space->dev,
                                             lend_object(space, sizeof(composer), release_composer),
                                             lend_channels(space, render, WIDTH, HEIGHT, 4),

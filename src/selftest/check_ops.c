@@ -146,27 +146,30 @@ void check_adam(trial *test)
                     &recipe);
 }
 
+static const photo_sampling samplings[] = {{1, 1, 0, 0}, {2, 2, 0, 0}, {1, 3, 2, 1}};
+
 void check_photo(trial *test)
 {
     const colour background = {0.25F, 0.7F, 0.4F, 0};
     workspace *space = test->space;
     image photo = sample_photo(space, 27, 13, true);
-    for (uint32_t factor = 1; factor <= 2; factor++) {
+    for (size_t k = 0; k < COUNT_OF(samplings); k++) {
         planes *picture = lend_planes(space, NULL, photo.width, photo.height);
-        planes_from_photo(space->dev, picture, &photo, factor, background,
+        planes_from_photo(space->dev, picture, &photo, samplings[k], background,
                           lend_buffer(space, NULL, 0));
         const float *pixels = fetch_pixels(space, picture, 3);
-        const double *expected = reference_photo(space, &photo, factor, background);
+        const double *expected = reference_photo(space, &photo, samplings[k], background);
         for (size_t i = 0; i < (size_t)3 * picture->width * picture->height; i++)
             expect_near(test, "photo over its background", i, pixels[i], expected[i], 2e-6);
     }
 }
 
-static double least_weight(const image *photo, uint32_t factor, size_t x, size_t y)
+static double least_weight(const image *photo, photo_sampling sampling, size_t x, size_t y)
 {
     double least = 1;
-    for (size_t row = y * factor; row < (y + 1) * factor; row++)
-        for (size_t column = x * factor; column < (x + 1) * factor; column++)
+    size_t left = sampling.left + x * sampling.step, top = sampling.top + y * sampling.step;
+    for (size_t row = top; row < top + sampling.box; row++)
+        for (size_t column = left; column < left + sampling.box; column++)
             least = fmin(least, photo->mask[row * photo->width + column] / 255.0);
     return least;
 }
@@ -178,9 +181,9 @@ void check_mask(trial *test)
     photo.mask = lend_memory(space, photo.width, photo.height);
     for (size_t i = 0; i < (size_t)photo.width * photo.height; i++)
         photo.mask[i] = (uint8_t)MIN(MAX(sample_real(space, -100, 900), 0), 255);
-    for (uint32_t factor = 1; factor <= 2; factor++) {
+    for (size_t k = 0; k < COUNT_OF(samplings); k++) {
         planes *target = lend_planes(space, NULL, photo.width, photo.height);
-        photo_mask mask = planes_from_photo(space->dev, target, &photo, factor, (colour){0},
+        photo_mask mask = planes_from_photo(space->dev, target, &photo, samplings[k], (colour){0},
                                             lend_buffer(space, NULL, 0));
         size_t samples = (size_t)3 * target->width * target->height;
         const double *drawn = sample_reals(space, samples, -0.2, 1.2);
@@ -189,10 +192,10 @@ void check_mask(trial *test)
         planes_mask(space->dev, render, &mask, NULL);
         const float *filled = fetch_pixels(space, target, 3);
         const float *faded = fetch_pixels(space, render, 3);
-        const double *whole = reference_photo(space, &photo, factor, (colour){0});
+        const double *whole = reference_photo(space, &photo, samplings[k], (colour){0});
         for (size_t i = 0; i < samples; i++) {
             double weight =
-                least_weight(&photo, factor, i / 3 % target->width, i / 3 / target->width);
+                least_weight(&photo, samplings[k], i / 3 % target->width, i / 3 / target->width);
             expect_near(test, "masked photo", i, filled[i],
                         weight * whole[i] + (1 - weight) * MIN(MAX(drawn[i], 0), 1), 2e-6);
             expect_near(test, "masked gradient", i, faded[i], weight * drawn[i], 1e-6 * weight);

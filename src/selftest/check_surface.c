@@ -217,7 +217,7 @@ static plain_surface sample_surface(workspace *space)
 static surface_picture lend_picture(workspace *space, const plain_view *view)
 {
     photo_mask *mask = lend_memory(space, 1, sizeof *mask);
-    *mask = (photo_mask){lend_buffer(space, view->mask, PIXELS), WIDTH, 1};
+    *mask = (photo_mask){lend_buffer(space, view->mask, PIXELS), WIDTH, box_filter(1)};
     return (surface_picture){&view->cam,
                              lend_channels(space, *view->render, WIDTH, HEIGHT, CHANNELS),
                              lend_planes(space, *view->photo, WIDTH, HEIGHT), mask};

@@ -44,19 +44,22 @@ adam_element reference_adam(adam_element old, double gradient, int64_t update,
                           second};
 }
 
-double *reference_photo(workspace *space, const image *photo, uint32_t factor, colour background)
+double *reference_photo(workspace *space, const image *photo, photo_sampling sampling,
+                        colour background)
 {
     const double behind[] = {background.red, background.green, background.blue};
-    size_t width = photo->width / factor;
-    size_t height = photo->height / factor;
+    size_t width = photo->width / sampling.step, box = sampling.box;
+    size_t height = photo->height / sampling.step;
     double *pixels = lend_memory(space, 3 * width * height, sizeof *pixels);
-    for (size_t y = 0; y < height * factor; y++) {
-        for (size_t x = 0; x < width * factor; x++) {
-            const uint8_t *bytes = photo->pixels + 4 * (y * photo->width + x);
+    for (size_t y = 0; y < height * box; y++) {
+        for (size_t x = 0; x < width * box; x++) {
+            size_t row = sampling.top + y / box * sampling.step + y % box;
+            size_t column = sampling.left + x / box * sampling.step + x % box;
+            const uint8_t *bytes = photo->pixels + 4 * (row * photo->width + column);
             double alpha = bytes[3] / 255.0;
             for (size_t c = 0; c < 3; c++)
-                pixels[3 * (y / factor * width + x / factor) + c] +=
-                    (alpha * bytes[c] / 255 + (1 - alpha) * behind[c]) / factor / factor;
+                pixels[3 * (y / box * width + x / box) + c] +=
+                    (alpha * bytes[c] / 255 + (1 - alpha) * behind[c]) / (double)(box * box);
         }
     }
     return pixels;

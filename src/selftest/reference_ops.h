@@ -26,8 +26,9 @@ typedef struct adam_element {
 adam_element reference_adam(adam_element old, double gradient, int64_t update,
                             const adam_params *recipe);
 
-/* Rows of RGB pixels: the photo over a background, box-filtered, leftover pixels dropped. */
-double *reference_photo(workspace *space, const image *photo, uint32_t factor, colour background);
+/* Rows of RGB pixels: the photo over a background, sampled, with leftover pixels dropped. */
+double *reference_photo(workspace *space, const image *photo, photo_sampling sampling,
+                        colour background);
 
 /* The central difference of a function by one number of its context, which is left as it was. */
 double reference_slope(double (*function)(void *context), void *context, double *parameter);

@@ -144,7 +144,7 @@ raster_result rasterise_with(raster *rast, const plain_scene *scene, const doubl
                             .extras = upload_inputs(scene, INPUT_EXTRA, scene->extra_channels)};
     raster_project(space->dev, rast, &splats, &scene->cam,
                    (raster_options){scene->near_plane, scene->antialiasing_filter,
-                                    scene->alpha_cutoff, false});
+                                    scene->alpha_cutoff, false, 1});
     workspace_require(space,
                       raster_draw(space->dev, rast, scene->background, max_pairs, &space->failure));
     raster_result result = {.bands = rast->bins.band_count,

@@ -15,19 +15,31 @@ static bool has_random_background(const method_host *host)
     return host->settings.background == BACKGROUND_RANDOM;
 }
 
+static camera sampled_camera(const camera *full, photo_sampling sampling)
+{
+    camera cam = camera_reduced(full, sampling.step);
+    double centred = (sampling.step - sampling.box) / 2.0;
+    cam.cx += (centred - sampling.left) / sampling.step;
+    cam.cy += (centred - sampling.top) / sampling.step;
+    return cam;
+}
+
 static bool picture_gradients(method_host *host, const training_step *step, mote_error *err)
 {
-    uint32_t factor = camera_usable_factor(step->cam, step_downscale(&host->settings, step));
+    photo_sampling sampling = step_sampling(&host->settings, step, host->registry.rows);
     colour background = step_background(host->settings.background, step);
-    loss_set_target(&host->loss, step->photo, step->resident_photo, factor, background);
+    loss_set_target(&host->loss, step->photo, step->resident_photo, sampling, background);
 
     bool has_surface = surface_terms_apply(surface_step_terms(host, step));
-    TRY(!has_surface || surface_step_begin(host, step, factor, background, err));
+    TRY(!has_surface || surface_step_begin(host, step, sampling.step, background, err));
 
-    camera posed = host_camera(host, step), cam = camera_reduced(&posed, factor);
-    const planes *render = host->method->render(
-        host->model, &(render_request){&cam, background, .step = step, .wants_planes = has_surface},
-        err);
+    camera posed = host_camera(host, step), cam = sampled_camera(&posed, sampling);
+    const planes *render =
+        host->method->render(host->model,
+                             &(render_request){&cam, background, .step = step,
+                                               .pixel_stride = sampling.step / sampling.box,
+                                               .wants_planes = has_surface},
+                             err);
     TRY(render);
     rendered_photo photo = {{step->view, step->cam, step->photo},
                             &cam,

@@ -107,8 +107,8 @@ bool surface_step_begin(method_host *host, const training_step *step, uint32_t f
     factor = camera_usable_factor(given->cam, factor);
     camera posed = imaging_camera(&host->imaging, given->place, given->cam, step->scene_radius);
     camera cam = camera_reduced(&posed, factor);
-    photo_mask mask = planes_from_photo(host->dev, &loss->neighbour_photo, given->photo, factor,
-                                        background, &loss->neighbour_bytes);
+    photo_mask mask = planes_from_photo(host->dev, &loss->neighbour_photo, given->photo,
+                                        box_filter(factor), background, &loss->neighbour_bytes);
     const planes *render = host->method->render(
         host->model, &(render_request){&cam, .step = step, .wants_planes = true}, err);
     TRY(render);

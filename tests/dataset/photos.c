@@ -1,6 +1,7 @@
 /* dataset_load_photo(): reduction and undistortion. */
 #include "dataset/fixture.h"
 #include "dataset/open.h"
+#include "dataset/photos/resample.h"
 
 #include <string.h>
 
@@ -48,6 +49,28 @@ static void the_box_filter_rounds_and_weights_by_alpha(void **state)
     };
     assert_reduced(rows, false, (uint8_t[]){70, 0, 1, 255, 9, 9, 9, 255});
     assert_reduced(rows, true, (uint8_t[]){180, 1, 2, 77, 0, 0, 0, 0});
+}
+
+static void opaque_boxes_of_any_size_round_to_the_nearest(void **state)
+{
+    (void)state;
+    image photo, reduced;
+    assert_ok(image_create(&photo, WIDTH, HEIGHT, &test_error));
+    for (size_t i = 0; i < (size_t)4 * WIDTH * HEIGHT; i++)
+        photo.pixels[i] = i % 4 >= 2 ? 255 : (uint8_t)(i * i % 251 + i % 5);
+    for (uint32_t factor = 1; factor <= 18; factor++) {
+        assert_ok(resample_reduce(&photo, factor, &reduced, &test_error));
+        size_t area = (size_t)factor * factor;
+        for (size_t i = 0; i < (size_t)4 * reduced.width * reduced.height; i++) {
+            size_t left = i / 4 % reduced.width * factor, top = i / 4 / reduced.width * factor,
+                   sum = 0;
+            for (size_t k = 0; k < area; k++)
+                sum += photo.pixels[4 * ((top + k / factor) * WIDTH + left + k % factor) + i % 4];
+            assert_int_equal(reduced.pixels[i], (sum + area / 2) / area);
+        }
+        image_free(&reduced);
+    }
+    image_free(&photo);
 }
 
 /* The world, by direction: waves about eight pixels long, which a linear filter would flatten. */
@@ -173,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_box_filter_rounds_and_weights_by_alpha),
+        cmocka_unit_test(opaque_boxes_of_any_size_round_to_the_nearest),
         cmocka_unit_test(undistortion_is_sharp_and_zooms_just_enough),
         cmocka_unit_test(reduction_follows_undistortion),
         cmocka_unit_test(hidden_colour_does_not_bleed_through_undistortion),

@@ -27,9 +27,11 @@ KERNEL batch_add(global const uint *restrict packed, uint rows, uint width, floa
     for (int i = 0; i < SHAPE_GRADIENTS; i++)
         sums[i] = fma(as_float(row[i]), share, sums[i]);
     sums[SUMMED_VIEWS] += 1;
-    float4 direction = view_direction(means, splat, params);
-    sums[SUMMED_SAMPLING_RATE] = at_least(sums[SUMMED_SAMPLING_RATE], focal_length * direction.w);
-    float16 basis = harmonics(direction, params.coefficients) * share;
+    sight_line line = sight_line_of(means, (lane_rows){splat, count}, params);
+    sums[SUMMED_SAMPLING_RATE] = at_least(sums[SUMMED_SAMPLING_RATE], focal_length * line.nearness);
+    float16 basis;
+    find_bases(&basis, line, params);
+    basis *= share;
     UNROLL
     for (uint channel = 0; channel < 3; channel++) {
         float16 before = is_first ? (float16)0.0f : load_channel(summed_sh, splat, channel);
@@ -55,7 +57,8 @@ KERNEL batch_update_colours(global float *restrict sh, global float *restrict fi
     if (!reached && update.is_sparse)
         return;
     float16 gradient = reached ? load_channel(summed_sh, splat, channel) : (float16)0.0f;
-    float mean_square = quotient(dot16(gradient, gradient), (float)in_use);
+    float8 squares = halved_product(gradient, gradient);
+    float mean_square = quotient(sum_eights(&squares), (float)in_use);
     if (!is_finite(mean_square))
         return;
     float16 steps;

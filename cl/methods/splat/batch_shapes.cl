@@ -41,30 +41,20 @@ KERNEL batch_pack(global const float *restrict means, global const float *restri
         store_camera_gradient(&d, radius > 0.0f, d_camera, rows);
     vint reached =
         load_colour_gradient(gradients + PACKED_COLOUR, screen_sums, sum_unit, colours, rows);
-    stored_gradients(gradients, &d, &shape, make_vec3(0.0f, 0.0f, 0.0f), reached);
+    vec3 d_mean_by_colour = direction_gradient(sh, rows, sight_line_of(means, rows, params), params,
+                                               gradients + PACKED_COLOUR);
+    stored_gradients(gradients, &d, &shape, d_mean_by_colour, reached);
     view_stats(added, &d, radius, &cam, metric);
 
     size_t width = update.gathers_stats ? PACKED_WIDTH_WITH_STATS : PACKED_WIDTH;
     for (size_t lane = 0, splat = rows.first; splat < end; lane++, splat++) {
         if (starts[splat + 1] == starts[splat])
             continue;
-        float row[PACKED_SPLAT];
-        UNROLL
-        for (int i = 0; i < PACKED_SPLAT; i++)
-            row[i] = OF_LANE(gradients, i);
         bool is_hidden = !((const int *)&reached)[lane];
-        if (!is_hidden) {
-            float4 d_mean_by_colour = direction_gradient(
-                sh, splat, view_direction(means, splat, params), params,
-                (float3)(row[PACKED_COLOUR], row[PACKED_COLOUR + 1], row[PACKED_COLOUR + 2]));
-            row[D_MEAN] += d_mean_by_colour.x;
-            row[D_MEAN + 1] += d_mean_by_colour.y;
-            row[D_MEAN + 2] += d_mean_by_colour.z;
-        }
         global uint *out = packed + starts[splat] * width;
         UNROLL
         for (int i = 0; i < PACKED_SPLAT; i++)
-            out[i] = as_uint(row[i]);
+            out[i] = as_uint(OF_LANE(gradients, i));
         out[PACKED_SPLAT] = (uint)splat | (is_hidden ? PACKED_IS_HIDDEN : 0);
         if (update.gathers_stats) {
             out[PACKED_SCREEN_GRADIENT] = as_uint(OF_LANE(added, STAT_GRADIENT_SUM));

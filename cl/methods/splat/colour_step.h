@@ -16,14 +16,14 @@
 INLINE vint load_colour_gradient(vfloat d_colour[3], global const screen_sum *screen_sums,
                                  float sum_unit, global const float *colours, lane_rows rows)
 {
-    UNROLL
-    for (uint channel = 0; channel < 3; channel++)
-        d_colour[channel] = load_sum(screen_sums, sum_unit, rows, SUM_COLOUR + channel);
-    vint reached = was_reached(d_colour[0], d_colour[1], d_colour[2]);
-    UNROLL
-    for (uint channel = 0; channel < 3; channel++)
-        d_colour[channel] =
-            usable(d_colour[channel], reached && load_column(colours, rows, 3, channel) > 0.0f);
+    vfloat sums[SCREEN_SUMS];
+    load_sums(sums, screen_sums, sum_unit, rows);
+    const vfloat *own = sums + SUM_COLOUR;
+    vint reached = was_reached(own[0], own[1], own[2]);
+    vec3 colour = load_vec3(colours, rows);
+    d_colour[0] = usable(own[0], reached && colour.x > 0.0f);
+    d_colour[1] = usable(own[1], reached && colour.y > 0.0f);
+    d_colour[2] = usable(own[2], reached && colour.z > 0.0f);
     return reached;
 }
 
@@ -66,31 +66,34 @@ INLINE float16 stepped_channel(float16 values, float16 steps, colour_update upda
     keep.s0 = 1;
     limit.s0 = update.max_constant;
     values = fma(values, keep, steps);
-    return values > limit ? limit : values < -limit ? -limit : values;
+    values = values > limit ? limit : values;
+    return values < -limit ? -limit : values;
 }
+
+DEFINE_POLYNOMIALS_GRADIENT(lanes_gradient, vfloat)
 
 /* The gradient by the mean that comes through colour: moving a splat changes its view direction. */
-INLINE float4 direction_gradient(global const float *sh, size_t splat, float4 direction,
-                                 sh_params params, float3 d_colour)
+INLINE vec3 direction_gradient(global const float *sh, lane_rows rows, sight_line line,
+                               sh_params params, const vfloat d_colour[3])
 {
     if (params.coefficients <= 1)
-        return 0.0f;
-    float16 weights = d_colour.x * load_channel(sh, splat, 0) +
-                      d_colour.y * load_channel(sh, splat, 1) +
-                      d_colour.z * load_channel(sh, splat, 2);
-    float4 d_direction = harmonics_gradient(direction, params.coefficients, weights);
-    float radial = fma(direction.x, d_direction.x,
-                       fma(direction.y, d_direction.y, direction.z * d_direction.z));
-    return (d_direction - direction * radial) * direction.w;
-}
-
-INLINE void store_direction_gradient(global float *d_means, global const float *sh, size_t splat,
-                                     float4 direction, sh_params params, float3 d_colour)
-{
-    float4 d_mean = direction_gradient(sh, splat, direction, params, d_colour);
-    d_means[3 * splat] = d_mean.x;
-    d_means[3 * splat + 1] = d_mean.y;
-    d_means[3 * splat + 2] = d_mean.z;
+        return make_vec3(0.0f, 0.0f, 0.0f);
+    float16 weights[LANES];
+    UNROLL
+    for (uint lane = 0; lane < LANES; lane++) {
+        size_t splat = row_of_lane(rows, lane);
+        weights[lane] = (OF_LANE(d_colour, 0) * load_channel(sh, splat, 0) +
+                         OF_LANE(d_colour, 1) * load_channel(sh, splat, 1) +
+                         OF_LANE(d_colour, 2) * load_channel(sh, splat, 2)) *
+                        active_factors(params.coefficients);
+    }
+    vfloat terms[16], along[3];
+    to_terms(weights, terms);
+    vec3 to = line.direction;
+    lanes_gradient(to.x, to.y, to.z, terms, along);
+    vec3 d_direction = make_vec3(along[0], along[1], along[2]);
+    return vec3_scale(vec3_add(d_direction, vec3_scale(to, -vec3_dot(to, d_direction))),
+                      line.nearness);
 }
 
 #endif

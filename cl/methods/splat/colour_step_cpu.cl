@@ -14,7 +14,7 @@ INLINE void update_with_own_moments(global float *sh, global float *first_moment
     }
     UNROLL
     for (uint i = 0; i < ROW; i += LANES) {
-        uint8 harmonic = (i + (uint8)(0, 1, 2, 3, 4, 5, 6, 7)) % COEFFICIENTS;
+        uint8 harmonic = (i + as_uint8(LANE_NUMBERS)) % COEFFICIENTS;
         lane_rows at = {i, ROW};
         adam_update(sh + splat * ROW, first_moments + splat * ROW, second_moments + splat * ROW, at,
                     PRIVATE8(gradients + i),
@@ -48,6 +48,10 @@ KERNEL colour_step(global float *restrict sh, global float *restrict first_momen
                              applies, update, rates, &constant_steps[channel],
                              &higher_steps[channel]);
         }
+        sight_line line = sight_line_of(means, rows, params);
+        store_vec3(direction_gradient(sh, rows, line, params, d_colours), colours, rows);
+        float16 bases[LANES];
+        find_bases(bases, line, params);
 
         for (uint lane = 0; lane < LANES && rows.first + lane < count; lane++) {
             size_t splat = rows.first + lane;
@@ -55,11 +59,7 @@ KERNEL colour_step(global float *restrict sh, global float *restrict first_momen
                 continue;
             float d_colour[3] = {OF_LANE(d_colours, 0), OF_LANE(d_colours, 1),
                                  OF_LANE(d_colours, 2)};
-            float4 direction = view_direction(means, splat, params);
-            float16 basis = harmonics(direction, params.coefficients);
-            if (((const int *)&reached)[lane])
-                store_direction_gradient(colours, sh, splat, direction, params,
-                                         (float3)(d_colour[0], d_colour[1], d_colour[2]));
+            float16 basis = bases[lane];
             if (!update.shares_moments) {
                 update_with_own_moments(sh, first_moments, second_moments, splat, basis, d_colour,
                                         update, rates);

@@ -24,11 +24,12 @@ KERNEL colour_step(global float *sh, global float *restrict first_moments,
                       load_colour_gradient(d_colour, screen_sums, sum_unit, colours, rows);
         bool applies = reached || !update.is_sparse;
         if (applies) {
-            float4 direction = view_direction(means, rows.first, params);
-            vstore16(harmonics(direction, params.coefficients), 0, bases[i]);
+            sight_line line = sight_line_of(means, rows, params);
+            float16 basis;
+            find_bases(&basis, line, params);
+            vstore16(basis, 0, bases[i]);
             if (reached)
-                store_direction_gradient(colours, sh, rows.first, direction, params,
-                                         (float3)(d_colour[0], d_colour[1], d_colour[2]));
+                store_vec3(direction_gradient(sh, rows, line, params, d_colour), colours, rows);
         }
         UNROLL
         for (uint channel = 0; channel < 3; channel++) {

@@ -41,14 +41,19 @@ KERNEL densify_decide(global const float *log_scales, global const float *logits
     global const float *own = stats + splat * STATS_WIDTH;
     float views = at_least(own[STAT_VIEWS], 1.0f), scarcity = quotient(rules.few_views, views);
     float gradient = quotient(own[STAT_GRADIENT_SUM], views * fma(scarcity, scarcity, 1.0f));
-    float screen_size = own[STAT_SCREEN_SIZE];
+    float screen_size = own[STAT_SCREEN_SIZE], opacity = sigmoid(logits[splat]);
+    /*
+     * For a splat of any size, a view's squared gradient follows the squared error that removing it
+     * would cause. Its neighbours make up more easily for a faint one.
+     */
+    float saliency = quotient(opacity * own[STAT_GRADIENT_SUM] * own[STAT_GRADIENT_SUM], views);
 
     bool grows = gradient > rules.grow_gradient;
     bool clones = grows && size <= rules.split_size;
     bool splits = (grows && !clones) || screen_size > rules.split_screen_size;
     /* Culling tests what growth would leave. Halves keep the parent's screen size. */
-    bool alive =
-        sigmoid(logits[splat]) >= rules.cull_opacity && screen_size <= rules.cull_screen_size;
+    bool alive = opacity >= rules.cull_opacity && screen_size <= rules.cull_screen_size &&
+                 !(saliency < rules.cull_saliency);
     bool survives = alive && size <= rules.cull_size;
     bool halves_survive = alive && quotient(size, rules.shrink) <= rules.cull_size;
 

@@ -91,7 +91,8 @@ typedef struct camera_leg {
 typedef struct refine_rules {
     float grow_gradient, split_size, split_screen_size, shrink;
     float cull_opacity, cull_size, cull_screen_size;
-    float few_views; /* at this many, growth needs twice the gradient */
+    float cull_saliency; /* see densify_decide(); zero if that rule does not apply */
+    float few_views;     /* at this many, growth needs twice the gradient */
     unsigned int splits_along_axis;
 } refine_rules;
 

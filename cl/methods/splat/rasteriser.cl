@@ -29,8 +29,10 @@ KERNEL activate_backward(global const float *restrict means, global const float 
     if (splat >= count)
         return;
     bool visible = radii[splat] > 0;
-    float4 direction = view_direction(means, splat, params);
-    float16 basis = harmonics(direction, params.coefficients);
+    lane_rows rows = {splat, count};
+    sight_line line = sight_line_of(means, rows, params);
+    float16 basis;
+    find_bases(&basis, line, params);
     float d_colour[3];
     UNROLL
     for (uint k = 0; k < 3; k++) {
@@ -38,8 +40,7 @@ KERNEL activate_backward(global const float *restrict means, global const float 
         d_colour[k] = visible && colours[3 * splat + k] > 0 ? d_colours[3 * splat + k] : 0.0f;
         store_channel(basis * d_colour[k], d_sh, splat, k);
     }
-    float4 turn = direction_gradient(sh, splat, direction, params,
-                                     (float3)(d_colour[0], d_colour[1], d_colour[2]));
+    vec3 turn = direction_gradient(sh, rows, line, params, d_colour);
     const float d_mean[3] = {turn.x, turn.y, turn.z};
     UNROLL
     for (uint k = 0; k < 3; k++) {

@@ -61,10 +61,12 @@ INLINE void view_stats(vfloat added[STATS_WIDTH], const shape_gradient *d, vfloa
 
 INLINE void accumulate_stats(global float *stats, lane_rows rows, const vfloat added[STATS_WIDTH])
 {
-    vec3 totals = load_vec3(stats, rows);
-    store_vec3(make_vec3(totals.x + added[STAT_GRADIENT_SUM], totals.y + added[STAT_VIEWS],
-                         at_least(totals.z, added[STAT_SCREEN_SIZE])),
-               stats, rows);
+    vec3 loaded = load_vec3(stats, rows);
+    vfloat totals[STATS_WIDTH] = {loaded.x, loaded.y, loaded.z};
+    totals[STAT_GRADIENT_SUM] += added[STAT_GRADIENT_SUM];
+    totals[STAT_VIEWS] += added[STAT_VIEWS];
+    totals[STAT_SCREEN_SIZE] = at_least(totals[STAT_SCREEN_SIZE], added[STAT_SCREEN_SIZE]);
+    store_vec3(make_vec3(totals[0], totals[1], totals[2]), stats, rows);
 }
 
 /* `d_mean_by_colour` is the gradient by the mean that comes through colour. */

@@ -4,7 +4,8 @@
 #include "dataset/photos/mask.h"
 
 enum {
-    RUN = 64 /* pixels that go through each stage together */
+    RUN = 64,               /* pixels that go through each stage together */
+    WIDEST_PACKED_BOX = 16, /* whose sums fit 16 bits */
 };
 
 /*
@@ -79,14 +80,42 @@ static inline void average_box(const uint8_t *corner, size_t stride, uint32_t fa
     out[3] = (uint8_t)((alpha + area / 2) / area);
 }
 
+/*
+ * The same bytes, much sooner, for a box that is opaque; false for any other. The four sums share a
+ * word, and each is divided by multiplying with `inverse_area`, in units of 2^-32.
+ */
+static inline bool average_opaque_box(const uint8_t *corner, size_t stride, uint32_t factor,
+                                      uint64_t inverse_area, uint8_t *out)
+{
+    uint64_t sums = 0, area = (uint64_t)factor * factor;
+    for (size_t y = 0; y < factor; y++)
+        for (size_t x = 0; x < factor; x++) {
+            const uint8_t *at = corner + y * stride + 4 * x;
+            uint64_t pixel = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+            sums += (pixel | pixel << 24) & 0x00ff00ff00ff00ff;
+        }
+    if (sums >> 48 != 255 * area)
+        return false;
+    out[0] = (uint8_t)(((sums & 0xffff) + area / 2) * inverse_area >> 32);
+    out[1] = (uint8_t)(((sums >> 32 & 0xffff) + area / 2) * inverse_area >> 32);
+    out[2] = (uint8_t)(((sums >> 16 & 0xffff) + area / 2) * inverse_area >> 32);
+    out[3] = 255;
+    return true;
+}
+
 bool resample_reduce(const image *photo, uint32_t factor, image *result, mote_error *err)
 {
     TRY(image_create(result, photo->width / factor, photo->height / factor, err));
     result->has_alpha = photo->has_alpha;
     size_t stride = (size_t)photo->width * 4;
     uint8_t *out = result->pixels;
+    uint64_t inverse_area = divide_up(1ULL << 32, (uint64_t)factor * factor);
     for (size_t y = 0; y < result->height; y++)
-        for (size_t x = 0; x < result->width; x++, out += 4)
-            average_box(photo->pixels + (y * stride + x * 4) * factor, stride, factor, out);
+        for (size_t x = 0; x < result->width; x++, out += 4) {
+            const uint8_t *corner = photo->pixels + (y * stride + x * 4) * factor;
+            if (factor > WIDEST_PACKED_BOX ||
+                !average_opaque_box(corner, stride, factor, inverse_area, out))
+                average_box(corner, stride, factor, out);
+        }
     return !photo->mask || mask_reduce(photo, factor, result, err);
 }

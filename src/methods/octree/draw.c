@@ -179,6 +179,7 @@ static void project(octree_model *model, const camera *cam, const render_request
                                   .with_depth = request->wants_depth},
                  cam,
                  (raster_options){.near_plane = model->near_plane,
+                                  .pixel_stride = request->pixel_stride,
                                   .alpha_cutoff = gaussian_alpha_cutoff(&model->settings.common,
                                                                         request->step)});
     LAUNCH(program_get(dev, &splats_program), "octree_project",

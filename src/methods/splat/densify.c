@@ -69,16 +69,47 @@ static bool rebuild(refinement *work, const training_step *step, const refine_ru
            ARG_STRUCT(rules), ARG_BUFFER(&model->rotations.values),
            ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
            ARG_BUFFER(&model->opacities.values));
-    buffer_clear(work->dev, &model->stats, model->stats.size);
     return true;
+}
+
+static void clear_stats(splat_model *model)
+{
+    buffer_clear(model->host->dev, &model->stats, model->stats.size);
+    model->views_in_stats = 0;
+}
+
+static bool apply(splat_model *model, const training_step *step, const refine_rules *rules,
+                  mote_error *err)
+{
+    refinement work = refinement_begin(model);
+    bool ok = rebuild(&work, step, rules, err);
+    refinement_end(&work);
+    clear_stats(model);
+    return ok;
 }
 
 bool splat_densify(splat_model *model, const training_step *step, const splat_schedule *plan,
                    mote_error *err)
 {
-    refinement work = refinement_begin(model);
     refine_rules rules = rules_for(model, step, plan);
-    bool ok = rebuild(&work, step, &rules, err);
-    refinement_end(&work);
-    return ok;
+    return apply(model, step, &rules, err);
+}
+
+bool splat_cull_idle(splat_model *model, const training_step *step, const splat_schedule *plan,
+                     mote_error *err)
+{
+    /* In part of an epoch, what only the other photos see would look idle. */
+    bool is_whole =
+        model->views_in_stats + step_views(step) > splat_culling_period(&model->settings, step);
+    /* Where pixels outnumber splats, culling saves little time. */
+    bool is_dense = model->host->registry.rows > (uint64_t)step->cam->width * step->cam->height;
+    if (!is_whole || !is_dense) {
+        clear_stats(model);
+        return true;
+    }
+    refine_rules rules = rules_for(model, step, plan);
+    rules.grow_gradient = rules.split_screen_size = INFINITY;
+    double epochs = (double)model->views_in_stats / (double)step->training_views;
+    rules.cull_saliency = (float)(plan->cull_gradient * plan->cull_gradient * epochs);
+    return apply(model, step, &rules, err);
 }

@@ -120,6 +120,10 @@ bool splat_refine(void *self, const training_step *step, mote_error *err)
     splat_schedule plan = splat_schedule_at(&model->settings, step);
     if (model->settings.common.max_screen_size > 0 && multiples_in_step(step, NOTE_PATH_EVERY))
         splat_note_path(model, step->cam, step->next_cam);
+    if (plan.gathers_stats)
+        model->views_in_stats += step_views(step);
+    if (plan.cull_gradient > 0 && model->host->registry.rows)
+        TRY(splat_cull_idle(model, step, &plan, err));
     if (plan.refines && model->host->registry.rows)
         TRY(apply_strategy(model, step, &plan, err));
     if (plan.resets_opacity)

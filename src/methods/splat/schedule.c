@@ -24,6 +24,24 @@ static void plan_refinement(const splat_settings *settings, const training_step 
     plan->uses_screen_size = now < settings->stop_screen_size_at;
 }
 
+int64_t splat_culling_period(const splat_settings *settings, const training_step *step)
+{
+    return (int64_t)round_up((uint64_t)settings->common.refine_every / 2 + 1,
+                             MAX(step->training_views, 1));
+}
+
+static void plan_culling(const splat_settings *settings, const training_step *step, int64_t now,
+                         splat_schedule *plan)
+{
+    int64_t from = settings->stop_split_at, period = splat_culling_period(settings, step);
+    if (settings->strategy != STRATEGY_DEFAULT || now < from || now >= settings->stop_cull_at)
+        return;
+    plan->gathers_stats = true;
+    if (step->index / period != (step->index + step_views(step)) / period)
+        plan->cull_gradient = settings->cull_grad_thresh * (double)(now + 1 - from) /
+                              (double)(settings->stop_cull_at - from);
+}
+
 static double opacity_decay_at(const splat_settings *settings, const training_step *step)
 {
     double usual = (double)settings->opacity_decay_photos;
@@ -47,5 +65,6 @@ splat_schedule splat_schedule_at(const splat_settings *settings, const training_
                            multiples_in_step(step, settings->scale_reg_every),
     };
     plan_refinement(settings, step, now, &plan);
+    plan_culling(settings, step, now, &plan);
     return plan;
 }

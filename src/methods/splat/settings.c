@@ -120,6 +120,16 @@ static const setting settings_table[] = {
      .help = "The two halves of a split are smaller by this factor."},
     {SPLAT(cull_alpha_thresh, REAL, "0.1"), RANGE(0, 1),
      .help = "Splats of lower opacity are culled."},
+    {SPLAT(stop_cull_at, INTEGER, "0"), STEPS_FROM(0), .flags = SETTING_FIXED,
+     .needs = BY_GRADIENTS,
+     .help =
+         "From stop_split_at until this schedule step, each epoch ends by culling the splats that "
+         "add least to the photos, as long as the model has more splats than a photo has pixels."},
+    {SPLAT(cull_grad_thresh, REAL, "0.0015"), RANGE(0, 1e6),
+     .needs = BY_GRADIENTS " stop_cull_at!=0",
+     .help = "A splat is culled then if its gradients, added in quadrature over the photos and "
+             "times the root of its opacity, "
+             "are below a threshold that rises from zero to this. Raise it for a smaller model."},
     {SPLAT(cull_scale_thresh, REAL, "0.5"), RANGE(0, 1e6), .needs = RESETS,
      .help = "After the first opacity reset, splats larger than this many scene radii are culled."},
     {SPLAT(cull_screen_size, REAL, "0.15"), RANGE(0, 1e6),
@@ -194,6 +204,7 @@ const setting_section splat_section = {
     "splat.max_screen_size=0.18", \
     \
     "splat.resolution_schedule=5000", \
+    "splat.pixel_stride=2", \
     "splat.sh_degree_interval=1000", \
     "splat.ssim_lambda=0.35", \
     "splat.l2_lambda=6", \
@@ -209,6 +220,7 @@ const setting_section splat_section = {
     "splat.warmup_length=1000", \
     "splat.refine_every=70", \
     "splat.stop_split_at=23000", \
+    "splat.stop_cull_at=20000", \
     "splat.max_growth=0.25", \
     "splat.densify_grad_thresh=0.001", \
     "splat.few_photos=5", \
@@ -246,15 +258,17 @@ const setting_section splat_section = {
 #define PLAIN_STEPS "splat.scale_schedule=false", "splat.spatial_order=true"
 
 const method_preset splat_presets[] = {
-    OWN_PRESET("default", 2400, OWN_RECIPE),
+    OWN_PRESET("default", 3000, OWN_RECIPE, "splat.resolution_schedule=4000",
+               "splat.stop_split_at=14000"),
     OWN_PRESET("draft", 1000, OWN_RECIPE, "splat.refine_every=50", "splat.max_growth=0.1",
                "splat.opacity_decay=0.005", "splat.densify_grad_thresh=0.0015"),
-    OWN_PRESET("best", 8000, OWN_RECIPE, "splat.refine_every=140",
+    OWN_PRESET("best", 8000, OWN_RECIPE, "splat.pixel_stride=1", "splat.refine_every=140",
                "splat.densify_grad_thresh=0.0007", "splat.opacity_decay=0.007",
                "splat.sh_decay=0.0015", "splat.features_rest_lr=0.0015",
                "splat.resolution_schedule=3000"),
-    OWN_PRESET("surface", 2400, OWN_RECIPE, "splat.filter_3d=0.01", "splat.max_thickness=0.1",
-               "splat.normal_lambda=0.05", "splat.multi_view_lambda=0.15"),
+    OWN_PRESET("surface", 2400, OWN_RECIPE, "splat.pixel_stride=1", "splat.filter_3d=0.01",
+               "splat.max_thickness=0.1", "splat.normal_lambda=0.05",
+               "splat.multi_view_lambda=0.15"),
     METHOD_PRESET("splatfacto", PLAIN_STEPS),
     METHOD_PRESET("splatfacto-big", PLAIN_STEPS, "splat.cull_alpha_thresh=0.005",
                   "splat.densify_grad_thresh=0.0005"),

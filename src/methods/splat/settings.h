@@ -56,11 +56,11 @@ typedef struct splat_settings {
 
     bool spatial_order, rest_after_reset;
     int strategy, split_mode;
-    int64_t warmup_length, stop_split_at;
+    int64_t warmup_length, stop_split_at, stop_cull_at;
     double densify_grad_thresh, densify_size_thresh;
     int64_t densify_reference_size;
     double split_screen_size, split_shrink;
-    double cull_alpha_thresh, cull_scale_thresh, cull_screen_size;
+    double cull_alpha_thresh, cull_scale_thresh, cull_screen_size, cull_grad_thresh;
     int64_t stop_screen_size_at;
     int64_t reset_alpha_every;
     double opacity_decay;
@@ -88,8 +88,13 @@ typedef struct splat_schedule {
     bool gathers_stats;
     /* These follow the step's update. */
     bool refines, resets_opacity;
+    double
+        cull_gradient; /* the threshold, if the step ends a pass that is culled by it; else zero */
     bool culls_large, uses_screen_size;
 } splat_schedule;
+
+/* The views between two cullings by gradient: whole epochs, so that every photo has had its say. */
+int64_t splat_culling_period(const splat_settings *settings, const training_step *step);
 
 splat_schedule splat_schedule_at(const splat_settings *settings, const training_step *step);
 

@@ -23,10 +23,15 @@ static bool register_state(splat_model *model, mote_error *err)
                 model->settings.sh_moments == SH_MOMENTS_SHARED ? 3 : sh_floats),
         {"growth", TENSOR_F32, STATE_MODEL_ROWS, STATS_WIDTH, .training_only = true,
          .on_device = &model->stats},
-        {"sampling_rates", TENSOR_F32, STATE_MODEL_ROWS, 1, .on_device = &model->sampling_rates},
     };
-    return state_add(&model->host->registry, arrays,
-                     COUNT_OF(arrays) - !splat_has_sampling_rates(&model->settings), err);
+    const state_array rates = {"sampling_rates", TENSOR_F32, STATE_MODEL_ROWS, 1,
+                               .on_device = &model->sampling_rates};
+    const state_array views = {
+        "growth.views", TENSOR_I64, 1, 1, .training_only = true, .on_host = &model->views_in_stats};
+    state_register *registry = &model->host->registry;
+    return state_add(registry, arrays, COUNT_OF(arrays), err) &&
+           state_add(registry, &rates, splat_has_sampling_rates(&model->settings), err) &&
+           state_add(registry, &views, model->settings.stop_cull_at > 0, err);
 }
 
 static void configure(void *self, const config *cfg, int64_t step)

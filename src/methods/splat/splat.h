@@ -17,8 +17,9 @@ typedef struct splat_model {
 
     /* In the register. The arrays are laid out as in a splat_cloud. */
     trained_array means, scales, rotations, opacities, sh;
-    buffer sampling_rates; /* if any setting needs them; see shape_step.h */
-    buffer stats;          /* see cl/methods/splat/layout.h */
+    buffer sampling_rates;  /* if any setting needs them; see shape_step.h */
+    buffer stats;           /* see cl/methods/splat/layout.h */
+    int64_t views_in_stats; /* registered only for culling by gradient */
     int64_t sh_degree_in_use;
     double scene_radius;
     vec3 up;
@@ -97,6 +98,8 @@ bool splat_refine(void *self, const training_step *step, mote_error *err);
 /* densify.c and mcmc.c: the two strategies. */
 bool splat_densify(splat_model *model, const training_step *step, const splat_schedule *plan,
                    mote_error *err);
+bool splat_cull_idle(splat_model *model, const training_step *step, const splat_schedule *plan,
+                     mote_error *err);
 bool splat_relocate(splat_model *model, const training_step *step, mote_error *err);
 void splat_add_noise(splat_model *model, const training_step *step, const splat_schedule *plan);
 

@@ -19,7 +19,7 @@
 #define LONGEST_LEG 0.6
 
 static const program_spec shade_program = {"methods/splat/shade", .gpu_group_size = 128,
-                                           .cpu_group_size = 32};
+                                           .cpu_group_size = 4};
 static const program_spec colour_program = {"methods/splat/colour_step", .gpu_group_size = 64,
                                             .cpu_group_size = 1};
 static const program_spec shapes_program = {"methods/splat/shapes", .gpu_group_size = 128,
@@ -96,7 +96,7 @@ static void project(splat_model *model, const render_request *request)
                  &cam,
                  (raster_options){model->near_plane, splat_antialiasing_filter(model),
                                   gaussian_alpha_cutoff(&model->settings.common, request->step),
-                                  request->is_orthographic});
+                                  request->is_orthographic, request->pixel_stride});
     LAUNCH(program_get(dev, &shapes_program), "project_splats", lane_items(dev, count),
            ARG_BUFFER(&model->means.values), ARG_BUFFER(&model->scales.values),
            ARG_BUFFER(&model->rotations.values), ARG_BUFFER(&model->opacities.values),
@@ -109,9 +109,9 @@ void splat_shade(device *dev, const raster *rast, const buffer *means, const buf
                  uint32_t coefficients, sh_params params, buffer *colours)
 {
     uint32_t count = rast->splats.count;
-    LAUNCH(program_variant(dev, &shade_program, coefficients), "shade", count, ARG_BUFFER(means),
-           ARG_BUFFER(sh), ARG_BUFFER(&rast->radii), ARG_UINT(count), ARG_STRUCT(&params),
-           ARG_BUFFER(colours));
+    LAUNCH(program_variant(dev, &shade_program, coefficients), "shade", lane_items(dev, count),
+           ARG_BUFFER(means), ARG_BUFFER(sh), ARG_BUFFER(&rast->radii), ARG_UINT(count),
+           ARG_STRUCT(&params), ARG_BUFFER(colours));
 }
 
 static void find_planes(splat_model *model)

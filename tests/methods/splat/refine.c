@@ -313,6 +313,45 @@ static void decay_takes_the_same_off_every_opacity(void)
     destroy_model(all.model);
 }
 
+/* Whether a splat outlasts an epoch's last step, half way through the culling. */
+static bool outlasts_epoch(double share_of_threshold, double opacity, int64_t views_before,
+                           uint32_t pixels)
+{
+    enum {
+        EPOCH = 85,
+        SHOWN = 16,
+        LAST = 200 * EPOCH - 1,
+    };
+    /* The second would grow, were it earlier. */
+    const splat_record records[] = {{0, 0.1, 0, opacity}, {1, 0.1, 0, 0.5}};
+    population all = plant(records, COUNT_OF(records));
+    all.model->settings.stop_cull_at = 19000;
+    all.model->settings.cull_grad_thresh = 0.004;
+    double gradient = share_of_threshold * 0.002 / sqrt(SHOWN);
+    const float stats[STATS_WIDTH] = {
+        [STAT_GRADIENT_SUM] = (float)(SHOWN * gradient), [STAT_VIEWS] = SHOWN};
+    buffer_send(test_device, &all.model->stats, 0, stats, sizeof stats);
+    all.model->views_in_stats = views_before;
+    training_step step = step_at(LAST, &(camera){.width = pixels, .height = 1}, NULL);
+    refine(&all, &step);
+    size_t rows = all.model->host->registry.rows;
+    assert_in_range(rows, 1, 2);
+    assert_int_equal(all.model->views_in_stats, 0);
+    assert_true(read_floats(&all.model->stats, STATS_WIDTH)[STAT_VIEWS] == 0);
+    destroy_model(all.model);
+    return rows == 2;
+}
+
+static void a_dense_model_loses_its_idle_splats_after_a_whole_epoch(void)
+{
+    assert_false(outlasts_epoch(1.98, 0.25, 84, 1));
+    assert_true(outlasts_epoch(2.02, 0.25, 84, 1));
+    assert_false(outlasts_epoch(1.24, 0.64, 84, 1));
+    assert_true(outlasts_epoch(1.26, 0.64, 84, 1));
+    assert_true(outlasts_epoch(0, 0.64, 83, 1));
+    assert_true(outlasts_epoch(0, 0.64, 84, 2));
+}
+
 static void a_model_culled_to_nothing_goes_on_training(void)
 {
     splat_record *records = draw_records(77);
@@ -383,6 +422,7 @@ int main(void)
         IN_BOTH_FAMILIES(growth_keeps_to_its_pace),
         IN_BOTH_FAMILIES(refinement_stores_neighbours_together),
         IN_BOTH_FAMILIES(decay_takes_the_same_off_every_opacity),
+        IN_BOTH_FAMILIES(a_dense_model_loses_its_idle_splats_after_a_whole_epoch),
         IN_BOTH_FAMILIES(a_model_culled_to_nothing_goes_on_training),
         IN_BOTH_FAMILIES(other_steps_change_nothing),
         IN_BOTH_FAMILIES(a_reset_lowers_opacities_and_clears_only_their_moments),

@@ -136,12 +136,52 @@ static void photos_double_in_size_on_schedule(void)
     splat_settings settings = splatfacto_settings();
     step_settings driven = gaussian_step_settings(&settings.common);
     for (int64_t n = 0; n < 30000; n += 50) {
-        training_step step = {.index = n, .progress = (double)n / 30000};
-        assert_int_equal(step_downscale(&driven, &step), n < 3000 ? 4 : n < 6000 ? 2 : 1);
+        training_step step = step_at(n, &(camera){.width = 640, .height = 480}, NULL);
+        assert_int_equal(step_sampling(&driven, &step, 1000).box, n < 3000 ? 4 : n < 6000 ? 2 : 1);
         step.furthest_progress = 1;
         step_settings stretched = driven;
         stretched.scale_schedule = true;
-        assert_int_equal(step_downscale(&stretched, &step), 1);
+        assert_int_equal(step_sampling(&stretched, &step, 1000).box, 1);
+    }
+}
+
+static void a_stride_gives_each_pixel_its_turn(void)
+{
+    splat_settings settings = splatfacto_settings();
+    settings.common.pixel_stride = 3;
+    step_settings driven = gaussian_step_settings(&settings.common);
+    camera cam = {.width = 640, .height = 480};
+    uint32_t taken = 0;
+    for (int64_t epoch = 0; epoch < 9; epoch++) {
+        training_step step = step_at(9000 + 85 * epoch, &cam, NULL);
+        photo_sampling sampling = step_sampling(&driven, &step, 1000);
+        assert_true(sampling.box == 1 && sampling.step == 3);
+        taken |= 1U << (3 * sampling.top + sampling.left);
+    }
+    assert_int_equal(taken, (1 << 9) - 1);
+    training_step early = step_at(5999, &cam, NULL), first = step_at(6000, &cam, NULL),
+                  late = step_at(25500, &cam, NULL);
+    assert_int_equal(step_sampling(&driven, &late, 1000).step, 1);
+    assert_int_equal(step_sampling(&driven, &early, 1000).box, 2);
+    assert_int_equal(step_sampling(&driven, &first, 640 * 480).step, 2);
+    assert_int_equal(step_sampling(&driven, &first, 640 * 480 + 1).step, 1);
+    training_step small = step_at(9000, &(camera){.width = 400, .height = 199}, NULL);
+    assert_int_equal(step_sampling(&driven, &small, 1000).step, 1);
+}
+
+static void culling_by_gradient_waits_for_whole_epochs(void)
+{
+    splat_settings settings = splatfacto_settings();
+    settings.stop_cull_at = 20000;
+    const int64_t views[] = {30, 1400}, periods[] = {60, 1400};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        for (int64_t n = 0; n < 30000; n++) {
+            splat_schedule plan = plan_at(&settings, n, 30000, (size_t)views[i]);
+            bool is_due = n >= 15000 && n < 20000 && (n + 1) % periods[i] == 0;
+            assert_close(plan.cull_gradient, is_due ? 0.0015 * (double)(n - 14999) / 5000 : 0,
+                         1e-12);
+            assert_int_equal(plan.gathers_stats, n < 20000);
+        }
     }
 }
 
@@ -190,6 +230,8 @@ int main(void)
         ON_HOST(annealing_is_a_straight_line_that_then_holds),
         ON_HOST(the_ratio_penalty_comes_every_tenth_step),
         ON_HOST(photos_double_in_size_on_schedule),
+        ON_HOST(a_stride_gives_each_pixel_its_turn),
+        ON_HOST(culling_by_gradient_waits_for_whole_epochs),
         ON_HOST(backgrounds_are_uniform_or_fixed),
     };
     return run_kernel_tests("splat_schedule", tests, COUNT_OF(tests));

@@ -96,6 +96,44 @@ static void gradients_on_a_reduced_photo(void)
     check_gradients(draw_trial(9, 0, 0, 2));
 }
 
+static void a_strided_step_draws_single_pixels_of_the_whole_picture(void)
+{
+    enum {
+        WIDTH = 301,
+        HEIGHT = 270,
+    };
+    plain_scene scene = draw_scene(
+        (scene_params){WIDTH, HEIGHT, .count = 200, .size = {0.02, 2}, .length = {0.1, 40}});
+    stored_splats stored = store_scene(&scene, 0);
+    splat_model *model = create_model(&stored);
+    model->host->settings.background = BACKGROUND_BLACK;
+    model->host->settings.pixel_stride = 2;
+    const planes *picture = splat_render(model, &(render_request){.cam = &scene.cam}, &test_error);
+    assert_ok(picture);
+    const float *whole = read_pixels(picture, 3);
+    image photo = draw_photo(WIDTH, HEIGHT, false);
+    for (uint32_t view = 0; view < 4; view++) {
+        training_step step = step_at(9000, &scene.cam, &photo);
+        step.view = view;
+        photo_sampling from = step_sampling(&model->host->settings, &step, scene.count);
+        assert_ok(step_gradients(model->host, &step, &test_error));
+        assert_true(picture->width == WIDTH / 2 && picture->height == HEIGHT / 2);
+        const float *drawn = read_pixels(picture, 3),
+                    *target = read_pixels(&model->host->loss.target, 3);
+        size_t differing = 0;
+        for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
+            size_t at = (from.top + 2 * (i / picture->width)) * WIDTH + from.left +
+                        2 * (i % picture->width);
+            assert_element("photo", i, target[3 * i], photo.pixels[4 * at] / 255.0, 1e-6);
+            /* Rounding may put an alpha on the other side of its cut-off. */
+            assert_element("render", i, drawn[3 * i], whole[3 * at], 0.01);
+            differing += fabsf(drawn[3 * i] - whole[3 * at]) > 1e-4;
+        }
+        assert_in_range(differing, 0, 10);
+    }
+    destroy_model(model);
+}
+
 static void gradients_with_antialiasing(void)
 {
     check_gradients(draw_antialiased_trial(13));
@@ -193,6 +231,7 @@ int main(void)
         IN_BOTH_FAMILIES(gradients_at_every_stored_degree),
         IN_BOTH_FAMILIES(gradients_with_a_lower_degree_in_use),
         IN_BOTH_FAMILIES(gradients_on_a_reduced_photo),
+        IN_BOTH_FAMILIES(a_strided_step_draws_single_pixels_of_the_whole_picture),
         IN_BOTH_FAMILIES(gradients_with_antialiasing),
         IN_BOTH_FAMILIES(masked_pixels_teach_nothing),
         IN_BOTH_FAMILIES(growth_statistics_from_absolute_gradients),

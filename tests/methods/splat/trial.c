@@ -49,7 +49,7 @@ bool prepare_view(step_case *test)
     size_t samples = 3 * test->view.pixel_count;
     test->pair = (picture_pair){
         cam->width, cam->height, test_memory(samples, sizeof(double)),
-        reference_photo(&test_workspace, &test->photo, factor, test->scene.background)};
+        reference_photo(&test_workspace, &test->photo, box_filter(factor), test->scene.background)};
     paint(test);
     /* Where photo and render both show only the background, no splat's gradient is at stake. */
     for (size_t i = 0; i < samples; i++)

@@ -40,7 +40,7 @@ static bool sample_unambiguous_scene(workspace *space, worked_step *work)
     size_t samples = 3 * work->traced.pixel_count;
     work->pair =
         (picture_pair){cam->width, cam->height, lend_memory(space, samples, sizeof(double)),
-                       reference_photo(space, &work->photo, 1, work->scene.background)};
+                       reference_photo(space, &work->photo, box_filter(1), work->scene.background)};
     paint(work);
     bool is_clear = work->traced.visible >= ANCHORS / 2 && !work->traced.has_close_depths;
     for (size_t i = 0; i < samples; i++)

@@ -53,8 +53,9 @@ static bool sample_unambiguous_scene(workspace *space, worked_step *work)
     bool is_clear = reference_activate(&work->stored, work->degree, &work->scene) > 1e-4;
     work->traced = reference_trace(&work->scene);
     size_t samples = 3 * work->traced.pixel_count;
-    work->pair = (picture_pair){WIDTH, HEIGHT, lend_memory(space, samples, sizeof(double)),
-                                reference_photo(space, &work->photo, 1, work->scene.background)};
+    work->pair =
+        (picture_pair){WIDTH, HEIGHT, lend_memory(space, samples, sizeof(double)),
+                       reference_photo(space, &work->photo, box_filter(1), work->scene.background)};
     for (size_t i = 0; i < samples; i++) {
         double rgba[4];
         reference_pixel(&work->traced, i / 3, rgba);
