@@ -3,10 +3,13 @@
 #include "base/alloc.h"
 #include "base/random.h"
 
+#include <string.h>
+
 enum {
     PATCH_REACH = 2, /* in samples, each way from the middle */
     PATCH_SIDE = 2 * PATCH_REACH + 1,
     PATCH_SAMPLES = PATCH_SIDE * PATCH_SIDE,
+    PADDED_SAMPLES = (PATCH_SAMPLES + 3) / 4 * 4,
     MAX_DOUBLINGS = 2, /* of its size */
     SWEEPS = 4,
     GUESSES = 2,     /* new planes that a node tries in each sweep */
@@ -27,31 +30,43 @@ typedef struct patch {
     float deviations[PATCH_SAMPLES]; /* from the mean, weighted, and over the standard deviation */
 } patch;
 
-/* The point must lie at least half a pixel inside the picture. */
-static inline float grey_at(const stereo_link *seen, float x, float y)
-{
-    x -= 0.5F;
-    y -= 0.5F;
-    int column = (int)x, row = (int)y;
-    size_t width = seen->picture->width;
-    const float *above = seen->grey + (size_t)row * width + (size_t)column, *below = above + width;
-    float across = x - (float)column;
-    float top = above[0] + across * (above[1] - above[0]);
-    return top + (y - (float)row) * (below[0] + across * (below[1] - below[0]) - top);
-}
+/* Each sample's place in its patch. The last three only fill a vector. */
+static const float patch_columns[PADDED_SAMPLES] = {-2, -1, 0,  1,  2, -2, -1, 0,  1,  2, -2, -1, 0,
+                                                    1,  2,  -2, -1, 0, 1,  2,  -2, -1, 0, 1,  2};
+static const float patch_rows[PADDED_SAMPLES] = {-2, -2, -2, -2, -2, -1, -1, -1, -1, -1, 0, 0, 0,
+                                                 0,  0,  1,  1,  1,  1,  1,  2,  2,  2,  2, 2};
 
 /* Samples a parallelogram about (x, y). False if that leaves the picture. */
 static bool sample_patch(const stereo_link *seen, float x, float y, const float across[2],
-                         const float down[2], float samples[PATCH_SAMPLES])
+                         const float down[2], float samples[PADDED_SAMPLES])
 {
     float reach_x = PATCH_REACH * (fabsf(across[0]) + fabsf(down[0])) + 0.6F;
     float reach_y = PATCH_REACH * (fabsf(across[1]) + fabsf(down[1])) + 0.6F;
     TRY(x > reach_x && x + reach_x < (float)seen->picture->width && y > reach_y &&
         y + reach_y < (float)seen->picture->height);
-    for (int row = -PATCH_REACH; row <= PATCH_REACH; row++)
-        for (int column = -PATCH_REACH; column <= PATCH_REACH; column++)
-            *samples++ = grey_at(seen, x + (float)column * across[0] + (float)row * down[0],
-                                 y + (float)column * across[1] + (float)row * down[1]);
+    /* Apart from the fetching, the two other loops are vectorised. */
+    int columns[PADDED_SAMPLES], rows[PADDED_SAMPLES];
+    float rightward[PADDED_SAMPLES], downward[PADDED_SAMPLES], above[PADDED_SAMPLES][2],
+        below[PADDED_SAMPLES][2];
+    for (int i = 0; i < PADDED_SAMPLES; i++) {
+        float own_x = x + patch_columns[i] * across[0] + patch_rows[i] * down[0] - 0.5F;
+        float own_y = y + patch_columns[i] * across[1] + patch_rows[i] * down[1] - 0.5F;
+        columns[i] = (int)own_x;
+        rows[i] = (int)own_y;
+        rightward[i] = own_x - (float)columns[i];
+        downward[i] = own_y - (float)rows[i];
+    }
+    size_t width = seen->picture->width;
+    for (int i = 0; i < PADDED_SAMPLES; i++) {
+        const float *corner = seen->grey + (size_t)rows[i] * width + (size_t)columns[i];
+        memcpy(above[i], corner, sizeof above[i]);
+        memcpy(below[i], corner + width, sizeof below[i]);
+    }
+    for (int i = 0; i < PADDED_SAMPLES; i++) {
+        float top = above[i][0] + rightward[i] * (above[i][1] - above[i][0]);
+        samples[i] =
+            top + downward[i] * (below[i][0] + rightward[i] * (below[i][1] - below[i][0]) - top);
+    }
     return true;
 }
 
@@ -78,7 +93,7 @@ static bool load_patch(const stereo_view *view, float x, float y, patch *own)
 {
     TRY(stereo_can_start_at(&view->picture, stereo_pixel(&view->picture, x, y)));
     for (int doublings = 0; doublings <= MAX_DOUBLINGS; doublings++) {
-        float samples[PATCH_SAMPLES], spacing = sample_spacing * (float)(1 << doublings);
+        float samples[PADDED_SAMPLES], spacing = sample_spacing * (float)(1 << doublings);
         *own = (patch){x, y, .spacing = spacing};
         if (!sample_patch(&(stereo_link){&view->picture, .grey = view->grey}, x, y,
                           (float[]){spacing, 0}, (float[]){0, spacing}, samples))
@@ -105,7 +120,7 @@ static float view_cost(const stereo_link *link, const patch *own, stereo_plane p
     }
     /* A plane that is seen from behind, or nearly edge on, could match anything. */
     float area = sides[0][0] * sides[1][1] - sides[0][1] * sides[1][0];
-    float samples[PATCH_SAMPLES], product = 0;
+    float samples[PADDED_SAMPLES], product = 0;
     if (!(area > 0.2F * own->spacing * own->spacing) ||
         !sample_patch(link, seen.x, seen.y, sides[0], sides[1], samples))
         return unrelated;
