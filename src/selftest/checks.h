@@ -38,6 +38,7 @@ const known_answer_check *check_at(size_t index);
 /* Whether a run on this device, with these settings, relies on what the check covers. */
 bool check_is_needed(const known_answer_check *check, const method_host *host, const config *cfg,
                      int64_t step);
+bool trains_surface(const method_host *host);
 /* Whether MOTE_SELFTEST asks for training without checks. */
 bool checks_are_waived(void);
 

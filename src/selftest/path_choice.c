@@ -38,7 +38,8 @@ static bool agrees_with_plain(device **dev, const char *selector, path_set paths
                                               .arithmetic = ARITHMETIC_OF_DEVICE,
                                               .max_group_size = MAX_GROUP_SIZE});
     findings found;
-    if (!trial_run(*dev, &(known_answer_check){"paths", compare_with_plain, paths}, &found, err)) {
+    if (!trial_run(*dev, &(known_answer_check){"paths", compare_with_plain, .variant = paths},
+                   &found, err)) {
         device_close(dev);
         return false;
     }

@@ -27,10 +27,14 @@ typedef struct trial {
     findings *found;
 } trial;
 
+struct method_host;
+
 typedef struct known_answer_check {
     const char *name;
     void (*run)(trial *test);
     uint32_t variant;
+    /* If given, this decides which runs need the check, in place of their method's list. */
+    bool (*is_needed)(const struct method_host *host);
 } known_answer_check;
 
 /* Whether the value is within the tolerance, which NaN never is. The name must be static. */

@@ -264,8 +264,8 @@ static void check_octree_bounds(trial *test)
 }
 
 static const known_answer_check checks[] = {
-    {"octree-step", check_octree_step, 0},
-    {"octree-extras", check_octree_step, 1},
+    {"octree-step", check_octree_step, .variant = 0},
+    {"octree-extras", check_octree_step, .variant = 1},
     {"octree-bounds", .run = check_octree_bounds},
     {"octree-batch", .run = check_octree_batch},
     {0},
