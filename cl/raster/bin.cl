@@ -12,6 +12,8 @@ typedef struct {
     int first_row, end_row; /* of tiles, within the band */
     int2 box_columns;       /* of pixels */
     bool fills_box; /* every tile of the bounding box is reached, as it is one tile wide or high */
+    uint first_tile, last_tile; /* that box's corners, whatever the band */
+    uint box_tiles;
 } tile_extent;
 
 /* The pixels whose centres lie from `low` to `high`, among 0 to size - 1. Empty if x >= y. */
@@ -53,8 +55,11 @@ INLINE bool find_extent(tile_extent *extent, footprint f, raster_band band)
     extent->first_row = max(top, band.first_row);
     extent->end_row = min(bottom + 1, band.end_row);
     extent->box_columns = columns;
-    extent->fills_box =
-        top == bottom || (uint)columns.x / TILE_WIDTH == (uint)(columns.y - 1) / TILE_WIDTH;
+    uint left = (uint)columns.x / TILE_WIDTH, right = (uint)(columns.y - 1) / TILE_WIDTH;
+    extent->fills_box = (top == bottom) | (left == right);
+    extent->first_tile = top * band.tiles_across + left;
+    extent->last_tile = bottom * band.tiles_across + right;
+    extent->box_tiles = (bottom - top + 1) * (right - left + 1);
     return rows.x < rows.y && columns.x < columns.y;
 }
 
@@ -92,12 +97,15 @@ KERNEL bin_copy_depths(global const float *restrict keys, global const uint *res
 INLINE uint count_pairs(footprint f, raster_band band)
 {
     tile_extent extent;
+    if (!find_extent(&extent, f, band))
+        return 0;
+    if (extent.fills_box & (extent.first_tile >= band.first_tile) &
+        (extent.last_tile < band.end_tile))
+        return extent.box_tiles;
     uint pairs = 0;
-    if (find_extent(&extent, f, band)) {
-        for (int row = extent.first_row; row < extent.end_row; row++) {
-            uint2 tiles = tiles_in_row(&extent, f, row, band);
-            pairs += tiles.y - tiles.x;
-        }
+    for (int row = extent.first_row; row < extent.end_row; row++) {
+        uint2 tiles = tiles_in_row(&extent, f, row, band);
+        pairs += tiles.y - tiles.x;
     }
     return pairs;
 }
@@ -157,6 +165,12 @@ KERNEL bin_emit(global const footprint *restrict footprints, global const uint *
     footprint f = footprints[splat];
     tile_extent extent;
     if (find_extent(&extent, f, band)) {
+        /* Most splats have one tile or two, and are spared the loops' mispredicted branches. */
+        if ((extent.box_tiles <= 2) & (extent.box_tiles == end - place)) {
+            emit_pair(place, extent.first_tile - band.first_tile, splat, keys, values, owners);
+            emit_pair(end - 1, extent.last_tile - band.first_tile, splat, keys, values, owners);
+            return;
+        }
         for (int row = extent.first_row; row < extent.end_row; row++) {
             uint2 tiles = tiles_in_row(&extent, f, row, band);
             for (uint tile = tiles.x; tile < tiles.y && place < end; tile++)
