@@ -314,14 +314,14 @@ static mote_action look(void *user, mote_model *model)
 }
 
 /* Returns its last checkpoint. */
-static char *train(const char *recipe, const mote_host *host, int64_t *calls, size_t *size)
+static char *train(const char *recipe, const mote_host *host, void *user, size_t *size)
 {
     file_path photos = scratch_path("trained"), run = scratch_path("run"), file;
     assert_ok(
         folder_tree_remove(run.text, &test_error) &&
         path_format(&file, &test_error, "%s/tests/cli/%s.ini", getenv("MOTE_SOURCE_DIR"), recipe));
     mote_train_params params = {
-        photos.text, run.text, .config_file = file.text, .user = calls,
+        photos.text, run.text, .config_file = file.text, .user = user,
         .settings =
             (const char *const[]){"train.steps=3", "memory.budget=1G", "data.cache_size=1M", NULL}};
     assert_ok(mote_train_hosted(NULL, &params, host, NULL, &test_error));
