@@ -28,5 +28,7 @@ bool scene_frame_measure(dataset *data, mote_error *err);
  * docs/checks.md lists the evidence, in order of precedence.
  */
 bool up_find(dataset *data, vec3 given, mote_error *err);
+/* Photos of one flat surface may be of a floor or a wall. Gives the up not chosen, or else zero. */
+bool up_find_alternative(const dataset *data, vec3 *other, mote_error *err);
 
 #endif

@@ -40,6 +40,12 @@ enum {
 #define FLAT_SHARE 0.5
 /* Of their spread sideways, how far cameras that are carried along a wall rise and fall. */
 #define WALKING_RISE 0.2
+/* Of the cameras' distance, how deep a flat scene is. */
+#define FLAT_RELIEF 0.2
+/* Of that distance, or their run if it is more, how far a walker's cameras rise and fall. */
+#define WALKING_BOB 0.03
+/* The sine of the tilt with which someone looks down at a table, without leaning over it. */
+#define MIN_LEAN 0.07
 /* A level course deviates by this share of the scene's depth, and strays by that share of itself.
  */
 #define MIN_COURSE 0.15
@@ -281,16 +287,52 @@ static double tolerance_of(const principal_axes *fit)
     return fmin(fmax(1 - 4.5 * fit->values[0], COS_10), COS_3);
 }
 
+/* That of four in five. */
+static double range_along(position_list positions, vec3 axis)
+{
+    return quantile_along(positions, (vec3){0}, axis, 0.9) -
+           quantile_along(positions, (vec3){0}, axis, 0.1);
+}
+
+static position_list positions_of(const evidence *ev)
+{
+    return (position_list){&ev->photos->position, sizeof *ev->photos, ev->count};
+}
+
 /* A drone advances towards the top of its photos, but someone who passes a wall goes sideways. */
 static bool move_sideways(const evidence *ev, vec3 level, vec3 top)
 {
-    position_list cameras = {&ev->photos->position, sizeof *ev->photos, ev->count};
-    vec3 origin = ev->photos->position;
-    double rise =
-        quantile_along(cameras, origin, top, 0.9) - quantile_along(cameras, origin, top, 0.1);
-    double run =
-        quantile_along(cameras, origin, level, 0.9) - quantile_along(cameras, origin, level, 0.1);
-    return rise < WALKING_RISE * run;
+    return range_along(positions_of(ev), top) < WALKING_RISE * range_along(positions_of(ev), level);
+}
+
+/* A scene that is one surface, which all photos face the same way up: a floor, or else a wall. */
+typedef struct flat_scene {
+    vec3 normal, top; /* up, in either case */
+    double distance;  /* of the cameras */
+} flat_scene;
+
+static bool find_flat_scene(const evidence *ev, flat_scene *flat)
+{
+    TRY(vec3_length(ev->forward) > COS_25 && vec3_length(ev->top) > COS_25);
+    fitted_plane plane = find_ground(ev, vec3_unit(opposite(ev->forward)), COS_25);
+    double distance = vec3_dot(vec3_sub(ev->data->frame.centre, plane.point), plane.normal);
+    TRY(plane.share > 0 &&
+        range_along(dataset_point_positions(ev->data), plane.normal) < FLAT_RELIEF * distance);
+    *flat = (flat_scene){plane.normal, vec3_unit(vec3_reject(ev->top, plane.normal)), distance};
+    return true;
+}
+
+/*
+ * A floor recedes towards the top of its photos. So does a tall wall, but then they are taken from
+ * the height of the eyes.
+ */
+static estimate floor_or_wall(const evidence *ev, const flat_scene *flat)
+{
+    double run = range_along(positions_of(ev), vec3_cross(flat->top, flat->normal));
+    bool is_walked_past =
+        range_along(positions_of(ev), flat->top) < WALKING_BOB * fmax(flat->distance, run);
+    bool is_floor = vec3_dot(ev->forward, flat->top) > MIN_LEAN && !is_walked_past;
+    return is_floor ? (estimate){flat->normal, UP_BY_GROUND} : by_cameras(ev, flat->top);
 }
 
 /* Cameras that advance far along their heading, in a straight line or plane, keep their height. */
@@ -331,7 +373,8 @@ static estimate settle_tilt(const evidence *ev, vec3 level)
     vec3 course;
     if (vec3_length(ev->forward) > COS_5 && find_course(ev, level, &course))
         return by_cameras(ev, towards(vec3_cross(level, course), vec3_add(top, back)));
-    return by_cameras(ev, top);
+    flat_scene flat;
+    return find_flat_scene(ev, &flat) ? floor_or_wall(ev, &flat) : by_cameras(ev, top);
 }
 
 static estimate estimate_up(evidence *ev)
@@ -368,5 +411,18 @@ bool up_find(dataset *data, vec3 given, mote_error *err)
     }
     data->frame.up = found.up;
     data->up_source = found.source;
+    return true;
+}
+
+bool up_find_alternative(const dataset *data, vec3 *other, mote_error *err)
+{
+    evidence ev = {data, .photos = allocate(data->photo_count, sizeof(attitude), err)};
+    TRY(ev.photos);
+    gather(&ev);
+    flat_scene flat;
+    *other = (vec3){0};
+    if (data->up_source != UP_BY_GIMBAL && find_flat_scene(&ev, &flat))
+        *other = vec3_dot(data->frame.up, flat.normal) > COS_40 ? flat.top : flat.normal;
+    free(ev.photos);
     return true;
 }

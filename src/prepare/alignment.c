@@ -2,6 +2,7 @@
 
 #include "dataset/gps_fit.h"
 #include "dataset/layouts/coordinates.h"
+#include "dataset/scene_frame.h"
 #include "edit/edit.h"
 #include "sfm/model_files.h"
 
@@ -69,6 +70,22 @@ static similarity levelling_of(const scene_frame *frame)
     return similarity_then(similarity_of_translation(vec3_scale(frame->centre, -1)), turn);
 }
 
+static bool mention_other_up(const prepare_job *job, const dataset *solved,
+                             const similarity *transform, mote_error *err)
+{
+    vec3 other;
+    TRY(up_find_alternative(solved, &other, err));
+    if (vec3_length(other) == 0)
+        return true;
+    other = similarity_direction(transform, other);
+    notice(
+        job->params->log,
+        "the photos show one flat surface, which may be a floor or a wall; if the model comes out "
+        "on its side, train with -s data.up=%.2f,%.2f,%.2f",
+        other.x, other.y, other.z);
+    return true;
+}
+
 bool align_model(const prepare_job *job, const dataset *solved, file_path *model, mote_error *err)
 {
     const known_distance *known = &job->params->distance;
@@ -84,6 +101,7 @@ bool align_model(const prepare_job *job, const dataset *solved, file_path *model
                  "the photos' GPS positions are too few or too rough to give a scale");
     similarity transform =
         is_on_map ? placement_to_frame(&gps.place) : levelling_of(&solved->frame);
+    TRY(is_on_map || mention_other_up(job, solved, &transform, err));
     TRY(known->metres == 0 || scale_to_distance(known, solved, &transform, err));
     const capture_frame *witness = solved->capture->frames;
     model_coordinates stated = {is_on_map || known->metres > 0, gps.place.frame, witness->name,

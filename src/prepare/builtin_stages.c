@@ -12,7 +12,7 @@
 
 #define BUILTIN_FOLDER "builtin" /* in the work folder */
 /* Change it with the stage files' layout. It also makes prepared datasets find their poses anew. */
-#define EDITION "built-in solver 1"
+#define EDITION "built-in solver 2"
 
 enum {
     USUAL_FEATURES = 4096, /* at the usual size */
@@ -223,6 +223,7 @@ static bool map(pipeline *work, builtin_outcome *outcome, mote_error *err)
                    err) &&
         file_remove(file, err) && folder_tree_remove(work->models.text, err) &&
         folder_create(work->models.text, err) && path_join(&model, work->models.text, "0", err));
+    outcome->camera_count = scene->camera_count;
     TRY(!reconstruction_placed_count(scene) ||
         (folder_create(model.text, err) && model_files_write(scene, model.text, err)));
     return stage_save_bytes(file, work->keys[STAGE_POSES], outcome, sizeof *outcome, err);

@@ -8,6 +8,7 @@
 typedef struct builtin_outcome {
     mapping_report mapping;
     uint32_t blank_count; /* of photos with next to no features */
+    uint32_t camera_count;
 } builtin_outcome;
 
 /* NULL stands for its own choice. */

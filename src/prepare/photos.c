@@ -75,15 +75,17 @@ static bool examine(void *user, size_t index, mote_error *err)
     image header;
     TRY(image_probe(photo->file, &header, err) && image_sniff(photo->file, &photo->kind, err) &&
         key_of_file(photo->file, &photo->content_key, err));
-    double focal_length = image_read_facts(photo->file).focal_length;
+    image_facts facts = image_read_facts(photo->file);
     photo->width = header.width;
     photo->height = header.height;
     photo->has_alpha = header.has_alpha;
-    photo->has_focal_length = focal_length > 0;
+    photo->has_focal_length = facts.focal_length > 0;
     file_path folder;
     path_parent(&folder, photo->name);
     uint64_t key = key_with_text((uint64_t)header.width << 32 | header.height, folder.text);
-    photo->camera_key = key_with_text(key, format_real(focal_length).text);
+    key = key_with_text(key, format_real(facts.focal_length).text);
+    /* A digital zoom changes only the equivalent on film. */
+    photo->camera_key = key_with_text(key, format_real(facts.focal_diagonals).text);
     return true;
 }
 

@@ -188,8 +188,6 @@ static bool reconstruct(colmap_tool *tool, revision *next, bool has_video, mote_
         (check_no_transforms_file(job, err) &&
          (publish_has_model(job) ? publish_check(job, next, err)
                                  : publish(job, next, NULL, 0, err))));
-    for (size_t i = 0; i < photos->count; i++)
-        report->camera_count += job->params->separate_cameras || photos_sharing_camera(photos, i);
     solution found;
     TRY(check_count(photos->count, err) && revision_find_masks(job, next, err) &&
         solve(tool, photos, has_video, &found, err));

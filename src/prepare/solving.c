@@ -54,6 +54,8 @@ static bool judge_and_align(attempt *work, const builtin_outcome *outcome, mote_
     TRY(find_largest(job, found->poses.models.text, &found->model, err));
     if (outcome && outcome->mapping.pieces.count)
         job->report->model_count = outcome->mapping.pieces.count;
+    if (outcome && outcome->camera_count)
+        job->report->camera_count = outcome->camera_count;
     work->is_refused = !verdict_on_placing(job, outcome, work->has_video, err);
     if (work->is_refused || found->poses.is_published)
         return !work->is_refused;
@@ -69,10 +71,21 @@ static bool judge_and_align(attempt *work, const builtin_outcome *outcome, mote_
     return ok;
 }
 
+/* As the photos state them. The built-in solver may find more. */
+static void count_cameras(const attempt *work)
+{
+    prepare_report *report = work->job->report;
+    report->camera_count = 0;
+    for (size_t i = 0; i < work->photos->count; i++)
+        report->camera_count +=
+            work->job->params->separate_cameras || photos_sharing_camera(work->photos, i);
+}
+
 static bool try_builtin(attempt *work, mote_error *err)
 {
     builtin_outcome outcome;
     work->job->report->solver = SOLVER_BUILTIN;
+    count_cameras(work);
     bool ok = builtin_find_poses(work->job, work->photos, &work->found->poses, &outcome, err);
     work->is_refused = !ok && err->status == MOTE_ERROR_DEVICE;
     return ok && judge_and_align(work, &outcome, err);
@@ -81,6 +94,7 @@ static bool try_builtin(attempt *work, mote_error *err)
 static bool try_colmap(attempt *work, mote_error *err)
 {
     work->job->report->solver = SOLVER_COLMAP;
+    count_cameras(work);
     return colmap_find_poses(work->tool, work->photos, &work->found->poses, err) &&
            judge_and_align(work, NULL, err);
 }

@@ -8,6 +8,7 @@
 #define MAX_STRETCH 1.1 /* of a pixel */
 
 #define MOVE "move the camera between photos, by a tenth of the subject's distance or so"
+#define TURNTABLE ". A subject on a turntable needs masks"
 
 static bool explain_few_placed(const prepare_job *job, const builtin_outcome *outcome,
                                bool has_video, mote_error *err)
@@ -25,7 +26,8 @@ static bool explain_few_placed(const prepare_job *job, const builtin_outcome *ou
         return FAIL_DATA(err,
                          "the photos were all taken from one spot, and show the same view; " MOVE);
     if (2 * mapping->turning_pairs > mapping->linked_pairs)
-        return FAIL_DATA(err, "the camera only turned on the spot, which shows no depth; " MOVE);
+        return FAIL_DATA(
+            err, "the camera only turned on the spot, which shows no depth; " MOVE TURNTABLE);
     if (mapping->pieces.count > 1 && mapping->pieces.largest < MOSTLY * (double)count)
         return FAIL_DATA(err,
                          "the photos show %u separate places, the largest in %u of %zu; add photos "
@@ -82,12 +84,20 @@ bool verdict_on_placing(const prepare_job *job, const builtin_outcome *outcome, 
         mapping->turning_pairs > MOSTLY * mapping->linked_pairs)
         return (!outcome || explain_few_placed(job, outcome, has_video, err)) &&
                refuse_few_placed(job, outcome, has_video, err);
-    if ((double)mapping->agreeing_matches < MIN_AGREEMENT * (double)mapping->verified_matches)
+    double agreement = mapping->verified_matches
+                           ? (double)mapping->agreeing_matches / (double)mapping->verified_matches
+                           : 1;
+    /* Poses that are wrong altogether fit some of a second motion, and so hide it. */
+    if ((agreement < MOSTLY ? 8 : 2) * (size_t)mapping->contradicted_photos > report->placed_count)
         return FAIL_DATA(
             err,
-            "the poses fit only %.0f%% of the matches, as when things move or repeat, or "
-            "the lens zooms; give masks, or try --separate-cameras or --camera-model",
-            100 * (double)mapping->agreeing_matches / (double)mapping->verified_matches);
+            "the things in the photos move in two ways, as a subject on a turntable and "
+            "the room do; give masks that hide the room, or keep the camera still on a tripod");
+    if (agreement < MIN_AGREEMENT)
+        return FAIL_DATA(err,
+                         "the poses fit only %.0f%% of the matches, as when things move or repeat; "
+                         "give masks, or try --camera-model",
+                         100 * agreement);
     mention_doubts(job, outcome);
     return true;
 }
@@ -110,8 +120,8 @@ bool verdict_on_cameras(const prepare_job *job, const dataset *solved, mote_erro
     if (solved->photo_count > 1 &&
         cameras_stand_in_one_place(
             cameras, quantile_distance(dataset_point_positions(solved), cameras.middle, 0.5)))
-        return FAIL_DATA(err, "the cameras came out in one place, which shows no depth; " MOVE
-                              ". A subject on a turntable needs masks");
+        return FAIL_DATA(
+            err, "the cameras came out in one place, which shows no depth; " MOVE TURNTABLE);
     return job->params->camera_model || !has_stretched_pixels(solved->capture) ||
            FAIL_DATA(err,
                      "the lens came out with pixels that are far from square, so the poses are "

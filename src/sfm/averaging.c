@@ -11,7 +11,9 @@ enum {
 };
 
 #define USUAL_ERROR (4 * DEGREE)
-#define MAX_ERROR (8 * DEGREE)
+/* A lens that is only roughly known makes every turn too large or too small, by a share. */
+#define USUAL_SHARE 0.15
+#define MAX_ERROR 2 /* times the usual one */
 #define PRECISION (0.01 * DEGREE)
 #define ANCHORING 1e-7 /* holds the free rotation of the whole */
 
@@ -95,12 +97,19 @@ static bool lay_out(averaging *work, mote_error *err)
     return ok;
 }
 
+/* Over what is usual for it. */
+static double error_of(const view_edge *edge, vec3 error)
+{
+    return vec3_length(error) /
+           (USUAL_ERROR + USUAL_SHARE * vec3_length(rotation_step(edge->motion.rotation)));
+}
+
 /* First those of the L1 norm, which is convex, and then Geman and McClure's. */
 static double weight_of(const view_edge *edge, double error, int round)
 {
     double trust = (double)MIN(edge->inlier_count, FULL_WEIGHT) / FULL_WEIGHT;
-    double share = error / USUAL_ERROR, damping = 1 + share * share;
-    return trust / (round < CONVEX_ROUNDS ? share + 0.1 : damping * damping);
+    double damping = 1 + error * error;
+    return trust / (round < CONVEX_ROUNDS ? error + 0.1 : damping * damping);
 }
 
 static void add_edges(averaging *work, uint32_t photo, int round)
@@ -112,7 +121,7 @@ static void add_edges(averaging *work, uint32_t photo, int round)
         const view_edge *edge = &work->graph->edges[bucket_items(&work->by_higher_photo, photo)[i]];
         uint32_t lower = edge->pair->photos[0];
         vec3 error = rotation_step(disagreement(work->scene, edge));
-        double weight = weight_of(edge, vec3_length(error), round);
+        double weight = weight_of(edge, error_of(edge, error), round);
         row[0] += weight;
         row[1 + i] = -weight;
         *system_diagonal(&work->laplacian, lower) += weight;
@@ -158,7 +167,8 @@ bool average_rotations(reconstruction *scene, view_graph *graph, piece_sizes *si
     buckets_free(&work.by_higher_photo);
     free(work.steps);
     for (view_edge *edge = graph->edges; ok && edge < graph->edges + graph->count; edge++)
-        if (edge->inlier_count && vec3_length(rotation_step(disagreement(scene, edge))) > MAX_ERROR)
+        if (edge->inlier_count &&
+            error_of(edge, rotation_step(disagreement(scene, edge))) > MAX_ERROR)
             edge->inlier_count = 0;
     return ok && keep_largest_piece(scene, graph, false, &(piece_sizes){0}, err);
 }

@@ -6,5 +6,7 @@
 
 /* Sets every camera's values, and makes a fisheye of one that may be and proves to be. */
 bool calibrate_cameras(reconstruction *scene, const pair_list *pairs, mote_error *err);
+/* For cameras whose likely focal lengths are right but for one factor. */
+bool calibrate_together(reconstruction *scene, const pair_list *pairs, mote_error *err);
 
 #endif

@@ -39,6 +39,7 @@ typedef struct photo_pair {
     uint32_t photos[2]; /* the lower first */
     match *matches;
     uint32_t count;
+    uint32_t still_count; /* of more that follow, which backdrop_set_aside() has put there */
 } photo_pair;
 
 /* A zeroed one is empty. */

@@ -34,6 +34,8 @@ double intrinsics_diagonal(const intrinsics *cam)
 
 double intrinsics_likely_focal(const intrinsics *cam)
 {
+    if (cam->guessed_focal > 0)
+        return cam->guessed_focal;
     if (cam->stated_focal > 0)
         return cam->stated_focal;
     return intrinsics_diagonal(cam) *

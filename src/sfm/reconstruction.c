@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/thread.h"
 
+#include <string.h>
+
 void reconstruction_free(reconstruction *scene)
 {
     free(scene->cameras);
@@ -11,6 +13,21 @@ void reconstruction_free(reconstruction *scene)
     free(scene->tracks);
     free(scene->observations);
     *scene = (reconstruction){0};
+}
+
+bool reconstruction_copy_photos(const reconstruction *scene, reconstruction *copy, mote_error *err)
+{
+    *copy = (reconstruction){allocate(scene->camera_count, sizeof(intrinsics), err),
+                             allocate(scene->photo_count, sizeof(sfm_photo), err),
+                             scene->camera_count,
+                             scene->photo_count,
+                             scene->seed,
+                             scene->progress,
+                             .feature_count = scene->feature_count};
+    TRY(copy->cameras && copy->photos);
+    memcpy(copy->cameras, scene->cameras, scene->camera_count * sizeof *copy->cameras);
+    memcpy(copy->photos, scene->photos, scene->photo_count * sizeof *copy->photos);
+    return true;
 }
 
 static bool cast_rays(void *user, size_t index, mote_error *err)
@@ -24,18 +41,21 @@ static bool cast_rays(void *user, size_t index, mote_error *err)
     return true;
 }
 
+bool reconstruction_count_features(reconstruction *scene, mote_error *err)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < scene->photo_count; count += scene->photos[i++].feature_count)
+        scene->photos[i].first_feature = (uint32_t)count;
+    scene->feature_count = (uint32_t)count;
+    return count <= INT32_MAX ||
+           FAIL_DATA(err, "%u photos are too many to place at once; give fewer",
+                     scene->photo_count);
+}
+
 bool reconstruction_cast_rays(reconstruction *scene, mote_error *err)
 {
-    if (!scene->rays) {
-        uint64_t count = 0;
-        for (uint32_t i = 0; i < scene->photo_count; count += scene->photos[i++].feature_count)
-            scene->photos[i].first_feature = (uint32_t)count;
-        TRY(count <= INT32_MAX ||
-            FAIL_DATA(err, "%u photos are too many to place at once; give fewer",
-                      scene->photo_count));
-        scene->feature_count = (uint32_t)count;
-        scene->rays = allocate(count, sizeof *scene->rays, err);
-    }
+    if (!scene->rays)
+        scene->rays = allocate(scene->feature_count, sizeof *scene->rays, err);
     return scene->rays && parallel_for(scene->photo_count, cast_rays, scene, err);
 }
 
@@ -45,6 +65,20 @@ uint32_t reconstruction_placed_count(const reconstruction *scene)
     for (uint32_t i = 0; i < scene->photo_count; i++)
         count += scene->photos[i].is_placed;
     return count;
+}
+
+bool reconstruction_separate_cameras(reconstruction *scene, mote_error *err)
+{
+    intrinsics *own = allocate(scene->photo_count, sizeof *own, err);
+    TRY(own);
+    for (uint32_t i = 0; i < scene->photo_count; i++) {
+        own[i] = *camera_of_photo(scene, i);
+        scene->photos[i].camera = i;
+    }
+    free(scene->cameras);
+    scene->cameras = own;
+    scene->camera_count = scene->photo_count;
+    return true;
 }
 
 uint32_t *reconstruction_number_features(const reconstruction *scene, uint32_t least_length,
@@ -68,4 +102,11 @@ double reprojection_error(const reconstruction *scene, observation seen, vec3 po
         return cam->values[INTRINSIC_FOCAL] *
                vec3_distance(observed_ray(scene, seen), vec3_unit(offset));
     return vec3_length((vec3){pictured.pixel[0] - found->x, pictured.pixel[1] - found->y, 0});
+}
+
+double misfit_of(const reconstruction *scene, observation seen, vec3 point)
+{
+    double error =
+        reprojection_error(scene, seen, point) / camera_of_photo(scene, seen.photo)->pixel;
+    return error * error / (1 + error * error);
 }

@@ -45,9 +45,15 @@ typedef struct reconstruction {
 } reconstruction;
 
 void reconstruction_free(reconstruction *scene);
+/* With their cameras and poses, but no rays or tracks. Free it either way. */
+bool reconstruction_copy_photos(const reconstruction *scene, reconstruction *copy, mote_error *err);
+/* Call it first, once the photos have their features. */
+bool reconstruction_count_features(reconstruction *scene, mote_error *err);
 /* Call it whenever the cameras have changed. */
 bool reconstruction_cast_rays(reconstruction *scene, mote_error *err);
 uint32_t reconstruction_placed_count(const reconstruction *scene);
+/* Gives each photo a camera of its own, like the one that it had. */
+bool reconstruction_separate_cameras(reconstruction *scene, mote_error *err);
 /* For each feature, its track's number from 1, if that is at least so long; or 0. Free it. */
 uint32_t *reconstruction_number_features(const reconstruction *scene, uint32_t least_length,
                                          mote_error *err);
@@ -83,7 +89,16 @@ static inline observation matched_feature(const photo_pair *pair, uint32_t index
     return (observation){pair->photos[side], pair->matches[index].features[side]};
 }
 
+static inline ray_pair matched_rays(const reconstruction *scene, const photo_pair *pair,
+                                    uint32_t index)
+{
+    return (ray_pair){observed_ray(scene, matched_feature(pair, index, 0)),
+                      observed_ray(scene, matched_feature(pair, index, 1))};
+}
+
 /* How far from its feature a point is seen, in the photo's pixels. */
 double reprojection_error(const reconstruction *scene, observation seen, vec3 point);
+/* From 0 to 1, and a half for an error of one of the pixels in which features were sought. */
+double misfit_of(const reconstruction *scene, observation seen, vec3 point);
 
 #endif

@@ -98,7 +98,8 @@ typedef struct resection {
     uint32_t *tracks; /* for each feature, numbered from 1 */
 } resection;
 
-/* A feature's first sighting stands. Only placed photos' features have tracks. */
+/* A feature's first sighting stands. Only placed photos' features have tracks. Still matches serve
+ * too, since they are all that a pause in a video has. */
 static void list_sightings(const resection *work, uint32_t photo, bool *is_listed,
                            sighting_list *list)
 {
@@ -107,7 +108,8 @@ static void list_sightings(const resection *work, uint32_t photo, bool *is_liste
          edge++) {
         const photo_pair *pair = edge->pair;
         size_t side = pair->photos[1] == photo;
-        for (uint32_t i = 0; pair->photos[side] == photo && i < pair->count; i++) {
+        for (uint32_t i = 0; pair->photos[side] == photo && i < pair->count + pair->still_count;
+             i++) {
             observation own = matched_feature(pair, i, side);
             uint32_t number = work->tracks[feature_number(scene, matched_feature(pair, i, !side))];
             if (!number || is_listed[own.feature])

@@ -55,6 +55,12 @@ static inline vec3 rotation_step(mat3 turn)
     return vec3_scale(q.v, copysign(2, q.w) / sqrt(quaternion_dot(q, q)));
 }
 
+/* About the angle between them, if that is small. */
+static inline double rotation_distance(mat3 a, mat3 b)
+{
+    return vec3_length(rotation_step(mat3_product(a, mat3_transposed(b))));
+}
+
 typedef struct pose {
     mat3 rotation; /* from the world's axes to the camera's */
     vec3 centre;
@@ -64,6 +70,10 @@ static inline vec3 pose_point(const pose *at, vec3 point)
 {
     return mat3_apply(&at->rotation, vec3_sub(point, at->centre));
 }
+
+typedef struct ray_pair {
+    vec3 a, b;
+} ray_pair;
 
 /* The square of the chord from a unit ray to the direction of an offset. */
 static inline double ray_error(vec3 ray, vec3 offset)

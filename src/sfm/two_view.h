@@ -6,10 +6,6 @@
 
 #include <stdint.h>
 
-typedef struct ray_pair {
-    vec3 a, b;
-} ray_pair;
-
 /* From the first camera's coordinates to the second's. The translation is a unit vector. */
 typedef struct relative_pose {
     mat3 rotation;

@@ -13,7 +13,6 @@ typedef struct view_edge {
     relative_pose motion;
     uint32_t verified_count; /* its inliers then */
     bool only_turns;
-    uint32_t still_count; /* of matches that lie at the same place in both photos */
 } view_edge;
 
 /* A zeroed one is empty. */
@@ -34,9 +33,10 @@ bool view_graph_follow_poses(view_graph *graph, const reconstruction *scene, dou
                              mote_error *err);
 
 /*
- * Whether a match is of something that moves with the camera, such as a caption, a bonnet or the
- * room around a turntable. Such a match is never an inlier.
+ * Whether many of a pair's matches fit a motion of their own, which turns otherwise than the
+ * photos' poses do. Both must be placed.
  */
-bool match_is_still(const reconstruction *scene, const photo_pair *pair, uint32_t index);
+bool view_graph_find_rival(const reconstruction *scene, const photo_pair *pair, bool *is_found,
+                           mote_error *err);
 
 #endif

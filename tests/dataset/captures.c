@@ -114,6 +114,35 @@ static void a_facade_is_no_ground(void **state)
     assert_upright(shots, wall);
 }
 
+static void a_facade_that_is_looked_up_at_is_plumb(void **state)
+{
+    (void)state;
+    shot shots[PHOTOS];
+    for (int i = 0; i < PHOTOS; i++)
+        shots[i] = (shot){{0, i - 18, 1.6 + 0.05 * sin(i)}, 9 * sin(3 * i), 18 + cos(5 * i)};
+    assert_upright(shots, wall);
+}
+
+static vec3 table(double a, double b, size_t index)
+{
+    return (vec3){0.4 * a, 0.6 * b, 0.02 * (double)(index % 3)};
+}
+
+/* The hand sways about the middle of the table, with one heading. */
+static void a_table_that_is_looked_down_at_is_no_wall(void **state)
+{
+    (void)state;
+    for (int pitch = -70; pitch >= -82; pitch -= 6) {
+        shot shots[PHOTOS];
+        for (int i = 0; i < PHOTOS; i++) {
+            double own = pitch + 7 * cos(5 * i);
+            shots[i] = (shot){
+                {-0.7 * cos(own * DEGREE), 0.3 * sin(i), 0.7 + 0.1 * sin(2 * i)}, 6 * sin(i), own};
+        }
+        assert_upright(shots, table);
+    }
+}
+
 static void a_ceiling_is_above(void **state)
 {
     (void)state;
@@ -148,6 +177,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(drone_grids_are_upright),
         cmocka_unit_test(a_facade_is_no_ground),
+        cmocka_unit_test(a_facade_that_is_looked_up_at_is_plumb),
+        cmocka_unit_test(a_table_that_is_looked_down_at_is_no_wall),
         cmocka_unit_test(a_ceiling_is_above),
         cmocka_unit_test(wide_shots_beside_close_ups_are_kept),
     };

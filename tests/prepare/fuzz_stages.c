@@ -10,7 +10,7 @@ static bool seed_stages(const char *folder, size_t index)
 {
     descriptor descriptors[2] = {0};
     feature_set set = {features, descriptors, 2};
-    photo_pair pair = {{0, 1}, (match[]){{{0, 1}}}, 1};
+    photo_pair pair = {{0, 1}, (match[]){{{0, 1}}}, .count = 1};
     assert_ok(stage_save_features(fuzz_path(folder, "features").text, 1, (feature_set[]){set, set},
                                   2, &test_error) &&
               stage_save_matches(fuzz_path(folder, "matches").text, 2, &(pair_list){&pair, 1, 1},

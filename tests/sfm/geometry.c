@@ -177,8 +177,10 @@ static void a_photo_is_placed_among_points(void)
     pose truth = photos[2].pose;
     photos[2].pose = (pose){0};
     reconstruction scene = {&cam, photos, 1, 3, .tracks = tracks, POINTS};
-    view_graph graph = {&(view_edge){.pair = &(photo_pair){{1, 2}, matches, POINTS}}, .count = 1};
-    assert_ok(reconstruction_cast_rays(&scene, &test_error) &&
+    view_graph graph = {&(view_edge){.pair = &(photo_pair){{1, 2}, matches, .count = POINTS}},
+                        .count = 1};
+    assert_ok(reconstruction_count_features(&scene, &test_error) &&
+              reconstruction_cast_rays(&scene, &test_error) &&
               resect_unplaced(&scene, &graph, &test_error));
     free(scene.rays);
     assert_true(photos[2].is_placed);

@@ -6,7 +6,11 @@
  *     fisheye     the same through a lens of 170 degrees
  *     panorama    the same in all directions
  *     zoom        the same while the lens zooms
- *     turntable   the same with a room that turns with the camera, and with masks of the ball
+ *     tagged      the same as JPEG files, whose EXIF tells of it
+ *     jumpy       the same with a very different focal length for each photo
+ *     turntable   a ball that turns once, in a room that does not, with masks of the ball
+ *     rounds      the same twice, from two heights, on a tripod that wobbles
+ *     dolly       the same while the camera rises all the time
  *     turn        the room from one spot
  *     still       the same without turning
  *     blank       a grey wall
@@ -30,7 +34,11 @@ typedef enum site_kind {
     FISHEYE,
     PANORAMA,
     ZOOM,
+    TAGGED,
+    JUMPY,
     TURNTABLE,
+    ROUNDS,
+    DOLLY,
     TURN,
     STILL,
     BLANK,
@@ -39,8 +47,9 @@ typedef enum site_kind {
     KINDS,
 } site_kind;
 
-static const char *const names[] = {"room", "fisheye", "panorama", "zoom",   "turntable",
-                                    "turn", "still",   "blank",    "survey", "circuit"};
+static const char *const names[] = {"room",  "fisheye",   "panorama", "zoom",   "tagged",
+                                    "jumpy", "turntable", "rounds",   "dolly",  "turn",
+                                    "still", "blank",     "survey",   "circuit"};
 
 #define HALF_ROOM 4.0
 #define BALL_RADIUS 0.8
@@ -80,11 +89,29 @@ static double texture(vec3 at, double grain, uint64_t seed)
     return sum;
 }
 
+static bool has_turntable(const site *place)
+{
+    return place->kind >= TURNTABLE && place->kind <= DOLLY;
+}
+
+static double angle_at(const site *place, uint32_t index)
+{
+    uint32_t per_turn = has_turntable(place) ? place->count : MAX(place->count, 24);
+    return (place->kind == ROUNDS ? 4 : 2) * M_PI * index / per_turn;
+}
+
+static double zoom_at(const site *place, uint32_t index)
+{
+    if (place->kind == JUMPY)
+        return pow(2, random_uniform(7, index));
+    return place->kind == ZOOM || place->kind == TAGGED ? 1 + 0.025 * index : 1;
+}
+
 static camera camera_at(const site *place, uint32_t index)
 {
     uint32_t height = place->kind == PANORAMA ? place->width / 2 : place->width * 3 / 4;
     uint32_t strip_length = (uint32_t)ceil(sqrt(place->count)), strip = index / strip_length;
-    double angle = 2 * M_PI * index / MAX(place->count, 24), view = 0.9;
+    double angle = angle_at(place, index);
     vec3 shake = vec3_scale(
         (vec3){random_normal(1, index), random_normal(2, index), random_normal(3, index)}, 0.08);
     vec3 eye = vec3_add((vec3){2.5 * cos(angle), 2.5 * sin(angle), 0.8}, shake), target = shake,
@@ -92,9 +119,12 @@ static camera camera_at(const site *place, uint32_t index)
     if (place->kind == TURN || place->kind == STILL) {
         eye = (vec3){2, 0, 0};
         target = place->kind == TURN ? (vec3){2 + cos(angle), sin(angle), shake.z} : (vec3){0};
-    } else if (place->kind == TURNTABLE) {
+    } else if (has_turntable(place)) {
         eye = vec3_sub(eye, shake);
-        target = (vec3){0};
+        eye.z += place->kind == DOLLY                                 ? 0.1 * index
+                 : place->kind == ROUNDS && 2 * index >= place->count ? 0.5
+                                                                      : 0;
+        target = vec3_scale(shake, place->kind == ROUNDS ? 0.15 : 0);
     } else if (place->kind == SURVEY) {
         uint32_t along = strip % 2 ? strip_length - 1 - index % strip_length : index % strip_length;
         eye = vec3_add((vec3){1.5 * SPACING * strip, SPACING * along, 4}, shake);
@@ -105,8 +135,8 @@ static camera camera_at(const site *place, uint32_t index)
         target = vec3_scale(outward, SPACING * MAX(place->count, 24) / (2 * M_PI));
         eye = vec3_add(vec3_add_scaled(target, outward, 2), vec3_add(shake, (vec3){0, 0, 3.5}));
     }
-    camera cam = camera_looking_at(
-        eye, target, up, place->kind == ZOOM ? view - 0.02 * index : view, place->width, height);
+    camera cam = camera_looking_at(eye, target, up, 0.9, place->width, height);
+    cam.fx = cam.fy = cam.fx * zoom_at(place, index);
     if (place->kind == FISHEYE || place->kind == PANORAMA)
         cam.fx = cam.fy = place->width / (place->kind == FISHEYE ? 2.37 : 2 * M_PI);
     return cam;
@@ -139,11 +169,16 @@ static vec3 meet_walls(vec3 eye, vec3 way)
                            fmin(fmin(x, y), (copysign(HALF_ROOM / 2, way.z) - eye.z) / way.z));
 }
 
-static double brightness(const site *place, const camera *cam, vec3 ray, bool *is_ball)
+static vec3 turned(vec3 v, double angle)
+{
+    return (vec3){v.x * cos(angle) - v.y * sin(angle), v.x * sin(angle) + v.y * cos(angle), v.z};
+}
+
+static double brightness(const site *place, uint32_t index, const camera *cam, vec3 ray,
+                         bool *is_ball)
 {
     vec3 eye = cam->position, way = camera_to_world(cam, ray);
-    double grain =
-        2.5 / cam->fx * (place->kind == ZOOM ? cam->fx / place->width : 1); /* at a distance of 1 */
+    double grain = 2.5 / cam->fx * zoom_at(place, index); /* at a distance of 1 */
     if (place->kind == BLANK)
         return 0.5;
     if (place->kind == SURVEY || place->kind == CIRCUIT)
@@ -153,8 +188,8 @@ static double brightness(const site *place, const camera *cam, vec3 ray, bool *i
     *is_ball = inside > 0 && along > 0;
     if (*is_ball)
         return texture(vec3_add_scaled(eye, way, along - sqrt(inside)), 2.5 * grain, place->seed);
-    return texture(place->kind == TURNTABLE ? meet_walls((vec3){0}, ray) : meet_walls(eye, way),
-                   6 * grain, place->seed);
+    double back = has_turntable(place) ? -angle_at(place, index) : 0;
+    return texture(meet_walls(turned(eye, back), turned(way, back)), 6 * grain, place->seed);
 }
 
 static bool save(const site *place, const char *kind, size_t index, const image *picture,
@@ -163,6 +198,30 @@ static bool save(const site *place, const char *kind, size_t index, const image 
     file_path file;
     return path_format(&file, err, "%s/%s/%u-%04zu.png", place->folder, kind, place->seed, index) &&
            image_write_png(file.text, picture, err);
+}
+
+/* Its EXIF has only the equivalent focal length on film, in whole millimetres. */
+static bool save_tagged(const site *place, size_t index, const camera *cam, const image *picture,
+                        mote_error *err)
+{
+    char head[] = "\xff\xd8\xff\xe1\0\64Exif\0\0MM\0*\0\0\0\10"
+                  "\0\1\x87\x69\0\4\0\0\0\1\0\0\0\32\0\0\0\0"
+                  "\0\1\xa4\5\0\3\0\0\0\1\0?\0\0\0\0\0";
+    *(char *)memchr(head, '?', sizeof head) =
+        (char)lround(hypot(36, 24) * cam->fx / hypot(cam->width, cam->height));
+    text_buffer plain = {0}, tagged = {0};
+    file_path file;
+    bool ok = image_encode_jpeg(picture, 98, &plain, err);
+    if (ok) {
+        text_add_bytes(&tagged, head, sizeof head);
+        text_add_bytes(&tagged, plain.data + 2, plain.length - 2);
+    }
+    ok = ok && text_check(&tagged, err) &&
+         path_format(&file, err, "%s/images/%u-%04zu.jpg", place->folder, place->seed, index) &&
+         file_write_all(file.text, tagged.data, tagged.length, err);
+    text_free(&plain);
+    text_free(&tagged);
+    return ok;
 }
 
 static bool photograph(void *user, size_t index, mote_error *err)
@@ -176,13 +235,15 @@ static bool photograph(void *user, size_t index, mote_error *err)
         size_t row = i / cam.width;
         bool is_ball = false;
         double value = brightness(
-            place, &cam, ray_through(place, &cam, (double)(i % cam.width) + 0.5, (double)row + 0.5),
-            &is_ball);
+            place, (uint32_t)index, &cam,
+            ray_through(place, &cam, (double)(i % cam.width) + 0.5, (double)row + 0.5), &is_ball);
         memset(photo.pixels + 4 * i,
                sample_to_byte((float)value + 0.008F * random_uniform(index, i)), 3);
         memset(mask.pixels + 4 * i, is_ball ? UINT8_MAX : 0, 3);
     }
-    ok = ok && save(place, "images", index, &photo, err) &&
+    ok = ok &&
+         (place->kind == TAGGED ? save_tagged(place, index, &cam, &photo, err)
+                                : save(place, "images", index, &photo, err)) &&
          (place->kind != TURNTABLE || save(place, "masks", index, &mask, err));
     image_free(&photo);
     image_free(&mask);
@@ -213,8 +274,9 @@ static bool write_truth(const site *place, mote_error *err)
             text_add(&cameras, "%u %s %u %u %g %g %g\n", i + 1,
                      place->kind == FISHEYE ? "SIMPLE_FISHEYE" : "SIMPLE_PINHOLE", cam.width,
                      cam.height, cam.fx, cam.cx, cam.cy);
-        text_add(&images, "%u %.9g %.9g %.9g %.9g %.9g %.9g %.9g %u %u-%04u.png\n\n", i + 1, turn.w,
-                 turn.v.x, turn.v.y, turn.v.z, shift.x, shift.y, shift.z, i + 1, place->seed, i);
+        text_add(&images, "%u %.9g %.9g %.9g %.9g %.9g %.9g %.9g %u %u-%04u.%s\n\n", i + 1, turn.w,
+                 turn.v.x, turn.v.y, turn.v.z, shift.x, shift.y, shift.z, i + 1, place->seed, i,
+                 place->kind == TAGGED ? "jpg" : "png");
     }
     return write_text(place, "sparse/0/cameras.txt", &cameras, err) &&
            write_text(place, "sparse/0/images.txt", &images, err) &&

@@ -76,12 +76,45 @@ a_distance_gives_the_scale() {
 }
 
 a_turntable_is_placed() {
-    is_placed turntable 10 200 -q
+    is_placed turntable 24 200 -q
     not says 'give the photos masks'
-    info_is set '.masks == 10'
+    info_is set '.masks == 24'
     rm -r site/masks
     solve site/images -o bare
     says 'stays where it is.*give the photos masks'
+    cameras_are bare site '.photos == 24 and .worst_position < 0.015 * .radius and .tilt < 1'
+}
+
+# zoom_is_found KIND COUNT WIDTH CAMERAS
+zoom_is_found() {
+    is_placed "$1" "$2" "$3"
+    json '.worst_focal < 0.03'
+    solve site/images -o set
+    json ".cameras == $4"
+}
+
+a_lens_that_stays_is_shared() {
+    solve "$room/images" -o "$room.set"
+    json '.cameras == 1'
+    solve "$room/images" -o set --separate-cameras
+    json '.cameras == 8'
+    cameras_are set "$room" '.worst_position < 0.015 * .radius'
+}
+
+two_motions_are_refused() {
+    photograph dolly site 20 200
+    attempt prepare site/images -o set --solver builtin
+    [ "$status" -eq 1 ]
+    says 'move in two ways.*give masks'
+    [ ! -e set/sparse ]
+}
+
+boards_lie_on_the_floor() {
+    mkdir photos
+    cp "$MOTE_TEST_DATA"/boards/images/*[02468].jpg photos
+    solve photos -o set --feature-size 480
+    says 'a floor or a wall.*data.up='
+    cameras_are set "$MOTE_TEST_DATA/boards" '.tilt < 3'
 }
 
 masks_reach_colmap() {
@@ -182,9 +215,14 @@ prepare solve "$room/images" -o "$room.set"
 check 'a room is placed and levelled' a_room_is_placed_and_levelled
 check 'a fisheye is recognised' a_fisheye_is_recognised
 check 'panoramas are recognised' is_placed panorama 5 320
-check 'a zoom gets separate cameras' is_placed zoom 8 160 --separate-cameras
+check 'a zoom is found' zoom_is_found zoom 8 160 8
+check 'a zoom that EXIF tells of is followed' zoom_is_found tagged 8 160 6
+check 'a strong zoom, to and fro, is found' zoom_is_found jumpy 12 200 12
+check 'a lens that does not zoom is shared, unless asked' a_lens_that_stays_is_shared
 check 'a flight is placed from a few pairs a photo' is_placed survey 32 112
 check 'a turntable is placed, with masks or without' a_turntable_is_placed
+check 'so are two rounds of one, from a tripod that wobbles' is_placed rounds 32 180
+check 'a turntable before a moving camera is refused' two_motions_are_refused
 check 'masks reach COLMAP' masks_reach_colmap
 check 'the bytes repeat, on any threads and after a kill' the_bytes_repeat
 check 'finished stages are kept, and damaged ones redone' finished_stages_are_kept
@@ -198,3 +236,8 @@ check 'COLMAP is tried when the built-in solver fails' colmap_is_tried_next
 check "a model of COLMAP's stays" a_model_of_colmaps_stays
 check 'stretched pixels are refused' stretched_pixels_are_refused
 check 'photos train in one command, which resumes' photos_train_in_one_command
+if [ "${MOTE_TEST_DATA:-}" ]; then
+    check 'boards on a floor come out level' boards_lie_on_the_floor
+else
+    skip 'boards on a floor come out level' 'MOTE_TEST_DATA is not set'
+fi
