@@ -35,6 +35,7 @@ enum {
 /* Headings fix up when their variance is this much, in square radians, and so many times roll's. */
 #define MIN_PANNING 0.02
 #define PANNING_OVER_ROLL 4
+#define MAX_SWAYING 0.06 /* a variance too */
 /* Shares of the points that a plane must hold, to be the ground and to be the whole scene. */
 #define GROUND_SHARE 0.15
 #define FLAT_SHARE 0.5
@@ -377,6 +378,14 @@ static estimate settle_tilt(const evidence *ev, vec3 level)
     return find_flat_scene(ev, &flat) ? floor_or_wall(ev, &flat) : by_cameras(ev, top);
 }
 
+/* A hand that sways over a table rolls the camera just as one that pans along a wall turns it. */
+static bool may_only_sway(const evidence *ev, const principal_axes *fit)
+{
+    flat_scene flat;
+    return fit->values[1] < MAX_SWAYING && find_flat_scene(ev, &flat) &&
+           fabs(vec3_dot(fit->axes[0], flat.top)) < COS_3 && fabs(vec3_dot(fit->axes[0], flat.normal)) < COS_70;
+}
+
 static estimate estimate_up(evidence *ev)
 {
     vec3 up;
@@ -385,7 +394,7 @@ static estimate estimate_up(evidence *ev)
     turn_if_sideways(ev);
     vec3 rough = rough_up(ev);
     principal_axes fit = fit_level(ev, rough);
-    if (is_fixed(&fit)) {
+    if (is_fixed(&fit) && !may_only_sway(ev, &fit)) {
         /* The tops tell up from down, unless the photos look straight along that axis. */
         bool tops_lean = fabs(vec3_dot(ev->top, fit.axes[0])) > USUAL_ROLL;
         up =

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "dataset/fixture.h"
 #include "dataset/open.h"
+#include "geometry/quaternion.h"
 
 enum {
     PHOTOS = 36,
@@ -34,15 +35,17 @@ static vec3 direction(double heading, double pitch)
 /* A scene gives a point for two numbers from -1 to 1, and its index. */
 typedef vec3 scene_point(double a, double b, size_t index);
 
-static dataset *open_capture(const shot *shots, scene_point *scene)
+/* Each camera is then rolled about the level x axis, by `sway` radians for each unit of its y. */
+static dataset *open_capture(const shot *shots, double sway, scene_point *scene)
 {
     start_dataset();
     camera cameras[PHOTOS];
     for (size_t i = 0; i < PHOTOS; i++) {
         vec3 eye = in_world(shots[i].position);
-        vec3 target = vec3_add(eye, direction(shots[i].heading, shots[i].pitch));
-        cameras[i] = camera_looking_at(eye, target,
-                                       direction(shots[i].heading, shots[i].pitch + 90), 1, 8, 6);
+        quaternion roll = {1, in_world((vec3){-sway * shots[i].position.y / 2, 0, 0})};
+        vec3 forward = quaternion_rotate(roll, direction(shots[i].heading, shots[i].pitch));
+        vec3 top = quaternion_rotate(roll, direction(shots[i].heading, shots[i].pitch + 90));
+        cameras[i] = camera_looking_at(eye, vec3_add(eye, forward), top, 1, 8, 6);
         put_photo(photo_name(i).text, 8, 6, 0);
     }
     put_cameras(cameras, PHOTOS);
@@ -62,12 +65,17 @@ static dataset *open_capture(const shot *shots, scene_point *scene)
     return must_open((dataset_params){.checks = CHECKS_MEND});
 }
 
-static void assert_upright(const shot *shots, scene_point *scene)
+static void assert_upright_despite(const shot *shots, double sway, scene_point *scene)
 {
-    dataset *data = open_capture(shots, scene);
+    dataset *data = open_capture(shots, sway, scene);
     vec3 up = data->frame.up;
     dataset_close(&data);
     assert_close(vec3_distance(up, in_world((vec3){0, 0, 1})), 0, 5 * DEGREE);
+}
+
+static void assert_upright(const shot *shots, scene_point *scene)
+{
+    assert_upright_despite(shots, 0, scene);
 }
 
 static vec3 field(double a, double b, size_t index)
@@ -137,9 +145,10 @@ static void a_table_that_is_looked_down_at_is_no_wall(void **state)
         for (int i = 0; i < PHOTOS; i++) {
             double own = pitch + 7 * cos(5 * i);
             shots[i] = (shot){
-                {-0.7 * cos(own * DEGREE), 0.3 * sin(i), 0.7 + 0.1 * sin(2 * i)}, 6 * sin(i), own};
+                {-0.7 * cos(own * DEGREE), 0.3 * sin(i), 0.7 + 0.1 * sin(2 * i)}, -3 * sin(i), own};
         }
-        assert_upright(shots, table);
+        for (int sway = 0; sway <= 2; sway++)
+            assert_upright_despite(shots, 0.45 * sway, table);
     }
 }
 
@@ -166,7 +175,7 @@ static void wide_shots_beside_close_ups_are_kept(void **state)
         shots[i] =
             (shot){vec3_scale((vec3){cos(angle), sin(angle), 1}, distance), 10 * i + 180, -45};
     }
-    dataset *data = open_capture(shots, detail_on_a_floor);
+    dataset *data = open_capture(shots, 0, detail_on_a_floor);
     size_t kept = data->photo_count;
     dataset_close(&data);
     assert_int_equal(kept, PHOTOS);

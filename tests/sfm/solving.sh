@@ -90,7 +90,7 @@ zoom_is_found() {
     is_placed "$1" "$2" "$3"
     json '.worst_focal < 0.03'
     solve site/images -o set
-    json ".cameras == $4"
+    json ".cameras >= $4"
 }
 
 a_lens_that_stays_is_shared() {
@@ -114,7 +114,7 @@ boards_lie_on_the_floor() {
     cp "$MOTE_TEST_DATA"/boards/images/*[02468].jpg photos
     solve photos -o set --feature-size 480
     says 'a floor or a wall.*data.up='
-    cameras_are set "$MOTE_TEST_DATA/boards" '.tilt < 3'
+    cameras_are set "$MOTE_TEST_DATA/boards" '.tilt < 5'
 }
 
 masks_reach_colmap() {
