@@ -137,7 +137,7 @@ static void unpack(view_batch *batch, const sparse_gradients *list, const char *
 bool batch_allgather(view_batch *batch, mote_error *err)
 {
     TRY(comm_barrier(batch->comm, true, NULL, err));
-    comm_allreduce_max(batch->comm, batch->rows, 2 * (size_t)batch->count);
+    TRY(comm_allreduce_max(batch->comm, batch->rows, 2 * (size_t)batch->count, err));
     TRY(comm_barrier(batch->comm, make_room_to_receive(batch, err), NULL, err));
     char *own = batch->own.bytes;
     for (uint32_t slot = 0; slot < batch->count; slot++) {
@@ -145,7 +145,7 @@ bool batch_allgather(view_batch *batch, mote_error *err)
         uint64_t size = bytes_of(&list, false);
         char *bytes = batch_is_own(batch, slot) ? own : batch->received.bytes;
         own += batch_is_own(batch, slot) ? size : 0;
-        comm_broadcast(batch->comm, bytes, size, batch->owners[slot]);
+        TRY(comm_broadcast(batch->comm, bytes, size, batch->owners[slot], err));
         unpack(batch, &list, bytes);
         add(batch, slot);
         /* The device adds this one while the next arrives. */

@@ -4,6 +4,9 @@
  * Every exchange begins with a barrier, and nothing may fail between that and its end. So a rank
  * that fails knows where all others are heading: it meets them at their next barrier, and all fail
  * together, with its error.
+ *
+ * The exception is a lost link. Then each rank fails on its own, in this exchange and all later
+ * ones.
  */
 #ifndef MOTE_TRAIN_COMMUNICATOR_H
 #define MOTE_TRAIN_COMMUNICATOR_H
@@ -18,6 +21,7 @@ typedef struct communicator {
     uint32_t rank, size;
     uint32_t local_rank, local_size; /* among the processes of this machine */
     const struct mpi_module *mpi;
+    struct heartbeat *pulse;
     bool knows_failure; /* the latest barrier brought one */
 } communicator;
 
@@ -26,7 +30,7 @@ typedef struct communicator {
  * None of the collectives is for such a communicator.
  */
 bool comm_init(communicator *comm, mote_error *err);
-/* Waits for the others to do the same. */
+/* Waits for the others to do the same, unless the link is lost. */
 void comm_finalize(communicator *comm);
 
 /*
@@ -37,23 +41,33 @@ bool comm_barrier(communicator *comm, bool ok, int64_t values[BARRIER_VALUES], m
 /* For a rank that has failed: tells the others, unless it learnt of the failure at a barrier. */
 void comm_report_failure(communicator *comm, mote_error *err);
 
-/* These two follow a barrier. */
-void comm_allreduce_max(const communicator *comm, int64_t *values, size_t count);
-void comm_broadcast(const communicator *comm, void *data, size_t size, uint32_t root);
+/* These two follow a barrier, and fail only if the link is lost. */
+bool comm_allreduce_max(const communicator *comm, int64_t *values, size_t count, mote_error *err);
+bool comm_broadcast(const communicator *comm, void *data, size_t size, uint32_t root,
+                    mote_error *err);
+bool comm_is_lost(const communicator *comm);
+
+/* Each has one exchange under way at most, and its own order. */
+typedef enum mpi_stream {
+    STREAM_WORK,
+    STREAM_HEARTBEAT,
+    STREAM_COUNT,
+} mpi_stream;
 
 /*
  * All that mote asks of MPI. It is a module of its own, loaded only under a launcher, so that no
  * other use of mote needs MPI's libraries. Every rank makes the same calls in the same order, on
- * one thread. A failure within MPI ends the job.
+ * one thread at a time. A failure within MPI ends the job.
  */
 typedef struct mpi_module {
     void (*init)(communicator *comm);
-    void (*allreduce_max)(int64_t *values, size_t count); /* a long wait is spent asleep */
-    void (*broadcast)(void *data, size_t size, uint32_t root);
+    void (*start_allreduce_max)(mpi_stream stream, int64_t *values, int count);
+    void (*start_broadcast)(mpi_stream stream, void *data, int size, int root);
+    bool (*is_done)(mpi_stream stream);
     void (*finalize)(void);
 } mpi_module;
 
 /* The module's one export. A change to either struct changes the name. */
-const mpi_module *mote_mpi_module_2(void);
+const mpi_module *mote_mpi_module_3(void);
 
 #endif

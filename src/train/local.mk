@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	%D%/branch_point.c %D%/branch_point.h \
 	%D%/communicator.c %D%/communicator.h \
 	%D%/feed.c \
+	%D%/heartbeat.c %D%/heartbeat.h \
 	%D%/idle_settings.c %D%/idle_settings.h \
 	%D%/loop.c %D%/loop.h \
 	%D%/ranks.c %D%/ranks.h \

@@ -2,13 +2,10 @@
 #include "train/communicator.h"
 
 #include <mpi.h>
-#include <time.h>
 
-/* Waits within a step are shorter than this, and a nap would add to each. */
-#define EAGER_SECONDS 0.002
-#define LONGEST_NAP 0.02
-/* A count is an int. */
-#define LARGEST_MESSAGE ((size_t)1 << 30)
+/* MPI's own state is the process's too. */
+static MPI_Comm groups[STREAM_COUNT];
+static MPI_Request requests[STREAM_COUNT];
 
 static void find_rank(MPI_Comm group, uint32_t *rank, uint32_t *size)
 {
@@ -24,36 +21,31 @@ static void init(communicator *comm)
 {
     int granted;
     MPI_Comm machine;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &granted);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     find_rank(MPI_COMM_WORLD, &comm->rank, &comm->size);
     find_rank(machine, &comm->local_rank, &comm->local_size);
     MPI_Comm_free(&machine);
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &groups[i]);
 }
 
-/* MPI's own waits spin, which would take processors from a rank that is scoring or saving. */
-static void allreduce_max(int64_t *values, size_t count)
+static void start_allreduce_max(mpi_stream stream, int64_t *values, int count)
 {
-    MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD,
-                   &request);
-    double started = MPI_Wtime();
-    for (int is_done = 0; !is_done;) {
-        double waited = MPI_Wtime() - started;
-        double nap = waited / 100 < LONGEST_NAP ? waited / 100 : LONGEST_NAP;
-        if (waited > EAGER_SECONDS)
-            nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
-        MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
-    }
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, groups[stream],
+                   &requests[stream]);
 }
 
-static void broadcast(void *data, size_t size, uint32_t root)
+static void start_broadcast(mpi_stream stream, void *data, int size, int root)
 {
-    for (size_t done = 0; done < size; done += LARGEST_MESSAGE) {
-        size_t piece = size - done < LARGEST_MESSAGE ? size - done : LARGEST_MESSAGE;
-        MPI_Bcast((char *)data + done, (int)piece, MPI_BYTE, (int)root, MPI_COMM_WORLD);
-    }
+    MPI_Ibcast(data, size, MPI_BYTE, root, groups[stream], &requests[stream]);
+}
+
+static bool is_done(mpi_stream stream)
+{
+    int flag;
+    MPI_Test(&requests[stream], &flag, MPI_STATUS_IGNORE);
+    return flag;
 }
 
 static void finalize(void)
@@ -61,8 +53,8 @@ static void finalize(void)
     MPI_Finalize();
 }
 
-const mpi_module *mote_mpi_module_2(void)
+const mpi_module *mote_mpi_module_3(void)
 {
-    static const mpi_module table = {init, allreduce_max, broadcast, finalize};
+    static const mpi_module table = {init, start_allreduce_max, start_broadcast, is_done, finalize};
     return &table;
 }

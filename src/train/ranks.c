@@ -102,8 +102,7 @@ static bool broadcast_array(communicator *comm, state_register *registry, size_t
     for (uint64_t done = 0, all = tensor_bytes(&shape); done < all; done += PIECE_SIZE) {
         size_t size = MIN(all - done, PIECE_SIZE);
         TRY(!is_root || state_fetch(registry, index, done, piece, size, err));
-        TRY(comm_barrier(comm, true, NULL, err));
-        comm_broadcast(comm, piece, size, ROOT);
+        TRY(comm_barrier(comm, true, NULL, err) && comm_broadcast(comm, piece, size, ROOT, err));
         TRY(is_root || state_store(registry, index, done, piece, size, err));
     }
     return true;
@@ -153,9 +152,8 @@ static bool resynchronise(rank_group *ranks, trainer *run, const int64_t *values
 /* Both sides again. `text` is NULL where there was no room for it. */
 static bool broadcast_settings(communicator *comm, char *text, int64_t size, mote_error *err)
 {
-    TRY(comm_barrier(comm, text, NULL, err));
-    comm_broadcast(comm, text, (size_t)size, ROOT);
-    return true;
+    return comm_barrier(comm, text, NULL, err) &&
+           comm_broadcast(comm, text, (size_t)size, ROOT, err);
 }
 
 static void describe_ranks(const rank_group *ranks, const trainer *run)
@@ -213,9 +211,11 @@ void ranks_stop(rank_group *ranks, const mote_error *failure)
 {
     /* A worker that failed after the last step says so first. That has cost the run nothing. */
     mote_error too_late;
-    while (!comm_barrier(
-        ranks->comm, true,
-        (int64_t[BARRIER_VALUES]){COMMAND_STOP, failure ? failure->status : MOTE_OK}, &too_late))
+    while (
+        !comm_barrier(ranks->comm, true,
+                      (int64_t[BARRIER_VALUES]){COMMAND_STOP, failure ? failure->status : MOTE_OK},
+                      &too_late) &&
+        !comm_is_lost(ranks->comm))
         continue;
 }
 
@@ -242,6 +242,7 @@ bool ranks_work(rank_group *ranks, const mote_train_params *params,
         if (!ok) {
             comm_report_failure(ranks->comm, err);
             trainer_close(&run);
+            TRY(!comm_is_lost(ranks->comm));
             run = fresh;
         }
     }

@@ -3,6 +3,7 @@ script_tests += \
 	%D%/exact.sh \
 	%D%/faults.sh \
 	%D%/memory.sh \
+	%D%/network.sh \
 	%D%/ranks.sh \
 	%D%/real-data.sh \
 	%D%/restarts.sh \
