@@ -183,8 +183,7 @@ static void count_matches(const reconstruction *scene, const view_graph *graph,
     }
 }
 
-/* Each photo is judged by its pair with the most matches, since repeated things fool weaker ones.
- */
+/* A photo is judged by its pair with the most matches, since repeated things fool the others. */
 static bool count_contradicted(const reconstruction *scene, const pair_list *pairs,
                                mapping_report *report, mote_error *err)
 {
@@ -258,8 +257,10 @@ static double support_of(const reconstruction *scene)
     return sum;
 }
 
-/* `zoomed` has the photos as they came. The two are exchanged if it does better; clearly so, if
- * that takes more cameras. */
+/*
+ * `zoomed` has the photos as they came. The two are exchanged if it does better; clearly so, if
+ * that takes more cameras.
+ */
 static bool map_as_zoom(reconstruction *scene, reconstruction *zoomed, pair_list *pairs,
                         mapping_report *report, mote_error *err)
 {
