@@ -28,6 +28,7 @@ nobase_dist_pkgdata_DATA = \
 	%D%/loss/robust.cl \
 	%D%/loss/surface.cl \
 	%D%/loss/surface_layout.h \
+	%D%/methods/ngp/cascades.h \
 	%D%/methods/ngp/field.cl \
 	%D%/methods/ngp/layout.h \
 	%D%/methods/ngp/march.cl \

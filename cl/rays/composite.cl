@@ -89,14 +89,9 @@ KERNEL blend_samples(global ray *rays, uint count, global const uint *pick_start
     store_three(sum, rays[index].colour);
 }
 
-/*
- * The distortion loss (Mip-NeRF 360, Barron et al. 2022) is taken in the logarithm of distance,
- * which no unit of length changes.
- */
 INLINE float log_distance_of(global const float *sample, ray_loss rules)
 {
-    return rules.distortion > 0 ? LN_2 * logarithm2(at_least(ROW(sample, SAMPLE_DISTANCE), 1e-6f))
-                                : 0.0f;
+    return rules.distortion > 0 ? log_distance(ROW(sample, SAMPLE_DISTANCE)) : 0.0f;
 }
 
 /* The gradients are those of the sum over rays. */

@@ -59,6 +59,15 @@ INLINE float absorb(float *transmittance, float thickness)
     return weight;
 }
 
+/*
+ * The distortion loss (Mip-NeRF 360, Barron et al. 2022) is taken in the logarithm of distance,
+ * which no unit of length changes.
+ */
+INLINE float log_distance(float distance)
+{
+    return LN_2 * logarithm2(at_least(distance, 1e-6f));
+}
+
 #endif
 
 #endif

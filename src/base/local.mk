@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
 	%D%/error.c %D%/error.h \
 	%D%/file.c %D%/file.h \
 	%D%/file_hash.c %D%/file_hash.h \
+	%D%/half.h \
 	%D%/folder.c %D%/folder.h \
 	%D%/host_memory.c %D%/host_memory.h \
 	%D%/index_map.c %D%/index_map.h \

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/zip_writer.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -28,15 +27,6 @@ typedef struct npz_entry {
     const npz_array *array;
     char name[64];
 } npz_entry;
-
-uint16_t npz_half(float value)
-{
-    float size = fminf(fabsf(value), NPZ_LARGEST_HALF);
-    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
-    /* The leading one, and any carry from rounding, add to the exponent's field. */
-    long bits = (exponent + 14) * 1024L + lrintf(ldexpf(size, 10 - exponent));
-    return (uint16_t)(signbit(value) ? bits | 0x8000 : bits);
-}
 
 static uint32_t slice_count(const npz_array *array)
 {

@@ -7,8 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define NPZ_LARGEST_HALF 65504.0F
-
 typedef struct npz_array {
     const char *name;
     char kind; /* 'f' or 'i' */
@@ -22,8 +20,5 @@ typedef struct npz_array {
 /* Holds a piece of one array at a time. The file appears whole or not at all. */
 bool npz_write(const char *file, const npz_array *arrays, size_t count, void *user,
                mote_error *err);
-
-/* The bits of the nearest finite half float. */
-uint16_t npz_half(float value);
 
 #endif

@@ -36,6 +36,8 @@ static bool export_splats(method_host *host, const char *file, const char *forma
 bool method_export(method_host *host, const char *file, const char *format, mote_error *err)
 {
     const method_type *method = host->method;
+    if (method->write_own_file && names_own_model_file(file, format))
+        return method->write_own_file(host->model, file, err);
     if (method->own_format && names_own_model_file(file, format))
         return model_file_write(method->own_format, &host->file_settings, &host->registry, file,
                                 err);

@@ -262,6 +262,8 @@ typedef struct method_type {
                          mote_error *err);
     /* For a field: the box that its mesh covers, without far surroundings. */
     world_box (*mesh_bounds)(const void *self);
+    /* Writes its own format, if that is not simply what the register holds. */
+    bool (*write_own_file)(void *self, const char *file, mote_error *err);
     /* The name and ending of its authors' format, and the writer of that. */
     const char *authors_format;
     bool (*write_authors_file)(void *self, const char *file, mote_error *err);

@@ -104,16 +104,24 @@ bool model_file_describe(const model_format *format, const setting_section *sect
     return ok;
 }
 
+bool model_file_open(const model_format *format, tensor_file *opened, const char *file,
+                     uint32_t most_rows, uint32_t *rows, mote_error *err)
+{
+    uint64_t stated = 0;
+    TRY(open_file(format, opened, file, &stated, err));
+    *rows = (uint32_t)stated;
+    return stated <= most_rows ||
+           FAIL_DATA(err, "%s has more %s than can be drawn; export it from its run again", file,
+                     format->counted_array);
+}
+
 bool model_file_load(const model_format *format, const char *file, uint32_t most_rows,
                      state_register *registry, mote_error *err)
 {
     tensor_file opened;
-    uint64_t rows = 0;
-    bool ok = open_file(format, &opened, file, &rows, err) &&
-              (rows <= most_rows ||
-               FAIL_DATA(err, "%s has more %s than can be drawn; export it from its run again",
-                         file, format->counted_array)) &&
-              state_load(registry, &opened, (uint32_t)rows, err);
+    uint32_t rows;
+    bool ok = model_file_open(format, &opened, file, most_rows, &rows, err) &&
+              state_load(registry, &opened, rows, err);
     tensor_file_close(&opened);
     return ok;
 }

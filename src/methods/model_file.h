@@ -25,6 +25,9 @@ bool model_file_recognise(const model_format *format, const char *file);
 bool model_file_describe(const model_format *format, const setting_section *section,
                          const char *file, uint64_t *rows, assignment_list *settings,
                          mote_error *err);
+/* The caller closes it, even after a failure. */
+bool model_file_open(const model_format *format, tensor_file *opened, const char *file,
+                     uint32_t most_rows, uint32_t *rows, mote_error *err);
 bool model_file_load(const model_format *format, const char *file, uint32_t most_rows,
                      state_register *registry, mote_error *err);
 /* For a loaded file whose values cannot be. Returns false. */

@@ -26,6 +26,7 @@ typedef struct march_params {
 /* One in so many cells is probed, in turn. */
 typedef struct probe_plan {
     unsigned int update, empty_period, occupied_period;
+    unsigned int by_blocks; /* all the cells of a block count as occupied if any is */
 } probe_plan;
 
 /*

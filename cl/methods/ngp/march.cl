@@ -3,8 +3,7 @@
  * sample lies does not depend on what was skipped before it.
  */
 #define SCALAR_LANES
-#include "methods/ngp/layout.h"
-#include "rays/blocks.h"
+#include "methods/ngp/cascades.h"
 #include "rays/table.h"
 
 typedef struct {
@@ -48,28 +47,19 @@ INLINE bool sample_at(const ray_path *path, march_params plan, global const ulon
 {
     float distance = distance_at(plan, (float)*step + path->jitter);
     float4 place = fma(path->direction, (float4)distance, path->origin);
-    float reach = at_least(at_least(magnitude(place.x), magnitude(place.y)), magnitude(place.z));
-    /* The exponent of a reach from a half up to one is 126. */
-    int cascade = min(max((as_int(reach) >> 23) - 125, 0), (int)plan.cascades.count - 1);
-    float cells = (float)plan.cascades.resolution,
-          per_length = cells * as_float((127 - cascade) << 23);
-    float4 at = fma(place, (float4)per_length, (float4)(0.5f * cells));
-    at = at > 0.0f ? at : (float4)0.0f;
-    int4 cell = convert_int4(at < cells - 1 ? at : (float4)(cells - 1));
-    int side = (int)plan.cascades.resolution / BLOCK_SIDE;
-    int4 block = cell >> 2, inner = cell & 3;
-    int index = ((cascade * side + block.z) * side + block.y) * side + block.x;
-    ulong word = occupied[index];
+    cascade_cell own = find_cell(plan.cascades, place);
+    ulong word = occupied[own.block];
     *sample = (float4)(place.xyz, distance);
-    if (word >> (inner.z << 4 | inner.y << 2 | inner.x) & 1)
+    if (word >> own.bit & 1)
         return true;
 
     /* Past a cascade's faces, another cascade applies. */
-    int around = BLOCK_SIDE * max(clearances[index] - 1, 0), size = word ? 1 : BLOCK_SIDE;
-    float4 low = convert_float4(max((cell & -size) - around, 0));
-    float4 high = convert_float4(min((cell & -size) + size + around, side * BLOCK_SIDE));
-    float4 left = (path->direction >= 0.0f ? high - at : at - low) * path->inverse_speed;
-    float leave = distance + quotient(at_most(at_most(left.x, left.y), left.z), per_length);
+    int around = BLOCK_SIDE * max(clearances[own.block] - 1, 0), size = word ? 1 : BLOCK_SIDE;
+    int4 corner = own.cell & -size;
+    float4 low = convert_float4(max(corner - around, 0));
+    float4 high = convert_float4(min(corner + size + around, (int)plan.cascades.resolution));
+    float4 left = (path->direction >= 0.0f ? high - own.at : own.at - low) * path->inverse_speed;
+    float leave = distance + quotient(at_most(at_most(left.x, left.y), left.z), own.per_length);
     *step = max(*step, step_at(plan, path->jitter, at_least(leave, distance)) - 1);
     return false;
 }

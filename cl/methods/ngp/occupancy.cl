@@ -2,8 +2,7 @@
 #define SCALAR_LANES
 #include "base/fixed_point.h"
 #include "base/random.h"
-#include "methods/ngp/layout.h"
-#include "rays/blocks.h"
+#include "methods/ngp/cascades.h"
 #include "rays/table.h"
 
 /* As its phase counts up, each cell comes round once in a period. */
@@ -22,8 +21,9 @@ KERNEL choose_probes(global const ulong *seen, global const ulong *occupied, uin
     if (block >= blocks)
         return;
     uint phase = (uint)(random_bits(0, block) >> 40) + plan.update;
+    ulong busy = plan.by_blocks && occupied[block] ? ~0UL : occupied[block];
     ulong cells = seen[block] & (cells_due(phase, plan.empty_period) |
-                                 (occupied[block] & cells_due(phase, plan.occupied_period)));
+                                 (busy & cells_due(phase, plan.occupied_period)));
     chosen[block] = cells;
     counts[block] = popcount((uint)cells) + popcount((uint)(cells >> 32));
 }
@@ -73,6 +73,28 @@ KERNEL absorb_probes(global const ulong *chosen, global const uint *starts, uint
         /* The floor keeps denormals away. */
         *density = at_least(at_least(*density * decay, found), 1e-20f);
     }
+}
+
+/*
+ * A random probe seldom finds a surface that only cuts a corner of its cell, but training samples
+ * do. Positive floats are in the order of their bits.
+ */
+KERNEL absorb_samples(global const float *table, uint count, field_rows rows, cascade_shape shape,
+                      volatile global uint *densities)
+{
+    uint index = get_global_id(0);
+    if (index >= count)
+        return;
+    global const float *sample = table + sample_start(rows.height, index);
+    if (!(ROW(sample, SAMPLE_THICKNESS) > 0))
+        return;
+    float4 place =
+        (load_three_rows(sample, SAMPLE_POSITION) - 0.5f) * (float)(1 << (shape.count - 1));
+    cascade_cell own = find_cell(shape, place);
+    volatile global uint *density = densities + (size_t)own.block * BLOCK_CELLS + own.bit;
+    uint found = as_uint(exponential(at_most(ROW(sample, rows.outputs), NGP_DENSEST)));
+    if (found > *density)
+        atomic_max(density, found);
 }
 
 KERNEL total_density(global const float *densities, uint blocks, volatile global uint *total)

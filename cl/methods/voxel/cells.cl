@@ -8,7 +8,15 @@ INLINE float4 place_in(int4 sides, int4 cell, int4 own_sides)
     return place_within(fma(convert_float4(cell) + 0.5f, ratio, (float4)-0.5f), sides);
 }
 
-/* The radius is in half sides of the box. */
+/* Whether a sample outside the cascade within can read the cell. */
+INLINE bool is_in_shell(int4 sides, int4 cell)
+{
+    int4 twice = 2 * cell + 1 - sides;
+    int4 is_outside = 2 * (max(twice, -twice) + 2) > sides;
+    return !cell.w || is_outside.x || is_outside.y || is_outside.z;
+}
+
+/* The radius is in half sides of the last cascade, which alone is cut to it. */
 KERNEL mark_ball(lattice_shape lattice, uint block_count, float radius, global ulong *marks)
 {
     uint block = get_global_id(0);
@@ -19,7 +27,9 @@ KERNEL mark_ball(lattice_shape lattice, uint block_count, float radius, global u
     for (int bit = 0; bit < BLOCK_CELLS; bit++) {
         int4 cell = corner + ((int4)(bit, bit >> 2, bit >> 4, 0) & 3);
         float4 place = quotient(convert_float4(2 * cell + 1 - sides), convert_float4(sides));
-        word |= (ulong)(dot_three(place, place) <= radius * radius) << bit;
+        bool is_in_ball =
+            cell.w + 1 < lattice.cascades || dot_three(place, place) <= radius * radius;
+        word |= (ulong)(is_in_ball && is_in_shell(sides, cell)) << bit;
     }
     marks[block] = word;
 }
@@ -36,7 +46,7 @@ KERNEL mark_dense(lattice_shape old, INDEX_PARAMETERS, lattice_shape lattice, ui
     for (int bit = 0; bit < BLOCK_CELLS; bit++) {
         float4 place =
             place_in(grid.sides, corner + ((int4)(bit, bit >> 2, bit >> 4, 0) & 3), sides);
-        int4 below = cell_below(place, grid.sides);
+        int4 below = cell_below(place, grid.sides, corner.w);
         if (clearances[block_of(grid.sides, below)])
             continue;
         stencil found;
@@ -57,20 +67,22 @@ KERNEL mark_by_weight(global const ray *rays, uint count, trace_params plan, IND
     if (index >= count)
         return;
     grid_index grid = INDEX_OF(plan.lattice);
-    ray_path path = path_of(rays + index, plan);
     int4 sides = sides_of(lattice);
     float4 ratio = quotient(convert_float4(sides), convert_float4(grid.sides));
     float transmittance = 1;
-    for (int step = 0; step < path.steps && transmittance >= plan.min_transmittance; step++) {
-        stencil found;
-        if (!sample_at(&path, &grid, plan.least_density, &step, &found) ||
-            absorb(&transmittance, found.density * path.length) < least_weight)
-            continue;
-        float4 place =
-            fma(fma(path.stride, (float4)(float)step, path.start) + 0.5f, ratio, (float4)-0.5f);
-        int4 cell = cell_below(place_within(place, sides), sides);
-        uint bit = bit_of(cell);
-        atomic_or(marks + 2 * (size_t)block_of(sides, cell) + bit / 32, 1U << bit % 32);
+    for (int leg = 0; leg < count_legs(plan) && transmittance >= plan.min_transmittance; leg++) {
+        ray_path path = path_of(rays + index, plan, leg);
+        for (int step = 0; step < path.steps && transmittance >= plan.min_transmittance; step++) {
+            stencil found;
+            if (!sample_at(&path, &grid, plan.least_density, &step, &found) ||
+                absorb(&transmittance, found.density * path.length) < least_weight)
+                continue;
+            float4 place =
+                fma(fma(path.stride, (float4)(float)step, path.start) + 0.5f, ratio, (float4)-0.5f);
+            int4 cell = cell_below(place_within(place, sides), sides, path.cascade);
+            uint bit = bit_of(cell);
+            atomic_or(marks + 2 * (size_t)block_of(sides, cell) + bit / 32, 1U << bit % 32);
+        }
     }
 }
 
@@ -132,7 +144,7 @@ KERNEL resample_voxels(lattice_shape old, INDEX_PARAMETERS, global const float4 
     int4 cell = cell_at(sides, cells[row] / BLOCK_CELLS, cells[row] % BLOCK_CELLS);
     float4 place = place_in(grid.sides, cell, sides);
     stencil found;
-    find_stencil(&grid, place, cell_below(place, grid.sides), &found);
+    find_stencil(&grid, place, cell_below(place, grid.sides, cell.w), &found);
     _Pragma("unroll 1") for (int quad = 0; quad < VOXEL_QUADS; quad++)
     {
         float4 sum = 0.0f;

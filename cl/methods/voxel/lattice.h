@@ -39,9 +39,17 @@ INLINE int4 sides_of(lattice_shape lattice)
     return (int4)(lattice.x, lattice.y, lattice.z, BLOCK_SIDE);
 }
 
+/* What takes a cascade's box to the size of the first. */
+INLINE float cascade_shrinkage(int cascade)
+{
+    return as_float((127 - cascade) << 23);
+}
+
+/* A cell's fourth coordinate is its cascade. */
 INLINE uint block_of(int4 sides, int4 cell)
 {
-    return ((cell.z >> 2) * (sides.y >> 2) + (cell.y >> 2)) * (sides.x >> 2) + (cell.x >> 2);
+    int layer = cell.w * (sides.z >> 2) + (cell.z >> 2);
+    return (layer * (sides.y >> 2) + (cell.y >> 2)) * (sides.x >> 2) + (cell.x >> 2);
 }
 
 INLINE uint bit_of(int4 cell)
@@ -51,9 +59,11 @@ INLINE uint bit_of(int4 cell)
 
 INLINE int4 cell_at(int4 sides, uint block, uint bit)
 {
-    uint across = sides.x >> 2, up = sides.y >> 2, line = block / across, layer = line / up;
-    return convert_int4(BLOCK_SIDE * (uint4)(block - line * across, line - layer * up, layer, 0) +
-                        ((uint4)(bit, bit >> 2, bit >> 4, 0) & 3));
+    uint across = sides.x >> 2, up = sides.y >> 2, deep = sides.z >> 2;
+    uint line = block / across, layer = line / up, cascade = layer / deep;
+    uint4 corner = (uint4)(block - line * across, line - layer * up, layer - cascade * deep, 0);
+    return convert_int4(BLOCK_SIDE * corner +
+                        (uint4)((uint3)(bit, bit >> 2, bit >> 4) & 3, cascade));
 }
 
 INLINE uint count_bits(ulong word)
@@ -111,9 +121,9 @@ INLINE float4 place_within(float4 place, int4 sides)
     return place < last ? place : last;
 }
 
-INLINE int4 cell_below(float4 place, int4 sides)
+INLINE int4 cell_below(float4 place, int4 sides, int cascade)
 {
-    return min(convert_int4(place), sides - 2);
+    return (int4)(min(convert_int4(place), sides - 2).xyz, cascade);
 }
 
 INLINE void find_stencil(const grid_index *grid, float4 place, int4 cell, stencil *found)
@@ -123,7 +133,7 @@ INLINE void find_stencil(const grid_index *grid, float4 place, int4 cell, stenci
     float sums[2] = {0, 0};
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++) {
-        int4 corner = (int4)(ends[slot & 1].x, ends[slot >> 1 & 1].y, ends[slot >> 2].z, 0);
+        int4 corner = (int4)(ends[slot & 1].x, ends[slot >> 1 & 1].y, ends[slot >> 2].z, cell.w);
         uint row = row_in_block(grid->blocks + block_of(grid->sides, corner), bit_of(corner));
         found->keys[slot] = row;
         sums[slot & 1] = fma(found->weights[slot], grid->densities[row + 1], sums[slot & 1]);

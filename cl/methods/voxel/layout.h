@@ -21,11 +21,13 @@ enum {
 #define VOXEL_BLOCK_BYTES 16
 
 /*
- * Cells along each axis, in whole blocks. A cell's number is its block's times BLOCK_CELLS plus its
- * bit, and voxels are stored in the order of their cells.
+ * Cells along each axis, in whole blocks. Each further cascade has as many in a box twice as wide,
+ * and applies only outside the one within it. A cell's number is its block's times BLOCK_CELLS plus
+ * its bit, and voxels are stored in the order of their cells.
  */
 typedef struct lattice_shape {
     int x, y, z;
+    int cascades;
 } lattice_shape;
 
 /* Texels by longitude (twice the height), then latitude, then layer. No steps mean no spheres. */
@@ -36,25 +38,35 @@ typedef struct sphere_shape {
 typedef struct trace_params {
     lattice_shape lattice;
     sphere_shape spheres;
-    float centre[3], radius[3]; /* of the lattice's box */
+    float centre[3], radius[3]; /* of the first cascade's box */
     float ndc[2];               /* the factors of x / z and y / z; zeros for a box in plain space */
     float step;                 /* in cells */
     float least_density, min_transmittance;
     float closing_grey;        /* an opaque grey behind the scene, or negative */
     unsigned int rows;         /* the key of a texel is this plus its number */
     unsigned int skips_voxels; /* only the spheres are there */
-    unsigned int jitters;
+    unsigned int jitters, measures_spread;
 } trace_params;
 
-/* What the backward pass needs of a ray's pass through the voxels. */
+/* A ray goes in through the cascades and out again, in legs. None has as many steps as this. */
+#define LEG_STEPS 0x10000
+
+/* Sums over a ray's samples, for the distortion loss. */
+typedef struct ray_spread {
+    float weight, moment; /* the second is of weights times log distances */
+    float distortion;
+} ray_spread;
+
+/* What the backward pass needs of the forward one. */
 typedef struct voxel_segment {
-    float transmittance;
-    int first_step, end_step; /* of the samples that count */
+    float transmittance;      /* behind the voxels */
+    int first_step, end_step; /* of their samples that count, plus LEG_STEPS for each leg before */
+    ray_spread spread;        /* with the spheres */
 } voxel_segment;
 
 /* The weights of a step's loss terms, with the mean over its rays taken. */
 typedef struct voxel_loss {
-    float error, sparsity, beta;
+    float error, sparsity, beta, distortion;
 } voxel_loss;
 
 /* The gradient by a voxel's colour and density, from one ray's run of samples near it. */

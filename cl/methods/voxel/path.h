@@ -1,4 +1,4 @@
-/* A ray's path through the lattice, in steps of one length. */
+/* A ray's path through the lattice: in legs, each through one cascade in steps of one length. */
 #ifndef MOTE_CL_METHODS_VOXEL_PATH_H
 #define MOTE_CL_METHODS_VOXEL_PATH_H
 
@@ -9,8 +9,8 @@ typedef struct {
     float4 start, stride; /* in cells */
     float4 inverse_speed; /* steps for each cell, along each axis */
     float4 direction;     /* in the lattice's own space */
-    float length;         /* of a step there */
-    int steps;
+    float length;         /* of a step there, with the cascade shrunk to the size of the first */
+    int steps, cascade;
     /* A sample's distance from the camera is a ratio of two lines in its step's number. */
     float2 ratio_start, ratio_stride;
 } ray_path;
@@ -41,11 +41,31 @@ INLINE float4 from_cells_backward(float4 point, trace_params plan, float4 d_plac
     return mapped.w * (float4)(plan.ndc[0] * d_mapped.x, plan.ndc[1] * d_mapped.y, d_z, 0.0f);
 }
 
-/* Normalised device coordinates keep lines straight, so the two ends give the rest. */
-INLINE ray_path path_of(global const ray *own, trace_params plan)
+INLINE int count_legs(trace_params plan)
 {
-    float4 origin = load_three(own->origin), direction = load_three(own->direction);
-    float2 ends = (float2)(own->near, own->far);
+    return 2 * plan.lattice.cascades - 1;
+}
+
+/* The part of a span before the cascade within, or after it. One that misses it is all before. */
+INLINE float2 outside_inner_cascade(float2 span, float4 origin, float4 direction, bool is_before)
+{
+    float2 within = clip_span(span, origin.x, direction.x, -0.5f, 0.5f);
+    within = clip_span(within, origin.y, direction.y, -0.5f, 0.5f);
+    within = clip_span(within, origin.z, direction.z, -0.5f, 0.5f);
+    if (!(within.x < within.y))
+        within = span.y;
+    return is_before ? (float2)(span.x, within.x) : (float2)(within.y, span.y);
+}
+
+/* Normalised device coordinates keep lines straight, so the two ends give the rest. */
+INLINE ray_path path_of(global const ray *own, trace_params plan, int leg)
+{
+    int outward = leg - (plan.lattice.cascades - 1), cascade = max(outward, -outward);
+    float4 origin = load_three(own->origin) * cascade_shrinkage(cascade);
+    float4 direction = load_three(own->direction);
+    float2 ends = (float2)(own->near, own->far) * cascade_shrinkage(cascade);
+    if (cascade)
+        ends = outside_inner_cascade(ends, origin, direction, outward < 0);
     if (plan.ndc[0] != 0)
         ends = clip_span(ends, origin.z, direction.z, 1.0f, 1e9f);
     float4 from = to_lattice_space(fma(direction, (float4)ends.x, origin), plan);
@@ -62,6 +82,7 @@ INLINE ray_path path_of(global const ray *own, trace_params plan)
     float4 start = fma(from - centre, per_unit, 0.5f * sides - 0.5f), speed = direction * per_unit;
     ray_path path;
     path.direction = direction;
+    path.cascade = cascade;
     path.length = quotient(plan.step, sqrt(dot_three(speed, speed)));
     path.stride = speed * path.length;
     speed = path.stride < 0.0f ? -path.stride : path.stride;
@@ -77,6 +98,7 @@ INLINE ray_path path_of(global const ray *own, trace_params plan)
     float most = quotient(sides.x + sides.y + sides.z, plan.step);
     path.steps = crosses ? (int)at_most(span.y - first, most) + 1 : 0;
 
+    ends *= (float)(1 << cascade);
     float2 near_ratio = from.w * (float2)(ends.x, 1.0f), far_ratio = to.w * (float2)(ends.y, 1.0f);
     path.ratio_stride = (far_ratio - near_ratio) * quotient(path.length, extent);
     path.ratio_start = fma(path.ratio_stride, (float2)first, near_ratio);
@@ -99,7 +121,7 @@ INLINE bool sample_at(const ray_path *path, const grid_index *grid, float least_
                       stencil *found)
 {
     float4 place = place_of(path, *step, grid->sides);
-    int4 cell = cell_below(place, grid->sides);
+    int4 cell = cell_below(place, grid->sides, path->cascade);
     int clearance = BLOCK_SIDE * grid->clearances[block_of(grid->sides, cell)];
     if (clearance) {
         int4 corner = cell & -BLOCK_SIDE;

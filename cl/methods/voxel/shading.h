@@ -56,6 +56,27 @@ INLINE float4 add_sample(float4 sum, float4 colour, float weight)
     return fma((float4)weight, colour < 0.0f ? (float4)0.0f : colour, sum);
 }
 
+/* These two give zero if the distortion loss is off. */
+INLINE float log_distance_of_step(const ray_path *path, trace_params plan, int step)
+{
+    return plan.measures_spread ? log_distance(distance_of(path, step)) : 0.0f;
+}
+
+INLINE float log_distance_of_sphere(const sphere_ray *path, trace_params plan)
+{
+    float distance = path->distance * (float)(1 << (plan.lattice.cascades - 1));
+    return plan.measures_spread ? log_distance(distance) : 0.0f;
+}
+
+/* Takes in a sample that lies behind all so far. */
+INLINE ray_spread widen_spread(ray_spread spread, float weight, float log_distance)
+{
+    spread.distortion += 2 * weight * (log_distance * spread.weight - spread.moment);
+    spread.weight += weight;
+    spread.moment += weight * log_distance;
+    return spread;
+}
+
 INLINE void finish_ray(global ray *own, trace_params plan, float4 sum, float transmittance)
 {
     store_three(plan.closing_grey < 0 ? sum : sum + transmittance * plan.closing_grey, own->colour);
@@ -68,7 +89,8 @@ typedef struct {
     float behind; /* by the logarithm of the transmittance */
     float beta; /* the same of the beta prior, for voxels alone; kept apart, as it can be far larger
                  */
-    float sparsity;
+    float sparsity, distortion;
+    float2 moments; /* as in a ray_spread: of the samples in front, less those of the rest */
 } ray_slopes;
 
 /* Takes the ray's loss, so it is called once for each. */
@@ -79,9 +101,14 @@ INLINE ray_slopes begin_backward(uint index, global const ray *own, voxel_segmen
     ray_weights scales = {counts, 1.0f / 3, weights.error, true};
     ray_gradients loss = ray_loss_backward(index, load_three(own->colour), own->transmittance,
                                            scales, RAY_LOSS_ARGUMENTS);
-    ray_slopes slopes = {loss.d_colour, dot_three(loss.d_pixel, loss.pixel),
+    float distortion = counts * weights.distortion;
+    ray_slopes slopes = {loss.d_colour,
+                         dot_three(loss.d_pixel, loss.pixel) +
+                             2 * distortion * segment.spread.distortion,
                          counts * weights.beta * (1 - quotient(left, 1.001f - left)),
-                         counts * weights.sparsity};
+                         counts * weights.sparsity,
+                         distortion,
+                         -(float2)(segment.spread.weight, segment.spread.moment)};
     return slopes;
 }
 
@@ -94,10 +121,12 @@ INLINE float sparsity_gradient(float sparsity, float density)
 /* The gradient by a sample's colour and density, without that prior. The transmittance is after it.
  */
 INLINE float4 sample_backward(ray_slopes *slopes, float4 colour, float weight, float transmittance,
-                              float length, bool are_texels)
+                              float length, float log_distance, bool are_texels)
 {
     float4 d_colour = colour < 0.0f ? (float4)0.0f : slopes->d_colour;
-    float shown = dot_three(d_colour, colour);
+    slopes->moments += 2 * weight * (float2)(1.0f, log_distance);
+    float shown = dot_three(d_colour, colour) +
+                  2 * slopes->distortion * (log_distance * slopes->moments.x - slopes->moments.y);
     slopes->behind = fma(-weight, shown, slopes->behind);
     float behind = are_texels ? slopes->behind : slopes->behind + slopes->beta;
     d_colour.w = fma(transmittance, shown, -behind);
@@ -115,7 +144,7 @@ INLINE float4 place_backward(const grid_index *grid, float4 unclamped,
                              const float d_weights[CORNERS])
 {
     float4 place = place_within(unclamped, grid->sides), sum = 0.0f, shares[2];
-    int4 cell = cell_below(place, grid->sides);
+    int4 cell = cell_below(place, grid->sides, 0);
     find_shares(place, cell, shares);
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++) {
@@ -133,7 +162,15 @@ INLINE float4 point_backward(global const ray *own, const ray_path *path, trace_
 {
     float4 point = load_three(own->origin) + distance_of(path, step) * load_three(own->direction);
     float4 place = fma(path->stride, (float4)(float)step, path->start);
-    return from_cells_backward(point, plan, place_backward(grid, place, d_weights));
+    return from_cells_backward(point, plan, place_backward(grid, place, d_weights)) *
+           cascade_shrinkage(path->cascade);
+}
+
+/* The first and the end of a leg's steps that a segment covers. */
+INLINE int2 steps_within(voxel_segment segment, const ray_path *path, int leg)
+{
+    return (int2)(max(segment.first_step - leg * LEG_STEPS, 0),
+                  min(segment.end_step - leg * LEG_STEPS, path->steps));
 }
 
 /* Where a ray's touches go, to be sorted by key. Those of one key must be put in order. */

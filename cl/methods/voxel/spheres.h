@@ -1,4 +1,4 @@
-/* The background: spheres about the box, evenly spaced in one over their radius. */
+/* The background: spheres about the last cascade, evenly spaced in one over their radius. */
 #ifndef MOTE_CL_METHODS_VOXEL_SPHERES_H
 #define MOTE_CL_METHODS_VOXEL_SPHERES_H
 
@@ -10,16 +10,22 @@ typedef struct {
     float passed;              /* how far beyond that point the camera is */
     float miss_squared;
     float last_inverse_radius; /* one over the radius reached so far */
+    float distance;            /* from the camera to there, in the last cascade's half sides */
 } sphere_ray;
 
-INLINE sphere_ray sphere_ray_of(global const ray *own)
+INLINE sphere_ray sphere_ray_of(global const ray *own, trace_params plan)
 {
-    float4 origin = load_three(own->origin), direction = load_three(own->direction);
+    float4 origin = load_three(own->origin) * cascade_shrinkage(plan.lattice.cascades - 1);
+    float4 direction = load_three(own->direction);
     float passed = dot_three(origin, direction);
     float4 nearest = fma(direction, (float4)-passed, origin);
     float miss_squared = dot_three(nearest, nearest);
-    sphere_ray path = {nearest, direction, passed, miss_squared,
-                       quotient(1.0f, at_least(sqrt(miss_squared) + 0.001f, 1.0f))};
+    sphere_ray path = {nearest,
+                       direction,
+                       passed,
+                       miss_squared,
+                       quotient(1.0f, at_least(sqrt(miss_squared) + 0.001f, 1.0f)),
+                       0};
     return path;
 }
 
@@ -73,6 +79,7 @@ INLINE bool intersect_sphere(sphere_ray *path, trace_params plan, global const f
     float ahead = sqrt(at_least(1 - path->miss_squared * inverse_radius * inverse_radius, 0.0f));
     if (!(ahead > path->passed * inverse_radius))
         return false;
+    path->distance = quotient(ahead, inverse_radius) - path->passed;
 
     float4 unit = fma(path->direction, (float4)ahead, path->nearest * inverse_radius);
     float height = (float)shape.height;
@@ -84,7 +91,7 @@ INLINE bool intersect_sphere(sphere_ray *path, trace_params plan, global const f
     /* One longitude more closes the ring. */
     int4 sides = (int4)(2 * shape.height + 1, shape.height, shape.layers, 2), ends[2];
     place = place_within(place, sides);
-    weigh_slots(place, cell_below(place, sides), &ends[0], &ends[1], found);
+    weigh_slots(place, cell_below(place, sides, 0), &ends[0], &ends[1], found);
     found->density = 0;
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++) {

@@ -10,6 +10,7 @@ typedef struct {
     float4 colours[CORNERS];
     uint held[CORNERS];
     float transmittance;
+    ray_spread spread;
     uint touches;
     bool is_backward; /* testing the backward state's address would spill it on AMD's GPUs */
 } traversal;
@@ -25,6 +26,7 @@ INLINE void begin_traversal(traversal *self, const ray_path *path, trace_params 
 {
     self->seen = palette_of(path, plan, voxels, texels);
     self->transmittance = 1;
+    self->spread.weight = self->spread.moment = self->spread.distortion = 0;
     self->touches = 0;
     self->is_backward = false;
     UNROLL
@@ -73,11 +75,13 @@ INLINE float4 interpolate_colour(traversal *self, backward_state *back, const st
     return colour;
 }
 
-INLINE float4 shade(traversal *self, const stencil *found, float length, bool are_texels,
-                    float4 sum)
+INLINE float4 shade(traversal *self, const stencil *found, float length, float log_distance,
+                    bool are_texels, float4 sum)
 {
     float4 colour = interpolate_colour(self, 0, found, are_texels);
-    return add_sample(sum, colour, absorb(&self->transmittance, found->density * length));
+    float weight = absorb(&self->transmittance, found->density * length);
+    self->spread = widen_spread(self->spread, weight, log_distance);
+    return add_sample(sum, colour, weight);
 }
 
 /* With a scale, depths take the place of colours. In training, the last two are given. */
@@ -90,53 +94,59 @@ KERNEL trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PARAMET
         return;
     global ray *own = rays + index;
     grid_index grid = INDEX_OF(plan.lattice);
-    ray_path path = path_of(own, plan);
+    ray_path path = path_of(own, plan, 0);
     traversal self;
     stencil found;
     float4 sum = 0.0f;
-    int first_step = path.steps, end_step = 0;
+    voxel_segment segment = {.first_step = INT_MAX};
     begin_traversal(&self, &path, plan, voxels, texels);
-    for (int step = 0; step < path.steps && self.transmittance >= plan.min_transmittance; step++) {
-        if (!sample_at(&path, &grid, plan.least_density, &step, &found))
-            continue;
-        first_step = min(first_step, step);
-        end_step = step + 1;
-        if (depth_scale == 0)
-            sum = shade(&self, &found, path.length, false, sum);
-        else
-            sum += absorb(&self.transmittance, found.density * path.length) *
-                   distance_of(&path, step) * own->axial * depth_scale;
+    for (int leg = 0; leg < count_legs(plan) && self.transmittance >= plan.min_transmittance;
+         leg++) {
+        if (leg)
+            path = path_of(own, plan, leg);
+        for (int step = 0; step < path.steps && self.transmittance >= plan.min_transmittance;
+             step++) {
+            if (!sample_at(&path, &grid, plan.least_density, &step, &found))
+                continue;
+            segment.first_step = min(segment.first_step, leg * LEG_STEPS + step);
+            segment.end_step = leg * LEG_STEPS + step + 1;
+            if (depth_scale == 0)
+                sum = shade(&self, &found, path.length, log_distance_of_step(&path, plan, step),
+                            false, sum);
+            else
+                sum += absorb(&self.transmittance, found.density * path.length) *
+                       distance_of(&path, step) * own->axial * depth_scale;
+        }
     }
-    if (segments) {
-        segments[index].transmittance = self.transmittance;
-        segments[index].first_step = first_step;
-        segments[index].end_step = end_step;
-    }
+    segment.transmittance = self.transmittance;
 
-    sphere_ray beyond = sphere_ray_of(own);
+    sphere_ray beyond = sphere_ray_of(own, plan);
     for (int sphere = 0;
          sphere < plan.spheres.steps && self.transmittance >= plan.min_transmittance; sphere++) {
         float length;
         if (intersect_sphere(&beyond, plan, texels, sphere, &found, &length))
-            sum = shade(&self, &found, length, true, sum);
+            sum = shade(&self, &found, length, log_distance_of_sphere(&beyond, plan), true, sum);
     }
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
         release(&self, 0, slot);
-    if (touch_counts)
+    segment.spread = self.spread;
+    if (segments) {
+        segments[index] = segment;
         touch_counts[index] = self.touches;
+    }
     finish_ray(own, plan, sum, self.transmittance);
 }
 
 #ifdef FAMILY_CPU
 /* Returns the gradient by the sample's colour and density. */
 INLINE float4 shade_backward(traversal *self, backward_state *back, const stencil *found,
-                             float length, bool are_texels)
+                             float length, float log_distance, bool are_texels)
 {
     float4 colour = interpolate_colour(self, back, found, are_texels);
     float weight = absorb(&self->transmittance, found->density * length);
-    float4 gradient =
-        sample_backward(&back->slopes, colour, weight, self->transmittance, length, are_texels);
+    float4 gradient = sample_backward(&back->slopes, colour, weight, self->transmittance, length,
+                                      log_distance, are_texels);
     gradient.w += sparsity_gradient(back->slopes.sparsity, found->density);
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)
@@ -160,7 +170,8 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
         return;
     global const ray *own = rays + index;
     backward_state back;
-    back.slopes = begin_backward(index, own, segments[index], weights, RAY_LOSS_ARGUMENTS);
+    voxel_segment segment = segments[index];
+    back.slopes = begin_backward(index, own, segment, weights, RAY_LOSS_ARGUMENTS);
     float4 direction = load_three(own->direction), d_origin = 0.0f, d_direction = 0.0f;
     if (VARIANT)
         store_pose_gradient(direction, d_origin, d_direction,
@@ -169,7 +180,7 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
         return;
 
     grid_index grid = INDEX_OF(plan.lattice);
-    ray_path path = path_of(own, plan);
+    ray_path path = path_of(own, plan, 0);
     traversal self;
     stencil found;
     begin_traversal(&self, &path, plan, voxels, texels);
@@ -181,32 +192,39 @@ KERNEL trace_backward(global const ray *rays, uint count, trace_params plan, IND
     for (int slot = 0; slot < CORNERS; slot++)
         back.gradients[slot] = 0.0f;
 
-    for (int step = segments[index].first_step, end = segments[index].end_step; step < end;
-         step++) {
-        if (!sample_at(&path, &grid, plan.least_density, &step, &found))
-            continue;
-        float4 d_sample = shade_backward(&self, &back, &found, path.length, false);
-        if (!VARIANT)
-            continue;
-        float d_weights[CORNERS];
-        UNROLL
-        for (int slot = 0; slot < CORNERS; slot++)
-            d_weights[slot] =
-                weight_backward(&grid, found.keys[slot], self.colours[slot], d_sample);
-        float4 d_point = point_backward(own, &path, plan, &grid, step, d_weights);
-        d_origin += d_point;
-        d_direction += distance_of(&path, step) * d_point;
+    for (int leg = segment.first_step / LEG_STEPS; leg <= (segment.end_step - 1) / LEG_STEPS;
+         leg++) {
+        if (leg)
+            path = path_of(own, plan, leg);
+        int2 span = steps_within(segment, &path, leg);
+        for (int step = span.x; step < span.y; step++) {
+            if (!sample_at(&path, &grid, plan.least_density, &step, &found))
+                continue;
+            float4 d_sample = shade_backward(&self, &back, &found, path.length,
+                                             log_distance_of_step(&path, plan, step), false);
+            if (!VARIANT)
+                continue;
+            float d_weights[CORNERS];
+            UNROLL
+            for (int slot = 0; slot < CORNERS; slot++)
+                d_weights[slot] =
+                    weight_backward(&grid, found.keys[slot], self.colours[slot], d_sample);
+            float4 d_point = point_backward(own, &path, plan, &grid, step, d_weights);
+            d_origin += d_point;
+            d_direction += distance_of(&path, step) * d_point;
+        }
     }
     if (VARIANT)
         store_pose_gradient(direction, d_origin, d_direction,
                             by_ray + (size_t)index * by_ray_width);
 
-    sphere_ray beyond = sphere_ray_of(own);
+    sphere_ray beyond = sphere_ray_of(own, plan);
     for (int sphere = 0;
          sphere < plan.spheres.steps && self.transmittance >= plan.min_transmittance; sphere++) {
         float length;
         if (intersect_sphere(&beyond, plan, texels, sphere, &found, &length))
-            shade_backward(&self, &back, &found, length, true);
+            shade_backward(&self, &back, &found, length, log_distance_of_sphere(&beyond, plan),
+                           true);
     }
     UNROLL
     for (int slot = 0; slot < CORNERS; slot++)

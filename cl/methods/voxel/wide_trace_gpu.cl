@@ -17,7 +17,7 @@ typedef struct {
     uint keys[CORNERS][CHUNK + 1];
     float weights[CORNERS][CHUNK + 1];
     float4 colours[CHUNK]; /* going backward, step 2 puts the samples' gradients here */
-    float alphas[CHUNK], passed[CHUNK], lengths[CHUNK], priors[CHUNK];
+    float alphas[CHUNK], passed[CHUNK], lengths[CHUNK], log_distances[CHUNK], priors[CHUNK];
     int next_steps[CHUNK];
     uchar is_dense[CHUNK], listed[CHUNK];
     uint listed_count;
@@ -34,11 +34,12 @@ typedef struct {
     ray_slopes slopes;
 } ray_progress;
 
-/* What stays the same along the ray. Only the backward pass has a list. */
+/* What stays the same along a leg of the ray. Only the backward pass has a list. */
 typedef struct {
     palette seen;
     grid_index grid;
     ray_path path;
+    int leg;
     global const ray *own;
     touch_list list;
     trace_params plan;
@@ -52,7 +53,7 @@ INLINE ray_work begin_ray(global const ray *own, trace_params plan, INDEX_PARAME
                           local ray_progress *progress)
 {
     ray_work work = {
-        .grid = INDEX_OF(plan.lattice), .path = path_of(own, plan), .own = own, .plan = plan};
+        .grid = INDEX_OF(plan.lattice), .path = path_of(own, plan, 0), .own = own, .plan = plan};
     work.seen = palette_of(&work.path, plan, voxels, texels);
     FOR_EACH_LANE (slot, CORNERS) {
         progress->held[slot] = NO_ROW;
@@ -61,11 +62,17 @@ INLINE ray_work begin_ray(global const ray *own, trace_params plan, INDEX_PARAME
     if (get_local_id(0) == 0) {
         progress->sum = 0.0f;
         progress->touches = 0;
-        progress->segment.transmittance = 1;
-        progress->segment.first_step = work.path.steps;
-        progress->segment.end_step = 0;
+        voxel_segment segment = {.transmittance = 1, .first_step = INT_MAX};
+        progress->segment = segment;
     }
     return work;
+}
+
+INLINE void begin_leg(ray_work *work, int leg)
+{
+    work->leg = leg;
+    if (leg)
+        work->path = path_of(work->own, work->plan, leg);
 }
 
 /* Step 1. Among the texels, a step is a sphere. */
@@ -77,11 +84,14 @@ INLINE void read_sample(const ray_work *work, int step, bool are_texels, float s
     int last_empty = step;
     bool is_dense;
     if (are_texels) {
-        sphere_ray beyond = advanced_to(sphere_ray_of(work->own), work->plan.spheres, step);
+        sphere_ray beyond =
+            advanced_to(sphere_ray_of(work->own, work->plan), work->plan.spheres, step);
         is_dense = intersect_sphere(&beyond, work->plan, work->seen.texels, step, &found, &length);
+        samples->log_distances[lane] = log_distance_of_sphere(&beyond, work->plan);
     } else {
         is_dense =
             sample_at(&work->path, &work->grid, work->plan.least_density, &last_empty, &found);
+        samples->log_distances[lane] = log_distance_of_step(&work->path, work->plan, step);
     }
     samples->next_steps[lane] = max(last_empty, step) + 1;
     samples->is_dense[lane] = is_dense;
@@ -111,6 +121,7 @@ INLINE void follow_ray(const ray_work *work, int first, int end, bool are_texels
 {
     float transmittance = progress->segment.transmittance;
     float4 sum = progress->sum;
+    ray_spread spread = progress->segment.spread;
     ray_slopes slopes;
     if (work->is_backward)
         slopes = progress->slopes;
@@ -126,21 +137,27 @@ INLINE void follow_ray(const ray_work *work, int first, int end, bool are_texels
         float weight = transmittance * samples->alphas[lane];
         transmittance *= samples->passed[lane];
         if (work->is_backward) {
-            float4 gradient = sample_backward(&slopes, samples->colours[lane], weight,
-                                              transmittance, samples->lengths[lane], are_texels);
+            float4 gradient =
+                sample_backward(&slopes, samples->colours[lane], weight, transmittance,
+                                samples->lengths[lane], samples->log_distances[lane], are_texels);
             gradient.w += samples->priors[lane];
             samples->colours[lane] = gradient;
         } else {
             sum = add_sample(sum, samples->colours[lane], weight);
+            spread = widen_spread(spread, weight, samples->log_distances[lane]);
         }
     }
     if (count) {
+        int before = work->leg * LEG_STEPS + first;
         progress->segment.first_step =
-            min(progress->segment.first_step, first + samples->listed[0]);
-        progress->segment.end_step = first + samples->listed[count - 1] + 1;
+            min(progress->segment.first_step, before + samples->listed[0]);
+        progress->segment.end_step = before + samples->listed[count - 1] + 1;
     }
-    if (work->is_backward)
+    if (work->is_backward) {
         progress->slopes.behind = slopes.behind;
+        progress->slopes.moments = slopes.moments;
+    }
+    progress->segment.spread = spread;
     progress->segment.transmittance = transmittance;
     progress->sum = sum;
     progress->step = step;
@@ -226,7 +243,10 @@ KERNEL wide_trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PA
     ray_work work =
         begin_ray(rays + index, plan, blocks, clearances, densities, voxels, texels, &progress);
     local_barrier();
-    trace_steps(&work, work.path.steps, false, &samples, &progress);
+    for (int leg = 0; leg < count_legs(plan); leg++) {
+        begin_leg(&work, leg);
+        trace_steps(&work, work.path.steps, false, &samples, &progress);
+    }
     if (get_local_id(0) == 0)
         segments[index] = progress.segment;
     trace_steps(&work, plan.spheres.steps, true, &samples, &progress);
@@ -236,6 +256,7 @@ KERNEL wide_trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PA
         /* NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that this is the same item as before
          */
         touch_counts[index] = progress.touches;
+        segments[index].spread = progress.segment.spread;
         finish_ray(rays + index, plan, progress.sum, progress.segment.transmittance);
         /* NOLINTEND(clang-analyzer-core.*) */
     }
@@ -285,15 +306,20 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
     }
     local_barrier();
 
-    for (int step = segment.first_step; goes_on(&work, step, segment.end_step, &progress);) {
-        int first = step;
-        step = trace_chunk(&work, first, segment.end_step, false, &samples, &progress);
-        if (VARIANT)
-            find_point_gradients(&work, first, &samples, d_points);
-        local_barrier();
-        for (uint i = 0; VARIANT && get_local_id(0) == 0 && i < samples.listed_count; i++) {
-            d_origin += d_points[i];
-            d_direction += d_points[i].w * d_points[i];
+    for (int leg = segment.first_step / LEG_STEPS; leg <= (segment.end_step - 1) / LEG_STEPS;
+         leg++) {
+        begin_leg(&work, leg);
+        int2 span = steps_within(segment, &work.path, leg);
+        for (int step = span.x; goes_on(&work, step, span.y, &progress);) {
+            int first = step;
+            step = trace_chunk(&work, first, span.y, false, &samples, &progress);
+            if (VARIANT)
+                find_point_gradients(&work, first, &samples, d_points);
+            local_barrier();
+            for (uint i = 0; VARIANT && get_local_id(0) == 0 && i < samples.listed_count; i++) {
+                d_origin += d_points[i];
+                d_direction += d_points[i].w * d_points[i];
+            }
         }
     }
     if (VARIANT && get_local_id(0) == 0)

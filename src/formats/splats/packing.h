@@ -2,6 +2,7 @@
 #ifndef MOTE_FORMATS_SPLATS_PACKING_H
 #define MOTE_FORMATS_SPLATS_PACKING_H
 
+#include "base/half.h"
 #include "base/portable_math.h"
 
 #include <math.h>
@@ -34,14 +35,9 @@ static inline float load_f32(const uint8_t *bytes)
     return value;
 }
 
-/* IEEE half precision. */
 static inline float load_f16(const uint8_t *bytes)
 {
-    uint32_t bits = load_u16(bytes), exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                 : exponent     ? (float)(1024 + fraction) * (float)(1U << exponent) * 0x1p-25F
-                                : (float)fraction * 0x1p-24F;
-    return bits >> 15 ? -size : size;
+    return half_to_float(load_u16(bytes));
 }
 
 static inline uint32_t float_bits(float value)

@@ -142,6 +142,8 @@ void ngp_update(void *self, const training_step *step);
 bool ngp_refine(void *self, const training_step *step, mote_error *err);
 
 /* occupancy.c */
+/* Raises each cell's density to those of the kept samples in it. */
+void ngp_absorb_samples(ngp_model *model);
 bool ngp_update_occupancy(ngp_model *model, uint32_t empty_period, uint32_t occupied_period,
                           uint64_t key, mote_error *err);
 

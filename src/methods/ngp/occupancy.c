@@ -76,9 +76,18 @@ static bool mark(ngp_model *model, mote_error *err)
     return device_check(dev, err);
 }
 
+void ngp_absorb_samples(ngp_model *model)
+{
+    const ngp_scratch *work = &model->work;
+    LAUNCH(program_get(model->host->dev, &occupancy_program), "absorb_samples", work->kept_count,
+           ARG_BUFFER(&work->kept), ARG_UINT(work->kept_count), ARG_STRUCT(&model->rows),
+           ARG_STRUCT(&model->cascades), ARG_BUFFER(&model->densities));
+}
+
 bool ngp_update_occupancy(ngp_model *model, uint32_t empty_period, uint32_t occupied_period,
                           uint64_t key, mote_error *err)
 {
-    probe_plan plan = {(uint32_t)model->occupancy_updates++, empty_period, occupied_period};
+    probe_plan plan = {(uint32_t)model->occupancy_updates++, empty_period, occupied_period,
+                       model->settings.guided_probes};
     return send_seen(model, err) && probe(model, plan, key, err) && mark(model, err);
 }

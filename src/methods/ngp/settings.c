@@ -73,6 +73,9 @@ static const setting settings_table[] = {
     {NGP(empty_period, INTEGER, "4"), RANGE(1, 1024),
      .help = "An update probes one in so many empty cells, in turn."},
     {NGP(occupied_period, INTEGER, "1"), RANGE(1, 1024), .help = "And one in so many of the rest."},
+    {NGP(guided_probes, FLAG, "false"),
+     .help = "Training samples count as probes too, and empty cells near occupied ones are probed "
+             "as often as those."},
     {NGP(occupancy_warmup, INTEGER, "256"), STEPS_FROM(0),
      .help = "For so many steps, the next two settings stand in."},
     {NGP(warmup_every, INTEGER, "4"), STEPS_FROM(1), .needs = "occupancy_warmup!=0",
@@ -150,18 +153,22 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
     "ngp.march_ratio=8", \
     "ngp.photos_per_step=128", \
     "ngp.steps_per_diagonal=1536", \
+    "ngp.cone_angle=0.006", \
     "ngp.max_samples=2048", \
+    "ngp.near_plane=0.15", \
     "ngp.stop_transmittance=0.001", \
     "ngp.thinning=0.02", \
     \
     "ngp.occupancy_decay=0.7", \
     "ngp.empty_period=32", \
     "ngp.occupied_period=2", \
+    "ngp.guided_probes=true", \
     "ngp.warmup_every=16", \
     "ngp.warmup_period=4", \
     \
     "ngp.huber_delta=0.5", \
     "ngp.robust_loss=true", \
+    "ngp.distortion_lambda=0.003", \
     "ngp.table_lr=0.02", \
     "ngp.network_lr=0.005", \
     "ngp.decay_factor=1", \
@@ -174,6 +181,9 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
 const method_preset ngp_presets[] = {
     OWN_PRESET("default", 10000, OWN_RECIPE),
     OWN_PRESET("draft", 2000, OWN_RECIPE),
+    OWN_PRESET("best", 30000, OWN_RECIPE, "ngp.log2_hashmap_size=19", "ngp.max_resolution=2048",
+               "ngp.density_width=64", "ngp.colour_width=64", "ngp.batch_samples=65536",
+               "ngp.cone_angle=0.00390625", "ngp.thinning=0.01"),
     METHOD_PRESET("original", "train.steps=35000", "ngp.scale_schedule=false"),
     {0},
 };

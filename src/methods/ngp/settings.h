@@ -23,6 +23,7 @@ typedef struct ngp_settings {
     double cone_angle, near_plane, stop_transmittance, thinning;
 
     int occupancy_resolution; /* a choice: from 16, by doubling */
+    bool guided_probes;
     double occupancy_threshold, occupancy_decay;
     int64_t occupancy_every, empty_period, occupied_period;
     int64_t occupancy_warmup, warmup_every, warmup_period;

@@ -146,6 +146,8 @@ bool ngp_refine(void *self, const training_step *step, mote_error *err)
     ngp_model *model = self;
     const ngp_settings *settings = &model->settings;
     adapt_ray_count(model);
+    if (settings->guided_probes)
+        ngp_absorb_samples(model);
     bool is_warming = step->index < settings->occupancy_warmup;
     if ((step->index + 1) % (is_warming ? settings->warmup_every : settings->occupancy_every))
         return true;

@@ -211,7 +211,8 @@ bool voxel_frame_is_sound(const voxel_model *model)
 ray_region voxel_region(const voxel_model *model, const crop_box *crop)
 {
     const voxel_settings *settings = &model->settings;
-    float half_side = settings->scene == SCENE_FORWARD ? 1e6F : 1;
+    float half_side =
+        settings->scene == SCENE_FORWARD ? 1e6F : (float)(1U << (model->lattice.cascades - 1));
     return (ray_region){space_of(model),
                         {half_side, (float)settings->near_plane},
                         crop_slabs_of(crop, model->host->origin)};
@@ -227,10 +228,10 @@ lattice_shape voxel_lattice_at(const voxel_model *model, int64_t resolution)
     const voxel_frame *frame = &model->frame;
     int side = whole_blocks((double)resolution);
     if (model->settings.scene != SCENE_FORWARD)
-        return (lattice_shape){side, side, side};
+        return (lattice_shape){side, side, side, model->lattice.cascades};
     /* Cells are square in the pictures. */
     double width = frame->radius.x / frame->ndc[0], height = frame->radius.y / frame->ndc[1];
-    return (lattice_shape){whole_blocks(side * fmin(width / height, 1)),
-                           whole_blocks(side * fmin(height / width, 1)),
-                           whole_blocks((double)MIN(resolution, model->settings.depth_resolution))};
+    return (lattice_shape){
+        whole_blocks(side * fmin(width / height, 1)), whole_blocks(side * fmin(height / width, 1)),
+        whole_blocks((double)MIN(resolution, model->settings.depth_resolution)), 1};
 }

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/compact.c \
 	%D%/frame.c \
 	%D%/index.c \
 	%D%/marks.c \

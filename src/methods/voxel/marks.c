@@ -64,6 +64,13 @@ static bool mark_by_weight(voxel_model *model, cell_marks *marks, mote_error *er
     return true;
 }
 
+static void mark_dense(const voxel_model *model, cell_marks *marks, double least_density)
+{
+    LAUNCH(cells_code(model), "mark_dense", blocks_of(marks), ARG_STRUCT(&model->lattice),
+           ARG_INDEX(model), ARG_MARKED_LATTICE(marks), ARG_FLOAT(least_density),
+           ARG_BUFFER(&marks->words));
+}
+
 static bool mark_survivors(voxel_model *model, cell_marks *marks, mote_error *err)
 {
     const voxel_settings *settings = &model->settings;
@@ -71,9 +78,7 @@ static bool mark_survivors(voxel_model *model, cell_marks *marks, mote_error *er
     if (settings->prune_by == PRUNE_BY_WEIGHT)
         TRY(mark_by_weight(model, marks, err));
     else
-        LAUNCH(cells_code(model), "mark_dense", blocks_of(marks), ARG_STRUCT(&model->lattice),
-               ARG_INDEX(model), ARG_MARKED_LATTICE(marks), ARG_FLOAT(settings->prune_density),
-               ARG_BUFFER(&marks->words));
+        mark_dense(model, marks, settings->prune_density);
     for (int64_t round = 0; round < settings->dilations; round++)
         dilate(model, marks, true);
     return true;
@@ -98,6 +103,24 @@ bool voxel_mark_cells(voxel_model *model, lattice_shape lattice, cell_marks *mar
            ARG_BUFFER(&marks->starts));
     scan_in_place(dev, &marks->starts, blocks, &marks->scan);
     return scan_read_total(dev, &marks->starts, blocks, &marks->count, err);
+}
+
+uint64_t *voxel_find_showing(voxel_model *model, double least_density, mote_error *err)
+{
+    if (!voxel_index(model, err))
+        return NULL;
+    device *dev = model->host->dev;
+    cell_marks marks = {.lattice = model->lattice};
+    uint64_t size = blocks_of(&marks) * sizeof(uint64_t), *words = allocate(size, 1, err);
+    buffer_reserve(dev, &marks.words, size);
+    mark_dense(model, &marks, least_density);
+    dilate(model, &marks, true);
+    bool ok = words && buffer_read(dev, &marks.words, 0, words, size, err);
+    voxel_free_marks(dev, &marks);
+    if (ok)
+        return words;
+    free(words);
+    return NULL;
 }
 
 void voxel_free_marks(device *dev, cell_marks *marks)

@@ -3,21 +3,38 @@
 
 /* clang-format off */
 const scene_default voxel_scene_defaults[] = {
-    /*                          object    forward    360       fine object */
-    {"voxel.scene",            {"object", "forward", "360",    "object"}},
-    {"voxel.box_size",         {"0.75",   "1",       "2.1",    "0.75"}},
-    {"voxel.first_resolution", {"64",     "64",      "48",     "96"}},
-    {"voxel.last_resolution",  {"384",    "448",     "256",    "448"}},
-    {"voxel.near_plane",       {"0",      "0",       "0.25",   "0"}},
-    {"voxel.background_color", {"random", "grey",    "grey",   "white"}},
-    {"voxel.prune_by",         {"weight", "weight",  "weight", "weight"}},
-    {"voxel.prune_weight",     {"1",      "1.28",    "1.28",   "0.256"}},
-    {"voxel.tv_density",       {"1e-05",  "0.0005",  "0.002",  "1e-05"}},
-    {"voxel.tv_colour",        {"0.001",  "0.005",   "0.005",  "0.001"}},
-    {"voxel.tv_decay",         {"0.5",    "1",       "1",      "1"}},
-    {"voxel.tv_share",         {"0.01",   "0.02",    "0.02",   "0.01"}},
-    {"voxel.sparsity_lambda",  {"0",      "1e-12",   "1e-09",  "0"}},
-    {"voxel.beta_lambda",      {"0",      "0",       "1e-05",  "0"}},
+    /*                             object    forward    360       fine object */
+    {"voxel.scene",               {"object", "forward", "360",    "object"}},
+    {"voxel.box_size",            {"0.75",   "1",       "1",      "0.75"}},
+    {"voxel.cascades",            {"1",      "1",       "4",      "1"}},
+    {"voxel.first_resolution",    {"64",     "64",      "36",     "96"}},
+    {"voxel.last_resolution",     {"384",    "448",     "256",    "512"}},
+    {"voxel.cells_per_pixel",     {"0",      "0",       "1.25",   "0"}},
+    {"voxel.step_size",           {"0.75",   "0.75",    "1",      "0.75"}},
+    {"voxel.near_plane",          {"0",      "0",       "0.3",    "0"}},
+    {"voxel.stop_transmittance",  {"0.001",  "0.001",   "0.01",   "0.001"}},
+    {"voxel.background_color",    {"random", "grey",    "grey",   "white"}},
+    {"voxel.prune_by",            {"weight", "weight",  "weight", "weight"}},
+    {"voxel.prune_weight",        {"1",      "1.28",    "2",      "0.256"}},
+    {"voxel.prune_transmittance", {"0.2",    "0.2",     "0.1",    "0.05"}},
+    {"voxel.prune_pixels",        {"1",      "1",       "0.7",    "1"}},
+    {"voxel.dilations",           {"1",      "1",       "0",      "2"}},
+    {"voxel.batch_touches",       {"524288", "524288",  "196608", "524288"}},
+    {"voxel.tv_density",          {"1e-05",  "0.0005",  "0.0003", "1e-05"}},
+    {"voxel.tv_colour",           {"0.001",  "0.005",   "0.002",  "0.001"}},
+    {"voxel.tv_decay",            {"0.5",    "1",       "1",      "1"}},
+    {"voxel.tv_share",            {"0.01",   "0.02",    "0.005",  "0.01"}},
+    {"voxel.sparsity_lambda",     {"0",      "1e-12",   "1e-09",  "0"}},
+    {"voxel.beta_lambda",         {"0",      "0",       "1e-05",  "0"}},
+    {"voxel.distortion_lambda",   {"0.002",  "0",       "0.006",  "0"}},
+    {"voxel.upsample_every",      {"17000",  "17000",   "24000",  "20000"}},
+    {"voxel.density_warmup",      {"10000",  "10000",   "2000",   "10000"}},
+    {"voxel.density_lr",          {"25",     "120",     "40",     "20"}},
+    {"voxel.density_lr_final",    {"1.5",    "8",       "6",      "1"}},
+    {"voxel.colour_lr",           {"0.1",    "0.1",     "0.06",   "0.05"}},
+    {"voxel.colour_lr_final",     {"0.008",  "0.008",   "0.008",  "0.005"}},
+    {"voxel.harmonic_lr_share",   {"0.1",    "0.1",     "0.3",    "0.2"}},
+    {"voxel.rms_beta",            {"0.98",   "0.98",    "0.9",    "0.98"}},
     {NULL, {NULL}},
 };
 
@@ -59,19 +76,18 @@ const scene_default voxel_scene_defaults[] = {
     "voxel.sphere_colour_lr=0.1", \
     "voxel.sphere_colour_lr_final=5e-06"
 
-#define OWN_RECIPE OWN_IMAGING("voxel"), "voxel.robust_loss=true"
+#define OWN_RECIPE OWN_IMAGING("voxel"), \
+    "voxel.robust_loss=true", \
+    "voxel.cascades=auto", \
+    "voxel.cells_per_pixel=auto", \
+    "voxel.distortion_lambda=auto", \
+    "voxel.scale_density_lr=true", \
+    "voxel.compact_model=true"
 
 const method_preset voxel_presets[] = {
     OWN_PRESET("default", 24000, OWN_RECIPE),
     OWN_PRESET("draft", 2000, OWN_RECIPE, "voxel.stages=3", "voxel.last_resolution=192"),
-    OWN_PRESET("best", 24000, OWN_RECIPE,
-        "voxel.fine_objects=true",
-        "voxel.dilations=2",
-        "voxel.prune_transmittance=0.05",
-        "voxel.upsample_every=20000",
-        "voxel.colour_lr=0.05",
-        "voxel.colour_lr_final=0.005",
-        "voxel.harmonic_lr_share=0.2"),
+    OWN_PRESET("best", 72000, OWN_RECIPE, "voxel.fine_objects=true"),
     METHOD_PRESET("synthetic", ORIGINAL,
         "voxel.scene=object",
         "train.steps=128000",

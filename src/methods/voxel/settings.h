@@ -6,6 +6,7 @@
 
 enum {
     VOXEL_MAX_RESOLUTION = 2048,
+    VOXEL_MAX_CASCADES = 8,
     /* Cells are numbered in 31 bits. */
     VOXEL_MAX_BLOCKS = 1 << 25,
     /* No one ray can touch more, at any settings. */
@@ -26,9 +27,9 @@ enum prune_choice {
 
 typedef struct voxel_settings {
     int scene;
-    bool fine_objects;
-    double box_size, near_depth;
-    int64_t first_resolution, last_resolution, depth_resolution, stages, max_voxels;
+    bool fine_objects, compact_model;
+    double box_size, near_depth, cells_per_pixel;
+    int64_t cascades, first_resolution, last_resolution, depth_resolution, stages, max_voxels;
     double first_density;
     int64_t sphere_layers, sphere_resolution;
 
@@ -43,10 +44,10 @@ typedef struct voxel_settings {
     int64_t batch_rays, batch_touches, photos_per_step;
     bool robust_loss;
     double tv_density, tv_colour, tv_share, tv_decay, sphere_tv_density, sphere_tv_colour;
-    double sparsity_lambda, beta_lambda;
+    double sparsity_lambda, beta_lambda, distortion_lambda;
 
     int64_t schedule_steps, upsample_every, foreground_delay, lr_steps, density_warmup;
-    bool scale_schedule;
+    bool scale_schedule, scale_density_lr;
     double density_lr, density_lr_final, colour_lr, colour_lr_final, harmonic_lr_share;
     double sphere_density_lr, sphere_density_lr_final, sphere_colour_lr, sphere_colour_lr_final;
     double rms_beta;

@@ -76,17 +76,32 @@ bool voxel_start(void *self, const dataset *data, photo_cache *photos, uint64_t 
     return ok && device_check(model->host->dev, err);
 }
 
-static int64_t resolution_of_stage(const voxel_settings *settings, int64_t stage)
+/* In the mean training photo, at the distance of the box's centre. */
+static double pixels_across_box(const voxel_model *model)
 {
-    return stage + 1 == settings->stages
-               ? settings->last_resolution
-               : MIN(settings->first_resolution << stage, settings->last_resolution);
+    const method_host *host = model->host;
+    const stored_camera *cameras = host->cameras;
+    double pixel_sizes = 0;
+    for (uint32_t i = 0; i < host->registry.photos; i++)
+        pixel_sizes += vec3_length(vec3_sub(cameras[i].position, host->origin)) / cameras[i].fx;
+    return 2 * model->frame.unit * host->registry.photos / pixel_sizes;
+}
+
+static int64_t resolution_of_stage(const voxel_model *model, int64_t stage)
+{
+    const voxel_settings *settings = &model->settings;
+    double most = (double)settings->last_resolution;
+    if (settings->cells_per_pixel > 0 && settings->scene != SCENE_FORWARD)
+        most = fmin(most, fmax(settings->cells_per_pixel * pixels_across_box(model),
+                               (double)settings->first_resolution));
+    return stage + 1 == settings->stages ? (int64_t)most
+                                         : MIN(settings->first_resolution << stage, (int64_t)most);
 }
 
 static bool begin_next_stage(voxel_model *model, int64_t step, mote_error *err)
 {
     cell_marks marks = {0};
-    int64_t wanted = in_blocks(resolution_of_stage(&model->settings, ++model->stage)), found;
+    int64_t wanted = in_blocks(resolution_of_stage(model, ++model->stage)), found;
     int64_t present = in_blocks(MAX(model->lattice.x, model->lattice.y));
     voxel_free_step(model);
     bool ok = search(model, MIN(present, wanted), wanted, &marks, &found, err);

@@ -8,6 +8,7 @@
 /* Of the room for touches. The rest is for a batch that happens to need more. */
 #define AIMED_LOAD 0.9
 #define FIRST_WARMUP_SCALE 0.01
+#define USUAL_RESOLUTION 256.0
 
 static const program_spec update_program = {"methods/voxel/update", .gpu_group_size = 128,
                                             .cpu_group_size = 1024};
@@ -42,9 +43,8 @@ static void smooth(voxel_model *model, bool skips_voxels, uint64_t key)
     voxel_scratch *work = &model->work;
     uint32_t rows = model->host->registry.rows, texels = voxel_texel_count(settings);
     double left = skips_voxels ? 0 : portable_pow(settings->tv_decay, (double)model->stage);
-    smoothing of_voxels =
-        begin_run(model, rows, (double)lattice_blocks(model->lattice) * BLOCK_CELLS,
-                  left * settings->tv_colour, left * settings->tv_density, key);
+    smoothing of_voxels = begin_run(model, rows, (double)cascade_cells(model->lattice),
+                                    left * settings->tv_colour, left * settings->tv_density, key);
     LAUNCH(program_get(dev, &smooth_program), "smooth_voxels", of_voxels.count,
            ARG_STRUCT(&of_voxels), ARG_STRUCT(&model->lattice), ARG_BUFFER(&model->cells),
            ARG_BUFFER(&work->blocks), ARG_BUFFER(&model->voxels), ARG_BUFFER(&work->smoothed),
@@ -83,6 +83,7 @@ static trace_params training_params(const voxel_model *model, const training_ste
     trace_params plan = voxel_trace_params(model);
     plan.closing_grey = -1;
     plan.jitters = settings->jitter;
+    plan.measures_spread = settings->distortion_lambda > 0;
     plan.skips_voxels =
         plan.spheres.steps && voxel_schedule_step(settings, step) < settings->foreground_delay;
     return plan;
@@ -135,10 +136,14 @@ static rmsprop_step update_at(const voxel_model *model, const training_step *ste
     int64_t now = voxel_schedule_step(settings, step);
     double done = (double)now / (double)settings->lr_steps;
     double colour_rate = exponential_decay(settings->colour_lr, settings->colour_lr_final, done);
+    double density_rate =
+        exponential_decay(settings->density_lr, settings->density_lr_final, done) *
+        warmup_scale(now, settings->density_warmup);
+    if (settings->scale_density_lr)
+        density_rate *= model->lattice.z / USUAL_RESOLUTION;
     return (rmsprop_step){
         (float)colour_rate,
-        (float)(exponential_decay(settings->density_lr, settings->density_lr_final, done) *
-                warmup_scale(now, settings->density_warmup)),
+        (float)density_rate,
         (float)exponential_decay(settings->sphere_colour_lr, settings->sphere_colour_lr_final,
                                  done),
         (float)exponential_decay(settings->sphere_density_lr, settings->sphere_density_lr_final,

@@ -1,5 +1,6 @@
 /* The model as an .npz in the layout of svox2, the authors' program. */
 #include "base/alloc.h"
+#include "base/half.h"
 #include "formats/npz.h"
 #include "methods/voxel/voxel.h"
 
@@ -26,12 +27,15 @@ typedef struct svox2_job {
     uint64_t clamped;
 } svox2_job;
 
-static int32_t link_at(const svox2_job *job, size_t x, size_t y, size_t z)
+/* Each cascade's slices across x follow those of the one before. */
+static int32_t link_at(const svox2_job *job, size_t slice, size_t y, size_t z)
 {
     lattice_shape lattice = job->model->lattice;
     size_t across = (size_t)lattice.x / BLOCK_SIDE, up = (size_t)lattice.y / BLOCK_SIDE;
+    size_t x = slice % (size_t)lattice.x,
+           layer = (slice / (size_t)lattice.x * (size_t)lattice.z + z) / BLOCK_SIDE;
     const indexed_block *block =
-        &job->blocks[(z / BLOCK_SIDE * up + y / BLOCK_SIDE) * across + x / BLOCK_SIDE];
+        &job->blocks[(layer * up + y / BLOCK_SIDE) * across + x / BLOCK_SIDE];
     uint64_t own = UINT64_C(1) << ((z % BLOCK_SIDE * BLOCK_SIDE + y % BLOCK_SIDE) * BLOCK_SIDE +
                                    x % BLOCK_SIDE);
     if (!(block->cells & own))
@@ -49,6 +53,13 @@ static bool fetch_links(void *user, uint32_t first, uint32_t count, void *slices
             for (size_t z = 0; z < (size_t)job->model->lattice.z; z++)
                 *link++ = link_at(job, x, y, z);
     return true;
+}
+
+static bool fetch_outer_links(void *user, uint32_t first, uint32_t count, void *slices,
+                              mote_error *err)
+{
+    const svox2_job *job = user;
+    return fetch_links(user, first + (uint32_t)job->model->lattice.x, count, slices, err);
 }
 
 /* The voxel at `index` of a run, for going through that in order. NULL after a failure. */
@@ -87,8 +98,8 @@ static bool fetch_harmonics(void *user, uint32_t first, uint32_t count, void *sl
         for (size_t channel = 0; channel < COUNT_OF(channels); channel++) {
             for (size_t term = 0; term < HARMONICS; term++) {
                 float value = voxel[term ? channels[channel] + term - 1 : VOXEL_BASE + channel];
-                job->clamped += !(fabsf(value) <= NPZ_LARGEST_HALF);
-                *half++ = npz_half(value);
+                job->clamped += !(fabsf(value) <= LARGEST_HALF);
+                *half++ = half_from_float(value);
             }
         }
     }
@@ -145,6 +156,12 @@ static bool write_arrays(svox2_job *job, const char *file, mote_error *err)
         *end++ = (npz_array){"background_brightness", 'f', 4, .data = &plan.closing_grey};
     if (settings->scene == SCENE_FORWARD)
         *end++ = (npz_array){"ndc_coeffs", 'f', 8, {2}, .data = model->frame.ndc};
+    if (plan.lattice.cascades > 1)
+        *end++ = (npz_array){"outer_links",
+                             'i',
+                             4,
+                             {x * (uint32_t)(plan.lattice.cascades - 1), y, z},
+                             .fetch = fetch_outer_links};
     if (settings->scene == SCENE_360) {
         *end++ = (npz_array){
             "background_links", 'i', 4, {2 * height, height}, .fetch = fetch_background_links};
@@ -168,8 +185,13 @@ bool voxel_write_svox2(void *self, const char *file, mote_error *err)
     if (ok && job.clamped)
         notice(model->host->log,
                "%s: %" PRIu64 " harmonics are too large for half floats, and were clamped; "
-               ".safetensors keeps them",
+               "a checkpoint keeps them",
                file, job.clamped);
+    if (ok && model->lattice.cascades > 1)
+        notice(model->host->log,
+               "%s: svox2 has no cascades, and would draw only the first; for that program, train "
+               "with voxel.cascades=1",
+               file);
     free(job.blocks);
     free(job.voxels);
     return ok;

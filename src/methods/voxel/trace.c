@@ -62,7 +62,8 @@ void voxel_trace_backward(voxel_model *model, const trace_params *plan, bool mov
     /* Sparsity is a sum over a full batch, so fewer rays stand in for the rest. */
     voxel_loss weights = {(float)(1 / (3 * rays)),
                           (float)(settings->sparsity_lambda * (double)settings->batch_rays / rays),
-                          (float)(settings->beta_lambda / rays)};
+                          (float)(settings->beta_lambda / rays),
+                          (float)(settings->distortion_lambda / rays)};
     bool is_wide = device_family(model->host->dev) == FAMILY_GPU;
     program *code =
         program_variant(model->host->dev, is_wide ? &wide_program : &trace_program, moves_cameras);

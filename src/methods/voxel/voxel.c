@@ -52,6 +52,7 @@ static bool set_up(void *self, method_host *host, const config *cfg, mote_error 
     voxel_model *model = self;
     model->host = host;
     configure(model, cfg, BASE_STEP);
+    model->lattice.cascades = voxel_cascades(&model->settings);
     return register_state(model, err);
 }
 
@@ -94,10 +95,38 @@ static const char *const file_settings[] = {
     "voxel.step_size",     "voxel.sphere_step",        "voxel.near_plane",
     "voxel.least_density", "voxel.stop_transmittance", "voxel.background_color",
     "voxel.sky",           "voxel.learn_vignetting",   "voxel.predict_exposure",
+    "voxel.cascades",      "voxel.compact_model",
 };
 
-static const model_format format = {"mote voxel model",      1, "voxels", file_settings,
+static const model_format format = {"mote voxel model",      2, "cells", file_settings,
                                     COUNT_OF(file_settings), 9};
+
+static bool write_own_file(void *self, const char *file, mote_error *err)
+{
+    voxel_model *model = self;
+    method_host *host = model->host;
+    if (model->settings.compact_model)
+        return voxel_write_compact(model, &format, file, err);
+    /* Release 0.1.0 reads a plain grid. */
+    model_format own = format;
+    own.version = model->lattice.cascades > 1 ? format.version : 1;
+    return model_file_write(&own, &host->file_settings, &host->registry, file, err);
+}
+
+/* The arrays say which kind it is, since the setting may have been changed for an export. */
+static bool load(voxel_model *model, const char *file, mote_error *err)
+{
+    tensor_file opened;
+    tensor plain;
+    uint32_t rows;
+    mote_error ignored;
+    bool ok = model_file_open(&format, &opened, file, STATE_MAX_ROWS / 2, &rows, err) &&
+              (tensor_file_shape(&opened, "voxels", &plain, &ignored)
+                   ? state_load(&model->host->registry, &opened, rows, err)
+                   : voxel_load_compact(model, &opened, rows, err));
+    tensor_file_close(&opened);
+    return ok;
+}
 
 /* The viewpoint is in the register, and comes with the rest. */
 static bool import_file(void *self, const char *file, viewpoint *view, mote_error *err)
@@ -105,7 +134,7 @@ static bool import_file(void *self, const char *file, viewpoint *view, mote_erro
     (void)view;
     voxel_model *model = self;
     state_register *registry = &model->host->registry;
-    TRY(model_file_load(&format, file, STATE_MAX_ROWS / 2, registry, err));
+    TRY(load(model, file, err));
     if (!registry->rows || !cameras_are_sound(model->host->cameras, registry->photos) ||
         !voxel_frame_is_sound(model))
         return model_file_refuse_scene(file, err);
@@ -155,6 +184,7 @@ const method_type voxel_method = {
     .resolve_setting = resolve_setting,
     .check = check,
     .mesh_bounds = mesh_bounds,
+    .write_own_file = write_own_file,
     .authors_format = "npz",
     .write_authors_file = voxel_write_svox2,
 };

@@ -2,6 +2,7 @@
 #ifndef MOTE_METHODS_VOXEL_VOXEL_H
 #define MOTE_METHODS_VOXEL_VOXEL_H
 
+#include "base/alloc.h"
 #include "cl/methods/voxel/layout.h"
 #include "methods/voxel/settings.h"
 #include "ops/sort.h"
@@ -37,7 +38,7 @@ typedef struct voxel_model {
 
     /* In the register. */
     voxel_frame frame;
-    lattice_shape lattice;
+    lattice_shape lattice; /* but for its cascades, which are a setting */
     buffer cells, voxels, voxel_squares;
     buffer texels, texel_squares;
     int64_t stage, ray_count;
@@ -45,9 +46,19 @@ typedef struct voxel_model {
     voxel_scratch work;
 } voxel_model;
 
+static inline uint64_t cascade_cells(lattice_shape lattice)
+{
+    return (uint64_t)lattice.x * (uint64_t)lattice.y * (uint64_t)lattice.z;
+}
+
 static inline uint64_t lattice_blocks(lattice_shape lattice)
 {
-    return (uint64_t)lattice.x * (uint64_t)lattice.y * (uint64_t)lattice.z / BLOCK_CELLS;
+    return cascade_cells(lattice) / BLOCK_CELLS * (uint64_t)lattice.cascades;
+}
+
+static inline int voxel_cascades(const voxel_settings *settings)
+{
+    return settings->scene == SCENE_360 ? (int)MAX(settings->cascades, 1) : 1;
 }
 
 static inline uint32_t voxel_texel_count(const voxel_settings *settings)
@@ -111,6 +122,8 @@ typedef struct cell_marks {
 /* All that could matter if the model has no voxels yet, and else those that pruning leaves. */
 bool voxel_mark_cells(voxel_model *model, lattice_shape lattice, cell_marks *marks,
                       mote_error *err);
+/* A bit for each cell that a sample of that density could read. The caller frees them. */
+uint64_t *voxel_find_showing(voxel_model *model, double least_density, mote_error *err);
 void voxel_free_marks(device *dev, cell_marks *marks);
 /* These two give the model those cells: in a faint fog, or with what its grid has there. */
 void voxel_fill_marked(voxel_model *model, const cell_marks *marks);
@@ -120,6 +133,11 @@ void voxel_resample_marked(voxel_model *model, const cell_marks *marks);
 bool voxel_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
                  mote_error *err);
 bool voxel_refine(void *self, const training_step *step, mote_error *err);
+
+/* compact.c */
+bool voxel_write_compact(voxel_model *model, const model_format *format, const char *file,
+                         mote_error *err);
+bool voxel_load_compact(voxel_model *model, tensor_file *file, uint32_t rows, mote_error *err);
 
 /* svox2.c */
 bool voxel_write_svox2(void *self, const char *file, mote_error *err);

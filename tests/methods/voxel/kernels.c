@@ -6,6 +6,7 @@
 #define OBJECT "voxel.scene", "object"
 #define FORWARD "voxel.scene", "forward"
 #define ALL_ROUND "voxel.scene", "360"
+#define CASCADED ALL_ROUND, "voxel.cascades", "3"
 
 static voxel_sample *test_sample(const char *const *settings, double block_chance)
 {
@@ -64,10 +65,15 @@ static void pictures_with_spheres_match_the_reference(void)
                                     "voxel.stop_transmittance", "1e-7"));
 }
 
+static void pictures_with_cascades_match_the_reference(void)
+{
+    compare_pictures(USUAL_SETTINGS(CASCADED, "voxel.stop_transmittance", "1e-7"));
+}
+
 static void compare_leaps(const char *const *settings)
 {
     voxel_sample *sample =
-        sample_voxels(&test_workspace, settings, (lattice_shape){40, 48, 56}, 0.015);
+        sample_voxels(&test_workspace, settings, (lattice_shape){40, 48, 56, 1}, 0.015);
     trial test = begin_trial();
     assert_true(expect_clearances(&test, sample) >= 3);
     end_trial(&test);
@@ -114,6 +120,14 @@ static void poses_and_gains_have_the_right_gradients_in_each_kind_of_scene(void)
 static void the_beta_term_has_the_right_gradients(void)
 {
     compare_step(USUAL_SETTINGS(ALL_ROUND, "voxel.beta_lambda", "1"), 27);
+}
+
+static void the_distortion_loss_has_the_right_gradients(void)
+{
+    compare_step(USUAL_SETTINGS(FORWARD, "voxel.distortion_lambda", "3"), 27);
+    compare_step(USUAL_SETTINGS(CASCADED, VOXEL_CORRECTIONS, "voxel.distortion_lambda", "3",
+                                "voxel.stop_transmittance", "1e-5"),
+                 27);
 }
 
 static void total_variation_has_the_right_gradients(void)
@@ -262,9 +276,10 @@ static void a_batch_that_hits_nothing_changes_nothing(void)
 static void the_first_grid_is_a_ball_of_fog_or_the_whole_box(void)
 {
     trial test = begin_trial();
-    expect_first_voxels(&test, USUAL_SETTINGS(OBJECT), (lattice_shape){20, 20, 20});
-    expect_first_voxels(&test, USUAL_SETTINGS(FORWARD), (lattice_shape){12, 8, 16});
-    expect_first_voxels(&test, USUAL_SETTINGS(ALL_ROUND), (lattice_shape){4, 4, 4});
+    expect_first_voxels(&test, USUAL_SETTINGS(OBJECT), (lattice_shape){20, 20, 20, 1});
+    expect_first_voxels(&test, USUAL_SETTINGS(FORWARD), (lattice_shape){12, 8, 16, 1});
+    expect_first_voxels(&test, USUAL_SETTINGS(ALL_ROUND), (lattice_shape){4, 4, 4, 1});
+    expect_first_voxels(&test, USUAL_SETTINGS(CASCADED), (lattice_shape){20, 20, 20, 3});
     end_trial(&test);
 }
 
@@ -279,19 +294,21 @@ static void compare_pruning(const char *const *settings, lattice_shape lattice)
 
 static void pruning_by_weight_matches_the_reference(void)
 {
-    compare_pruning(USUAL_SETTINGS(OBJECT, "voxel.dilations", "1"), (lattice_shape){16, 32, 28});
+    compare_pruning(USUAL_SETTINGS(OBJECT, "voxel.dilations", "1"), (lattice_shape){16, 32, 28, 1});
     compare_pruning(USUAL_SETTINGS(FORWARD, "voxel.prune_weight", "1"),
-                    (lattice_shape){32, 24, 16});
+                    (lattice_shape){32, 24, 16, 1});
     compare_pruning(USUAL_SETTINGS(ALL_ROUND, "voxel.prune_weight", "1"),
-                    (lattice_shape){8, 4, 12});
+                    (lattice_shape){8, 4, 12, 1});
 }
 
 static void pruning_by_density_matches_the_reference(void)
 {
     compare_pruning(USUAL_SETTINGS(FORWARD, "voxel.prune_by", "density", "voxel.dilations", "2"),
-                    (lattice_shape){32, 20, 24});
+                    (lattice_shape){32, 20, 24, 1});
     compare_pruning(USUAL_SETTINGS(OBJECT, "voxel.prune_by", "density", "voxel.prune_density", "1"),
-                    (lattice_shape){8, 4, 16});
+                    (lattice_shape){8, 4, 16, 1});
+    compare_pruning(USUAL_SETTINGS(CASCADED, "voxel.prune_by", "density", "voxel.dilations", "1"),
+                    (lattice_shape){16, 12, 20, 3});
 }
 
 static void assert_grid_is_refused(voxel_sample *sample)
@@ -335,11 +352,13 @@ int main(void)
         IN_BOTH_FAMILIES(pictures_of_an_object_match_the_reference),
         IN_BOTH_FAMILIES(pictures_of_a_forward_facing_scene_match_the_reference),
         IN_BOTH_FAMILIES(pictures_with_spheres_match_the_reference),
+        IN_BOTH_FAMILIES(pictures_with_cascades_match_the_reference),
         IN_BOTH_FAMILIES(leaps_skip_nothing),
         IN_BOTH_FAMILIES(the_error_has_the_right_gradients_in_each_kind_of_scene),
         IN_BOTH_FAMILIES(sparsity_has_the_right_gradients),
         IN_BOTH_FAMILIES(poses_and_gains_have_the_right_gradients_in_each_kind_of_scene),
         IN_BOTH_FAMILIES(the_beta_term_has_the_right_gradients),
+        IN_BOTH_FAMILIES(the_distortion_loss_has_the_right_gradients),
         IN_BOTH_FAMILIES(total_variation_has_the_right_gradients),
         IN_BOTH_FAMILIES(a_run_of_voxels_stands_for_all),
         IN_BOTH_FAMILIES(only_the_spheres_learn_during_the_delay),

@@ -203,7 +203,7 @@ original_presets_are_accepted() {
 best_is_finer_for_objects_alone() {
     set -- -m voxel -p best --stop-at 0 -s voxel.first_resolution=8
     mote train "$balls" -o fine "$@"
-    grep -x 'last_resolution = 448' fine/config.ini
+    grep -x 'last_resolution = 512' fine/config.ini
     mote train "$scene" -o usual "$@" -s voxel.sphere_resolution=4
     grep -x 'last_resolution = 256' usual/config.ini
     # So a run's recipe holds what was asked for, and nothing that suits only its kind of scene.
@@ -224,6 +224,46 @@ the_model_file_stands_alone() {
     same_model . "$1"
 }
 
+a_compact_file_is_small_and_draws_alike() {
+    mote export "$object" -o compact.safetensors -s voxel.compact_model=true
+    plain=$(wc -c <"$object/model.safetensors")
+    [ "$(wc -c <compact.safetensors)" -lt $((plain / 3)) ]
+    info_is compact.safetensors ".voxels < $(last_of "$object" size)"
+    mote eval compact.safetensors --data "$balls" --json
+    json ".psnr - $(last_of "$object" psnr) | fabs < 0.01"
+    mote export compact.safetensors -o again.safetensors
+    cmp again.safetensors compact.safetensors
+    forge compact.safetensors forged cells 0 5
+    refuses 1 'forged.*do not fit its lattice' render forged --orbit 1 -o frames
+}
+
+# The scene reaches well beyond the first box.
+cascades_hold_the_surroundings() {
+    set -- -s voxel.cascades=3 -s voxel.box_size=0.25 -s voxel.distortion_lambda=0.005 \
+        -s voxel.scale_density_lr=true -s voxel.density_lr=60 -s voxel.density_lr_final=60 \
+        -s voxel.compact_model=true
+    train whole "$@"
+    holds "$(last_of whole psnr) > 16.5"
+    stops_change_nothing "$scene" whole '20 60' "$@"
+    mote eval whole/model.safetensors --data "$scene" --json
+    json ".psnr - $(last_of whole psnr) | fabs < 0.01"
+    mote export whole -o grid.npz
+    says 'svox2 has no cascades'
+    {
+        zipped grid.npz links d4 i4 24,24,24,
+        zipped grid.npz outer_links d4 i4 48,24,24,
+    } | awk '$1 != -1 { print $1 }' | sort -n >rows
+    seq 0 $(($(last_of whole size) - 1)) | cmp - rows
+}
+
+# The box is 0.75 of the cameras' distance wide.
+cells_are_no_finer_than_the_photos_allow() {
+    train run --steps 42 -s voxel.last_resolution=64 -s voxel.cells_per_pixel=0.75
+    side=$(stored run/model.safetensors lattice u4 | head -n 1)
+    focal=$(awk '!/^#/ { print $5; exit }' "$scene/sparse/0/cameras.txt")
+    holds "$side - 0.75 * 0.75 * $focal | . > -1 and . < 4"
+}
+
 # lie STATUS PATTERN NAME VALUE [INDEX]
 lie() {
     forge "$model" forged "$3" "$4" ${5:+"$5"}
@@ -233,7 +273,7 @@ lie() {
 bad_files_are_refused() {
     head -c 9000 "$model" >cut.safetensors
     refuses 1 'cut.safetensors is damaged.*copy the model again' info cut.safetensors
-    lie 1 'use a newer mote' format_version 2
+    lie 1 'use a newer mote' format_version 3
     lie 2 'voxel.step_size' voxel.step_size 0
     lie 1 'texels does not fit' voxel.sphere_resolution 1024
     lie 1 'no possible scene' voxel.scene forward
@@ -396,6 +436,9 @@ check "the authors' presets are accepted" original_presets_are_accepted
 check 'the preset best gives only an object more cells' best_is_finer_for_objects_alone
 check 'the model file stands alone' the_model_file_stands_alone "$straight" "$scene"
 check 'so does that of a forward-facing capture' the_model_file_stands_alone "$forward" "$arc"
+check 'a compact file is small, and draws alike' a_compact_file_is_small_and_draws_alike
+check 'cascades hold the surroundings, and resume exactly' cascades_hold_the_surroundings
+check 'cells are no finer than the photos allow' cells_are_no_finer_than_the_photos_allow
 check 'cut and lying model files are refused' bad_files_are_refused
 check 'depth and crop are in the units of the dataset' depth_and_crop_are_in_the_world
 check 'export writes meshes and points' meshes_and_points_are_exported

@@ -50,13 +50,19 @@ void expect_first_voxels(trial *test, const char *const *settings, lattice_shape
     voxel_model *model = sample_voxels(space, settings, SMALL_LATTICE, 0.1)->model;
     double fog = model->settings.first_density;
     state_allocate(&model->host->registry, 0);
-    plain_lattice ball = lend_lattice(space, lattice.x, lattice.y, lattice.z, VOXEL_FLOATS);
+    plain_lattice ball = lend_lattice(space, lattice, VOXEL_FLOATS);
     for (size_t point = 0; point < point_count(&ball); point++) {
         vec3 place = place_of_point(&ball, point);
         vec3 from_centre = {(2 * place.x + 1) / lattice.x - 1, (2 * place.y + 1) / lattice.y - 1,
                             (2 * place.z + 1) / lattice.z - 1};
-        ball.is_stored[point] = model->settings.scene == SCENE_FORWARD ||
-                                vec3_length(from_centre) <= 1 + sqrt(3) / lattice.x;
+        int cascade = cascade_of_point(&ball, point);
+        bool is_in_ball = model->settings.scene == SCENE_FORWARD ||
+                          cascade + 1 < lattice.cascades ||
+                          vec3_length(from_centre) <= 1 + sqrt(3) / lattice.x;
+        bool is_in_shell = !cascade || fabs(from_centre.x) + 2.0 / lattice.x > 0.5 + ROUNDING ||
+                           fabs(from_centre.y) + 2.0 / lattice.y > 0.5 + ROUNDING ||
+                           fabs(from_centre.z) + 2.0 / lattice.z > 0.5 + ROUNDING;
+        ball.is_stored[point] = is_in_ball && is_in_shell;
         values_at(&ball, point)[VOXEL_DENSITY] = ball.is_stored[point] ? fog : 0;
     }
     const cell_marks *marks = lend_marks(space, model, lattice);
@@ -72,7 +78,8 @@ void expect_first_voxels(trial *test, const char *const *settings, lattice_shape
 
 static plain_cell old_cell_of(const plain_lattice *old, const plain_lattice *next, size_t point)
 {
-    return reference_cell(old, place_in_other(next, place_of_point(next, point), old));
+    return reference_cell(old, cascade_of_point(next, point),
+                          place_in_other(next, place_of_point(next, point), old));
 }
 
 /* These three return whether rounding could have changed no mark. */
@@ -96,7 +103,8 @@ static bool mark_along(voxel_ray traced, double least_weight, plain_lattice *nex
     for (size_t i = 0; i < traced.count; i++) {
         const voxel_stop *stop = &traced.stops[i];
         double share = traced.samples[i].weight / least_weight;
-        plain_cell cell = reference_cell(next, place_in_other(stop->lattice, stop->place, next));
+        plain_cell cell =
+            reference_cell(next, stop->cascade, place_in_other(stop->lattice, stop->place, next));
         if (fabs(share - 1) < ROUNDING || (share > 1 && cell.is_on_face))
             return false;
         for (size_t corner = 0; corner < LATTICE_CORNERS; corner++)
@@ -145,7 +153,7 @@ static plain_lattice find_survivors(workspace *space, voxel_sample *sample,
         settings->prune_density += 1.0 / 256;
         for (size_t i = 0; i < RAY_PHOTOS; i++)
             lenses[i].cx += 1.0 / 256;
-        next = lend_lattice(space, shape.x, shape.y, shape.z, VOXEL_FLOATS);
+        next = lend_lattice(space, shape, VOXEL_FLOATS);
     } while (!(settings->prune_by == PRUNE_BY_WEIGHT ? mark_by_weight(sample, lenses, &next)
                                                      : mark_dense(sample, &next)));
     send_cameras(sample->model, lenses, shape);
@@ -182,11 +190,12 @@ void check_voxel_cells(trial *test)
 {
     /* clang-format off */
     static const char *const by_weight[] = {
-        "voxel.scene", "360", "voxel.prune_weight", "1", "voxel.prune_transmittance", "0.5", NULL};
+        "voxel.scene", "360", "voxel.cascades", "2", "voxel.prune_weight", "1",
+        "voxel.prune_transmittance", "0.5", NULL};
     static const char *const by_density[] = {
         "voxel.prune_by", "density", "voxel.prune_density", "3", "voxel.dilations", "1", NULL};
     /* clang-format on */
-    expect_first_voxels(test, by_weight, (lattice_shape){12, 4, 8});
-    expect_pruning(test, &(voxel_pruning_case){by_density, {16, 8, 12}, .pixels = 2});
-    expect_pruning(test, &(voxel_pruning_case){by_weight, {16, 8, 12}, .pixels = 4});
+    expect_first_voxels(test, by_weight, (lattice_shape){12, 16, 8, 2});
+    expect_pruning(test, &(voxel_pruning_case){by_density, {16, 8, 12, 1}, .pixels = 2});
+    expect_pruning(test, &(voxel_pruning_case){by_weight, {16, 8, 12, 2}, .pixels = 4});
 }

@@ -9,9 +9,9 @@ enum {
     SURROUNDINGS = 27
 };
 
-plain_lattice lend_lattice(workspace *space, int x, int y, int z, size_t width)
+plain_lattice lend_lattice(workspace *space, lattice_shape shape, size_t width)
 {
-    plain_lattice lattice = {{x, y, z}, .width = width};
+    plain_lattice lattice = {{shape.x, shape.y, shape.z}, shape.cascades, .width = width};
     lattice.is_stored = lend_memory(space, point_count(&lattice), sizeof(bool));
     lattice.values = lend_memory(space, point_count(&lattice), width * sizeof(double));
     return lattice;
@@ -19,7 +19,7 @@ plain_lattice lend_lattice(workspace *space, int x, int y, int z, size_t width)
 
 vec3 place_of_point(const plain_lattice *lattice, size_t point)
 {
-    int line = (int)point / lattice->sides[2], x = line / lattice->sides[1];
+    int line = (int)point / lattice->sides[2], x = line / lattice->sides[1] % lattice->sides[0];
     return (vec3){x, line % lattice->sides[1], (int)point % lattice->sides[2]};
 }
 
@@ -30,7 +30,7 @@ vec3 place_in_other(const plain_lattice *own, vec3 place, const plain_lattice *o
                   (place.z + 0.5) * other->sides[2] / own->sides[2] - 0.5};
 }
 
-plain_cell reference_cell(const plain_lattice *lattice, vec3 place)
+plain_cell reference_cell(const plain_lattice *lattice, int cascade, vec3 place)
 {
     const double wanted[] = {place.x, place.y, place.z};
     plain_cell cell = {0};
@@ -44,8 +44,9 @@ plain_cell reference_cell(const plain_lattice *lattice, vec3 place)
         cell.is_on_face |= within == wanted[axis] && fabs(beyond[axis] - 0.5) > 0.5 - ROUNDING;
     }
     for (int corner = 0; corner < LATTICE_CORNERS; corner++) {
-        cell.points[corner] = point_at(lattice, (low[0] + (corner & 1)) % lattice->sides[0],
-                                       low[1] + (corner >> 1 & 1), low[2] + (corner >> 2));
+        cell.points[corner] =
+            point_at(lattice, cascade, (low[0] + (corner & 1)) % lattice->sides[0],
+                     low[1] + (corner >> 1 & 1), low[2] + (corner >> 2));
         cell.weights[corner] = 1;
         for (int axis = 0; axis < 3; axis++)
             cell.weights[corner] *= corner >> axis & 1 ? beyond[axis] : 1 - beyond[axis];
@@ -70,7 +71,7 @@ static bool find_neighbour(const plain_lattice *lattice, size_t point, int x, in
     x += (int)own.x, y += (int)own.y, z += (int)own.z;
     if (lattice->is_ring)
         x = (x + sides[0]) % sides[0];
-    *found = point_at(lattice, x, y, z);
+    *found = point_at(lattice, cascade_of_point(lattice, point), x, y, z);
     return x >= 0 && x < sides[0] && y >= 0 && y < sides[1] && z >= 0 && z < sides[2];
 }
 

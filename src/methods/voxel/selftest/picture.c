@@ -55,8 +55,8 @@ void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_
 void check_voxel_picture(trial *test)
 {
     static const char *const forward[] = {"voxel.scene", "forward", NULL};
-    static const char *const all_round[] = {"voxel.scene", "360", "voxel.background_color", "grey",
-                                            NULL};
+    static const char *const all_round[] = {
+        "voxel.scene", "360", "voxel.background_color", "grey", "voxel.cascades", "2", NULL};
     voxel_sample *sample = sample_voxels(test->space, forward, SMALL_LATTICE, 0.7);
     camera cam = camera_resized(&sample->set->lenses[0], 4, 3);
     expect_voxel_picture(test, sample, &(render_request){&cam, .wants_depth = true});
@@ -104,12 +104,13 @@ int expect_clearances(trial *test, const voxel_sample *sample)
 /* Lone voxels on a block's corner, on its face and within it, and then a long stretch of none. */
 static void expect_widest_clearances(trial *test, const char *const *settings)
 {
-    voxel_sample *sample = sample_voxels(test->space, settings, (lattice_shape){8, 12, 84}, 0.05);
+    voxel_sample *sample =
+        sample_voxels(test->space, settings, (lattice_shape){8, 12, 84, 1}, 0.05);
     plain_lattice *grid = &sample->scene.grid;
     memset(grid->is_stored, 0, point_count(grid) * sizeof *grid->is_stored);
-    grid->is_stored[point_at(grid, 4, 8, 4)] = true;
-    grid->is_stored[point_at(grid, 1, 4, 11)] = true;
-    grid->is_stored[point_at(grid, 7, 1, 13)] = true;
+    grid->is_stored[point_at(grid, 0, 4, 8, 4)] = true;
+    grid->is_stored[point_at(grid, 0, 1, 4, 11)] = true;
+    grid->is_stored[point_at(grid, 0, 7, 1, 13)] = true;
     send_voxels(test->space, sample);
     expect_equal(test, "widest clearance", 0, expect_clearances(test, sample), MOST_CLEARANCE);
 }
@@ -118,7 +119,8 @@ void check_voxel_leaps(trial *test)
 {
     static const char *const settings[] = {"voxel.least_density", "0.01", NULL};
     expect_widest_clearances(test, settings);
-    voxel_sample *sample = sample_voxels(test->space, settings, (lattice_shape){24, 28, 32}, 0.03);
+    voxel_sample *sample =
+        sample_voxels(test->space, settings, (lattice_shape){24, 28, 32, 1}, 0.03);
     expect_between(test, "widest clearance", 1, expect_clearances(test, sample), 2, MOST_CLEARANCE);
     expect_voxel_picture(test, sample,
                          &(render_request){&sample->set->lenses[1], .background = {1, 0.5F, 0, 0}});

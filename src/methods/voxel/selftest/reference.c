@@ -25,10 +25,11 @@ static plain_ray in_device_coordinates(const plain_ray *line, const double facto
     return warped;
 }
 
-static vec3 place_in_grid(const plain_voxels *scene, vec3 point)
+static vec3 place_in_grid(const plain_voxels *scene, int cascade, vec3 point)
 {
     const int *sides = scene->grid.sides;
-    vec3 offset = vec3_sub(point, scene->frame.centre), radius = scene->frame.radius;
+    vec3 offset = vec3_sub(point, scene->frame.centre);
+    vec3 radius = vec3_scale(scene->frame.radius, 1 << cascade);
     return (vec3){sides[0] * (1 + offset.x / radius.x) / 2 - 0.5,
                   sides[1] * (1 + offset.y / radius.y) / 2 - 0.5,
                   sides[2] * (1 + offset.z / radius.z) / 2 - 0.5};
@@ -59,7 +60,7 @@ static void shade(voxel_ray *traced, size_t index)
 /* Takes a sample there, if the density is enough. */
 static void visit(voxel_ray *traced, voxel_stop stop, double distance, double least_density)
 {
-    stop.cell = reference_cell(stop.lattice, stop.place);
+    stop.cell = reference_cell(stop.lattice, stop.cascade, stop.place);
     double density = density_at(&stop), largest = 0;
     for (size_t corner = 0; corner < LATTICE_CORNERS; corner++) {
         const double *values = values_at(stop.lattice, stop.cell.points[corner]);
@@ -82,12 +83,13 @@ static bool goes_on(const plain_voxels *scene, voxel_ray *traced)
     return traced->transmittance >= scene->settings.stop_transmittance;
 }
 
-static void cross_grid(const plain_voxels *scene, voxel_ray *traced, plain_ray ray_path,
-                       double jitter)
+static void cross_leg(const plain_voxels *scene, voxel_ray *traced, plain_ray ray_path, int cascade,
+                      double jitter)
 {
     const plain_ray *line = &traced->line;
-    vec3 start = place_in_grid(scene, ray_path.origin);
-    plain_ray in_cells = {start, vec3_sub(place_in_grid(scene, point_on(&ray_path, 1)), start),
+    vec3 start = place_in_grid(scene, cascade, ray_path.origin);
+    plain_ray in_cells = {start,
+                          vec3_sub(place_in_grid(scene, cascade, point_on(&ray_path, 1)), start),
                           .near = ray_path.near, .far = ray_path.far};
     for (size_t i = 0; i < 3; i++)
         reference_cut_to_slab(&in_cells, (vec3){i == 0, i == 1, i == 2}, -0.5,
@@ -100,9 +102,31 @@ static void cross_grid(const plain_voxels *scene, voxel_ray *traced, plain_ray r
         if (scene->settings.scene == SCENE_FORWARD)
             distance =
                 (2 / (1 - point_on(&ray_path, along).z) - line->origin.z) / line->direction.z;
-        visit(traced, (voxel_stop){&scene->grid, point_on(&in_cells, along), .length = length},
+        visit(traced,
+              (voxel_stop){&scene->grid, cascade, point_on(&in_cells, along),
+                           .length = length / (1 << cascade)},
               distance, scene->settings.least_density);
     }
+}
+
+/* That cascade and those within it. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as there are cascades */
+static void cross_grid(const plain_voxels *scene, voxel_ray *traced, plain_ray ray_path,
+                       int cascade, double jitter)
+{
+    plain_ray within = ray_path, before = ray_path, after = ray_path;
+    double half_side = (1 << cascade) / 2.0;
+    for (size_t i = 0; i < 3; i++)
+        reference_cut_to_slab(&within, (vec3){i == 0, i == 1, i == 2}, -half_side, half_side);
+    if (!cascade || !(within.near < within.far)) {
+        cross_leg(scene, traced, ray_path, cascade, jitter);
+        return;
+    }
+    before.far = within.near;
+    after.near = within.far;
+    cross_leg(scene, traced, before, cascade, jitter);
+    cross_grid(scene, traced, within, cascade - 1, jitter);
+    cross_leg(scene, traced, after, cascade, jitter);
 }
 
 static int sphere_count(const voxel_settings *settings)
@@ -112,7 +136,9 @@ static int sphere_count(const voxel_settings *settings)
 
 static void cross_spheres(const plain_voxels *scene, voxel_ray *traced)
 {
-    const plain_ray *line = &traced->line;
+    double unit_length = 1 << (scene->grid.cascades - 1);
+    const plain_ray *line = &(plain_ray){vec3_scale(traced->line.origin, 1 / unit_length),
+                                         .direction = traced->line.direction};
     const int *sides = scene->spheres.sides, count = sphere_count(&scene->settings);
     double nearest = -vec3_dot(line->origin, line->direction);
     double miss = vec3_length(point_on(line, nearest)), inner = fmax(miss + 0.001, 1);
@@ -128,7 +154,8 @@ static void cross_spheres(const plain_voxels *scene, voxel_ray *traced)
         vec3 place = {sides[0] * (0.5 + atan2(unit.x, unit.z) / (2 * M_PI)),
                       sides[1] * (0.5 - asin(unit.y) / M_PI), sides[2] * (1 - 1 / radius) - 0.5};
         if (distance > 0)
-            visit(traced, (voxel_stop){&scene->spheres, place, .length = length}, distance, 0);
+            visit(traced, (voxel_stop){&scene->spheres, 0, place, .length = length},
+                  distance * unit_length, 0);
     }
 }
 
@@ -144,7 +171,8 @@ voxel_ray reference_voxel_ray(const plain_voxels *scene, const camera *cam, uint
     traced.line.origin = in_frame(&scene->frame, traced.line.origin);
     traced.line.direction = in_frame(&scene->frame, traced.line.direction);
     size_t most =
-        (size_t)((sides[0] + sides[1] + sides[2]) / settings->step_size + sphere_count(settings));
+        (size_t)((sides[0] + sides[1] + sides[2]) * scene->grid.cascades / settings->step_size +
+                 sphere_count(settings));
     traced.stops = lend_memory(scene->space, most, sizeof *traced.stops);
     traced.samples = lend_memory(scene->space, most, sizeof *traced.samples);
 
@@ -155,7 +183,7 @@ voxel_ray reference_voxel_ray(const plain_voxels *scene, const camera *cam, uint
         (double[]){ray_path.direction.x, ray_path.direction.y, ray_path.direction.z}, (vec3){0}, 2,
         traced.basis);
     if (scene->has_grid)
-        cross_grid(scene, &traced, ray_path, jitter);
+        cross_grid(scene, &traced, ray_path, scene->grid.cascades - 1, jitter);
     if (scene->has_spheres)
         cross_spheres(scene, &traced);
     return traced;
@@ -172,7 +200,9 @@ void reference_voxel_move(const plain_voxels *scene, voxel_ray *traced, vec3 tra
         vec3 at = point_on(&line, traced->samples[i].distance);
         if (scene->settings.scene == SCENE_FORWARD)
             at = (vec3){ndc[0] * at.x / at.z, ndc[1] * at.y / at.z, 1 - 2 / at.z};
-        traced->stops[i].cell = reference_cell(&scene->grid, place_in_grid(scene, at));
+        int cascade = traced->stops[i].cascade;
+        traced->stops[i].cell =
+            reference_cell(&scene->grid, cascade, place_in_grid(scene, cascade, at));
     }
 }
 
@@ -197,8 +227,10 @@ voxel_ray_loss reference_voxel_loss(const plain_voxels *scene, voxel_ray *traced
     }
     ray_target target = {pixel, traced->log_gains, background_key, index, NULL};
     ray_loss rules = {INFINITY, .grey = (float)reference_voxel_grey(&scene->settings)};
-    return (voxel_ray_loss){reference_ray_loss(traced->samples, traced->count, &target, rules) / 3,
-                            pixel.weight * sparsity,
-                            pixel.weight *
-                                (log(1.001 - exp(-thickness_of_grid)) - thickness_of_grid)};
+    double error = reference_ray_loss(traced->samples, traced->count, &target, rules);
+    rules.distortion = 1;
+    return (voxel_ray_loss){
+        error / 3, pixel.weight * sparsity,
+        pixel.weight * (log(1.001 - exp(-thickness_of_grid)) - thickness_of_grid),
+        reference_ray_loss(traced->samples, traced->count, &target, rules) - error};
 }

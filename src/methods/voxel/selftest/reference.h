@@ -15,9 +15,9 @@ enum {
     LATTICE_CORNERS = 8
 };
 
-/* z runs fastest. A point that is not stored holds zeros. */
+/* z runs fastest, and the cascade slowest. A point that is not stored holds zeros. */
 typedef struct plain_lattice {
-    int sides[3];
+    int sides[3], cascades;
     size_t width; /* values at each point, of which the density is the last */
     bool is_ring; /* the last x is followed by the first */
     bool *is_stored;
@@ -25,17 +25,28 @@ typedef struct plain_lattice {
 } plain_lattice;
 
 /* With nothing stored. */
-plain_lattice lend_lattice(workspace *space, int x, int y, int z, size_t width);
+plain_lattice lend_lattice(workspace *space, lattice_shape shape, size_t width);
 
-static inline size_t point_count(const plain_lattice *lattice)
+static inline size_t points_in_cascade(const plain_lattice *lattice)
 {
     return (size_t)lattice->sides[0] * (size_t)lattice->sides[1] * (size_t)lattice->sides[2];
 }
 
-static inline size_t point_at(const plain_lattice *lattice, int x, int y, int z)
+static inline size_t point_count(const plain_lattice *lattice)
 {
-    return ((size_t)x * (size_t)lattice->sides[1] + (size_t)y) * (size_t)lattice->sides[2] +
-           (size_t)z;
+    return points_in_cascade(lattice) * (size_t)lattice->cascades;
+}
+
+static inline int cascade_of_point(const plain_lattice *lattice, size_t point)
+{
+    return (int)(point / points_in_cascade(lattice));
+}
+
+static inline size_t point_at(const plain_lattice *lattice, int cascade, int x, int y, int z)
+{
+    const int *sides = lattice->sides;
+    int point = ((cascade * sides[0] + x) * sides[1] + y) * sides[2] + z;
+    return (size_t)point;
 }
 
 static inline double *values_at(const plain_lattice *lattice, size_t point)
@@ -54,7 +65,7 @@ typedef struct plain_cell {
 } plain_cell;
 
 /* A place beyond the outermost points is moved onto them. */
-plain_cell reference_cell(const plain_lattice *lattice, vec3 place);
+plain_cell reference_cell(const plain_lattice *lattice, int cascade, vec3 place);
 double reference_value(const plain_lattice *lattice, const plain_cell *cell, size_t column);
 
 /* The terms of a column's total variation that lie within one step of a point. */
@@ -82,6 +93,7 @@ typedef struct plain_voxels {
 /* Where a sample is taken. */
 typedef struct voxel_stop {
     const plain_lattice *lattice;
+    int cascade;
     vec3 place;
     plain_cell cell;
     double length;
@@ -110,7 +122,7 @@ void reference_voxel_move(const plain_voxels *scene, voxel_ray *traced, vec3 tra
 
 /* Each times the weight of the ray's pixel. */
 typedef struct voxel_ray_loss {
-    double error, sparsity, beta;
+    double error, sparsity, beta, distortion;
 } voxel_ray_loss;
 
 /* Shades the ray anew, at the stops that it has. */
@@ -123,7 +135,7 @@ double reference_voxel_grey(const voxel_settings *settings);
 /* A small random Plenoxels model with its photos, on the device and in plain C. */
 
 /* Unequal sides of several blocks each, so that a mix-up of axes shows. */
-#define SMALL_LATTICE ((lattice_shape){8, 12, 16})
+#define SMALL_LATTICE ((lattice_shape){8, 12, 16, 1})
 
 typedef struct voxel_sample {
     voxel_model *model;
@@ -136,7 +148,7 @@ typedef struct voxel_sample {
 /*
  * A block has voxels by that chance, and then in most of its cells. The settings are as for
  * lend_method(), and no default of the method's matters. Without them the scene is an object, and
- * the loss is the error alone.
+ * the loss is the error alone. They also give the lattice its cascades.
  */
 voxel_sample *sample_voxels(workspace *space, const char *const *settings, lattice_shape lattice,
                             double block_chance);

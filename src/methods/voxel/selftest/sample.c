@@ -9,6 +9,7 @@
 /* clang-format off */
 static const char *const usual_settings[] = {
     "voxel.scene", "object", "voxel.background_color", "random", "voxel.first_density", "0.375",
+    "voxel.cascades", "1",
     "voxel.sphere_layers", "3", "voxel.sphere_resolution", "4", "voxel.sphere_step", "0.5",
     "voxel.step_size", "0.75", "voxel.jitter", "true", "voxel.near_plane", "0.125",
     "voxel.least_density", "0.25", "voxel.stop_transmittance", "0.1",
@@ -17,10 +18,10 @@ static const char *const usual_settings[] = {
     "voxel.batch_rays", "64", "voxel.batch_touches", "65536",
     "voxel.tv_density", "0", "voxel.tv_colour", "0", "voxel.tv_decay", "0.5",
     "voxel.sphere_tv_density", "0", "voxel.sphere_tv_colour", "0", "voxel.tv_share", "1",
-    "voxel.sparsity_lambda", "0", "voxel.beta_lambda", "0",
+    "voxel.sparsity_lambda", "0", "voxel.beta_lambda", "0", "voxel.distortion_lambda", "0",
     "voxel.scale_schedule", "false", "voxel.foreground_delay", "0",
     "voxel.lr_steps", "100", "voxel.density_warmup", "50", "voxel.rms_beta", "0.75",
-    "voxel.density_lr", "30", "voxel.density_lr_final", "2",
+    "voxel.density_lr", "30", "voxel.density_lr_final", "2", "voxel.scale_density_lr", "false",
     "voxel.colour_lr", "0.5", "voxel.colour_lr_final", "0.01", "voxel.harmonic_lr_share", "0.5",
     "voxel.sphere_density_lr", "3", "voxel.sphere_density_lr_final", "1",
     "voxel.sphere_colour_lr", "0.25", "voxel.sphere_colour_lr_final", "0.125", NULL};
@@ -73,14 +74,16 @@ size_t point_of_cell(const plain_lattice *lattice, uint32_t cell)
 {
     int block = (int)(cell / BLOCK_CELLS), bit = (int)(cell % BLOCK_CELLS);
     int across = lattice->sides[0] / BLOCK_SIDE, up = lattice->sides[1] / BLOCK_SIDE;
-    return point_at(lattice, block % across * BLOCK_SIDE + bit % BLOCK_SIDE,
+    int deep = lattice->sides[2] / BLOCK_SIDE;
+    return point_at(lattice, block / across / up / deep,
+                    block % across * BLOCK_SIDE + bit % BLOCK_SIDE,
                     block / across % up * BLOCK_SIDE + bit / BLOCK_SIDE % BLOCK_SIDE,
-                    block / across / up * BLOCK_SIDE + bit / BLOCK_SIDE / BLOCK_SIDE);
+                    block / across / up % deep * BLOCK_SIDE + bit / BLOCK_SIDE / BLOCK_SIDE);
 }
 
 static plain_lattice sample_grid(workspace *space, lattice_shape shape, double block_chance)
 {
-    plain_lattice grid = lend_lattice(space, shape.x, shape.y, shape.z, VOXEL_FLOATS);
+    plain_lattice grid = lend_lattice(space, shape, VOXEL_FLOATS);
     for (uint32_t block = 0; block < lattice_blocks(shape); block++) {
         bool has_voxels = sample_real(space, 0, 1) < block_chance;
         for (uint32_t bit = 0; bit < BLOCK_CELLS && has_voxels; bit++)
@@ -93,8 +96,8 @@ static plain_lattice sample_grid(workspace *space, lattice_shape shape, double b
 static plain_lattice sample_spheres(workspace *space, const voxel_settings *settings)
 {
     int height = (int)settings->sphere_resolution;
-    plain_lattice spheres =
-        lend_lattice(space, 2 * height, height, (int)settings->sphere_layers, TEXEL_FLOATS);
+    plain_lattice spheres = lend_lattice(
+        space, (lattice_shape){2 * height, height, (int)settings->sphere_layers, 1}, TEXEL_FLOATS);
     spheres.is_ring = true;
     for (size_t point = 0; point < point_count(&spheres); point++)
         fill_point(space, &spheres, point);
@@ -116,7 +119,8 @@ void send_voxels(workspace *space, voxel_sample *sample)
 
     voxel_free_scratch(model);
     state_allocate(&model->host->registry, rows);
-    model->lattice = (lattice_shape){grid->sides[0], grid->sides[1], grid->sides[2]};
+    model->lattice =
+        (lattice_shape){grid->sides[0], grid->sides[1], grid->sides[2], grid->cascades};
     buffer_send(space->dev, &model->cells, 0, cells, rows * sizeof *cells);
     send_floats(space, &model->voxels, 0, voxels, (size_t)rows * VOXEL_FLOATS);
     if (sample->scene.has_spheres)
@@ -135,6 +139,7 @@ voxel_sample *sample_voxels(workspace *space, const char *const *settings, latti
     sample->scene = (plain_voxels){
         space,        model->settings,  model->host->origin,
         model->frame, .has_grid = true, .has_spheres = model->settings.scene == SCENE_360};
+    lattice.cascades = model->lattice.cascades;
     sample->scene.grid = sample_grid(space, lattice, block_chance);
     sample->scene.spheres = sample_spheres(space, &model->settings);
     send_voxels(space, sample);

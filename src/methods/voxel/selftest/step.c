@@ -73,7 +73,8 @@ static trained_part voxels_of(workspace *space, voxel_sample *sample)
         &model->voxel_squares,
         {rate_at(sample, settings->colour_lr, settings->colour_lr_final),
          rate_at(sample, settings->density_lr, settings->density_lr_final) *
-             (0.01 + 0.99 * sin(M_PI / 2 * warmed))},
+             (0.01 + 0.99 * sin(M_PI / 2 * warmed)) *
+             (settings->scale_density_lr ? model->lattice.z / 256.0 : 1)},
         {left * settings->tv_colour, left * settings->tv_density},
         random_key(sample->step.seed, sample->step.views_seen, "smoothing"),
         model->host->registry.rows,
@@ -133,6 +134,7 @@ static double whole_loss_of_ray(const worked_step *work, size_t index)
     const voxel_settings *settings = &work->sample->scene.settings;
     voxel_ray_loss loss = loss_of_ray(work, index);
     return (loss.error + settings->beta_lambda * loss.beta +
+            settings->distortion_lambda * loss.distortion +
             settings->sparsity_lambda * (double)settings->batch_rays * loss.sparsity) /
            work->ray_count;
 }
@@ -149,7 +151,7 @@ static double loss_around(void *context)
     if (own->is_smoothed)
         sum += part->smoothing[kind_of(part, own->column)] * part->rows / part->smoothed_count *
                reference_variation_near(part->lattice, own->point, own->column) /
-               (double)point_count(part->lattice);
+               (double)points_in_cascade(part->lattice);
     return sum;
 }
 
@@ -353,6 +355,7 @@ static void check_voxel_step(trial *test)
     /* clang-format off */
     static const char *const settings[] = {
         "voxel.scene", "360", "voxel.sparsity_lambda", "0.0001", "voxel.beta_lambda", "0.02",
+        "voxel.cascades", "2", "voxel.distortion_lambda", "0.2", "voxel.scale_density_lr", "true",
         "voxel.tv_density", "0.5", "voxel.tv_colour", "2", "voxel.tv_share", "0.03",
         "voxel.sphere_tv_density", "0.1", "voxel.sphere_tv_colour", "0.2", NULL};
     /* clang-format on */
