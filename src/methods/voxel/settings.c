@@ -129,8 +129,8 @@ static const setting settings_table[] = {
     {VOXEL(density_lr, REAL, "auto"), RATES, BY_SCENE,
      .help = "The first learning rate of density."},
     {VOXEL(density_lr_final, REAL, "auto"), RATES, BY_SCENE, .help = "Its last."},
-    {VOXEL(scale_density_lr, FLAG, "false"),
-     .help = "Those two are for 256 cells from near to far, and follow each stage's number, so "
+    {VOXEL(scale_density_lr, FLAG, "false"), .needs = "scene=360",
+     .help = "Those two are for 256 cells across a box, and follow each stage's number, so "
              "that a cell's opacity learns alike in all."},
     {VOXEL(colour_lr, REAL, "auto"), RATES, BY_SCENE, .help = "The first of the harmonics."},
     {VOXEL(colour_lr_final, REAL, "auto"), RATES, BY_SCENE, .help = "Their last."},

@@ -139,7 +139,7 @@ static rmsprop_step update_at(const voxel_model *model, const training_step *ste
     double density_rate =
         exponential_decay(settings->density_lr, settings->density_lr_final, done) *
         warmup_scale(now, settings->density_warmup);
-    if (settings->scale_density_lr)
+    if (settings->scale_density_lr && settings->scene == SCENE_360)
         density_rate *= model->lattice.z / USUAL_RESOLUTION;
     return (rmsprop_step){
         (float)colour_rate,
