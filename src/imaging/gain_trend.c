@@ -37,7 +37,8 @@ static double trend_at(const trend_terms *terms, const double *trend, size_t siz
 
 /*
  * Gains that scatter have a trend by chance, and the scene would have to take on what was removed
- * of that. So as much is left as their scatter accounts for. The mean always goes.
+ * of that. But the scene's own sheen can pass for such a trend too. So half as much is left as their
+ * scatter accounts for. The mean always goes.
  */
 static void remove_from_channel(photo_record *records, const trend_terms *terms, size_t count,
                                 size_t channel, const double *trend, size_t size)
@@ -54,8 +55,8 @@ static void remove_from_channel(photo_record *records, const trend_terms *terms,
     if (photos == 0)
         return;
     double mean = sum / photos, explained = squares - sum * mean;
-    double by_chance = (double)(size - 1) * scatter / photos;
-    double kept = explained > by_chance ? sqrt(by_chance / explained) : 1;
+    double allowed = (double)(size - 1) * scatter / photos / 4;
+    double kept = explained > allowed ? sqrt(allowed / explained) : 1;
     for (size_t photo = 0; photo < count; photo++)
         if (records[photo].visits > 0)
             records[photo].log_gains[channel] -=

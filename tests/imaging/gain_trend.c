@@ -38,17 +38,18 @@ static void a_trend_among_steady_gains_is_removed(void **unused)
     assert_true(fabs(slope_left(0.03, 0.001)) < 0.006);
 }
 
-static void one_that_their_scatter_explains_is_kept(void **unused)
+static void half_of_what_their_scatter_explains_is_kept(void **unused)
 {
     (void)unused;
-    assert_true(fabs(slope_left(0.03, 0.2) - 0.03) < 1e-9);
+    assert_true(fabs(slope_left(0.015, 0.2) - 0.015) < 1e-9);
+    assert_true(slope_left(0.06, 0.2) < 0.04);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trend_among_steady_gains_is_removed),
-        cmocka_unit_test(one_that_their_scatter_explains_is_kept),
+        cmocka_unit_test(half_of_what_their_scatter_explains_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
