@@ -176,7 +176,7 @@ const setting_section octree_section = {
     "octree.colour_width=64", \
     "octree.direction_gain=5", \
     "octree.base_layer=0", \
-    "octree.cell_pixels=6", \
+    "octree.cell_pixels=4", \
     "octree.weed_share=0", \
     "octree.init_opacity=0.1", \
     "octree.init_spread=0.5", \
@@ -184,21 +184,23 @@ const setting_section octree_section = {
     "octree.max_screen_size=0.1", \
     \
     "octree.num_downscales=2", \
+    "octree.resolution_schedule=5000", \
+    "octree.coarse_steps=5000", \
     "octree.deeper_share=0.3", \
     "octree.background_color=random", \
     "octree.ssim_lambda=0.35", \
-    "octree.l2_lambda=2", \
+    "octree.l2_lambda=6", \
     "octree.robust_loss=true", \
     "octree.ssim_padding=none", \
     "octree.volume_reg=0", \
-    "octree.opacity_reg=0.01", \
+    "octree.opacity_reg=0.003", \
     "octree.gradient_cutoff=0.01", \
     "octree.alpha_cutoff=0.045", \
     "octree.dropout=0.25", \
     \
     "octree.least_views=0.2", \
     "octree.use_absgrad=true", \
-    "octree.grow_threshold=0.0009", \
+    "octree.grow_threshold=0.0005", \
     "octree.few_photos=4", \
     "octree.grow_reference_size=400", \
     "octree.max_growth=0.25", \
@@ -224,7 +226,7 @@ const setting_section octree_section = {
 #define ORIGINAL "train.steps=40000", "octree.scale_schedule=false"
 
 const method_preset octree_presets[] = {
-    OWN_PRESET("default", 5000, OWN_RECIPE),
+    OWN_PRESET("default", 3500, OWN_RECIPE),
     OWN_PRESET("draft", 1500, OWN_RECIPE),
     METHOD_PRESET("original", ORIGINAL),
     METHOD_PRESET("original-city", ORIGINAL, "octree.weed_share=0.01"),
