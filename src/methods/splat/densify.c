@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+/* While culling by gradient would keep less than this share, its threshold is relaxed. */
+#define LEAST_KEPT 0.78
+#define RELAXATION 0.7F
+#define MOST_RELAXATIONS 40
+
 static const program_spec densify_program = {"methods/splat/densify", .gpu_group_size = 256,
                                              .cpu_group_size = 64};
 
@@ -44,8 +49,7 @@ static bool limit_growth(refinement *work, program *code, uint32_t limit, mote_e
     return refinement_total(work, &work->starts, &work->new_count, err);
 }
 
-static bool rebuild(refinement *work, const training_step *step, const refine_rules *rules,
-                    mote_error *err)
+static bool decide(refinement *work, const refine_rules *rules, mote_error *err)
 {
     splat_model *model = work->model;
     program *code = program_get(work->dev, &densify_program);
@@ -54,7 +58,27 @@ static bool rebuild(refinement *work, const training_step *step, const refine_ru
            ARG_BUFFER(&model->opacities.values), ARG_BUFFER(&model->stats), ARG_UINT(count),
            ARG_STRUCT(rules), ARG_BUFFER(&work->actions), ARG_BUFFER(&work->starts),
            ARG_BUFFER(&work->sort.keys), ARG_BUFFER(&work->sort.values));
-    TRY(refinement_total(work, &work->starts, &work->new_count, err));
+    return refinement_total(work, &work->starts, &work->new_count, err);
+}
+
+/* The splats that stay can make up for only so many at a time. */
+static bool limit_culling(refinement *work, refine_rules rules, mote_error *err)
+{
+    for (int i = 0; i < MOST_RELAXATIONS && work->new_count < LEAST_KEPT * work->old_count; i++) {
+        rules.cull_saliency *= RELAXATION;
+        TRY(decide(work, &rules, err));
+    }
+    return true;
+}
+
+static bool rebuild(refinement *work, const training_step *step, const refine_rules *rules,
+                    mote_error *err)
+{
+    splat_model *model = work->model;
+    program *code = program_get(work->dev, &densify_program);
+    uint32_t count = work->old_count;
+    TRY(decide(work, rules, err) &&
+        (rules->cull_saliency == 0 || limit_culling(work, *rules, err)));
     uint32_t limit =
         refinement_limit(work, work->new_count, model->settings.common.max_growth, step);
     if (work->new_count > limit)

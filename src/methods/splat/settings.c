@@ -129,7 +129,8 @@ static const setting settings_table[] = {
      .needs = BY_GRADIENTS " stop_cull_at!=0",
      .help = "A splat is culled then if its gradients, added in quadrature over the photos and "
              "times the root of its opacity, "
-             "are below a threshold that rises from zero to this. Raise it for a smaller model."},
+             "are below a threshold that rises from zero to this. Raise it for a smaller model. An "
+             "epoch culls little more than a fifth."},
     {SPLAT(cull_scale_thresh, REAL, "0.5"), RANGE(0, 1e6), .needs = RESETS,
      .help = "After the first opacity reset, splats larger than this many scene radii are culled."},
     {SPLAT(cull_screen_size, REAL, "0.15"), RANGE(0, 1e6),

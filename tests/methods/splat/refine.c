@@ -322,8 +322,10 @@ static bool outlasts_epoch(double share_of_threshold, double opacity, int64_t vi
         SHOWN = 16,
         LAST = 200 * EPOCH - 1,
     };
-    /* The second would grow, were it earlier. */
-    const splat_record records[] = {{0, 0.1, 0, opacity}, {1, 0.1, 0, 0.5}};
+    /* The others would grow, were it earlier. */
+    splat_record records[5] = {{0, 0.1, 0, opacity}};
+    for (size_t i = 1; i < COUNT_OF(records); i++)
+        records[i] = (splat_record){1, 0.1, 0, 0.5};
     population all = plant(records, COUNT_OF(records));
     all.model->settings.stop_cull_at = 19000;
     all.model->settings.cull_grad_thresh = 0.004;
@@ -335,11 +337,11 @@ static bool outlasts_epoch(double share_of_threshold, double opacity, int64_t vi
     training_step step = step_at(LAST, &(camera){.width = pixels, .height = 1}, NULL);
     refine(&all, &step);
     size_t rows = all.model->host->registry.rows;
-    assert_in_range(rows, 1, 2);
+    assert_in_range(rows, 4, 5);
     assert_int_equal(all.model->views_in_stats, 0);
     assert_true(read_floats(&all.model->stats, STATS_WIDTH)[STAT_VIEWS] == 0);
     destroy_model(all.model);
-    return rows == 2;
+    return rows == 5;
 }
 
 static void a_dense_model_loses_its_idle_splats_after_a_whole_epoch(void)
@@ -349,7 +351,23 @@ static void a_dense_model_loses_its_idle_splats_after_a_whole_epoch(void)
     assert_false(outlasts_epoch(1.24, 0.64, 84, 1));
     assert_true(outlasts_epoch(1.26, 0.64, 84, 1));
     assert_true(outlasts_epoch(0, 0.64, 83, 1));
-    assert_true(outlasts_epoch(0, 0.64, 84, 2));
+    assert_true(outlasts_epoch(0, 0.64, 84, 5));
+}
+
+static void an_epoch_culls_only_the_idlest_fifth(void)
+{
+    const size_t count = 1000;
+    splat_record *records = test_memory(count, sizeof *records);
+    for (size_t i = 0; i < count; i++)
+        records[i] = (splat_record){draw_size(1e-6, 1e-4), 0.1, 0, 0.5};
+    population all = plant(records, count);
+    all.model->settings.stop_cull_at = 19000;
+    all.model->settings.cull_grad_thresh = 0.01;
+    all.model->views_in_stats = 84;
+    training_step step = step_at(200 * 85 - 1, &(camera){.width = 1, .height = 1}, NULL);
+    refine(&all, &step);
+    assert_in_range(all.model->host->registry.rows, 780, 850);
+    destroy_model(all.model);
 }
 
 static void a_model_culled_to_nothing_goes_on_training(void)
@@ -423,6 +441,7 @@ int main(void)
         IN_BOTH_FAMILIES(refinement_stores_neighbours_together),
         IN_BOTH_FAMILIES(decay_takes_the_same_off_every_opacity),
         IN_BOTH_FAMILIES(a_dense_model_loses_its_idle_splats_after_a_whole_epoch),
+        IN_BOTH_FAMILIES(an_epoch_culls_only_the_idlest_fifth),
         IN_BOTH_FAMILIES(a_model_culled_to_nothing_goes_on_training),
         IN_BOTH_FAMILIES(other_steps_change_nothing),
         IN_BOTH_FAMILIES(a_reset_lowers_opacities_and_clears_only_their_moments),
