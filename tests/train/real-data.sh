@@ -48,7 +48,7 @@ for capture in plush:16 fox:24 fox-colmap:12 lego:16; do
 done
 
 # Each floor is 0.5 dB under what the recipe gives.
-for recipe in 'splat 150 22.9' 'octree 150 21' 'ngp 100 20' 'voxel 200 22'; do
+for recipe in 'splat 150 25.9' 'octree 150 22.4' 'ngp 100 20' 'voxel 200 22'; do
     name="the default recipe of ${recipe%% *} reaches its floor on plush"
     if [ -d "${MOTE_TEST_DATA:-/nonexistent}/plush" ]; then
         # shellcheck disable=SC2086 # three words
