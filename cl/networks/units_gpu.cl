@@ -5,16 +5,21 @@
 KERNEL find_largest(uint count, global const float *table, mlp_place place, uint rows,
                     volatile global uint *largest)
 {
-    if (get_global_id(0) >= count)
-        return;
-    global const float *sample = table + sample_start(place.height, get_global_id(0));
+    local uint largest_in_group;
+    if (get_local_id(0) == 0)
+        largest_in_group = 0;
+    local_barrier();
+    global const float *sample =
+        table + sample_start(place.height, min((uint)get_global_id(0), count - 1));
     float own = 0;
     for (uint i = 0; i < rows; i++) {
         float size = magnitude(ROW(sample, place.first + i));
         own = is_finite(size) && size > own ? size : own;
     }
-    if (as_uint(own) > *largest)
-        atomic_max(largest, as_uint(own));
+    atomic_max(&largest_in_group, as_uint(own));
+    local_barrier();
+    if (get_local_id(0) == 0)
+        atomic_max(largest, largest_in_group);
 }
 
 /* Towards zero, so that nothing is left of a sum that is too small for the new units. */
