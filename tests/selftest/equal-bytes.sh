@@ -30,7 +30,7 @@ decodes_alike() {
 # says_no CONDITION REASON: under that condition, one program's roots are a little too large.
 says_no() {
     own_kernels
-    edit kernels/methods/ngp/update.cl \
+    edit kernels/ops/hash_grid_update.cl \
         "s/^KERNEL /$1\\n#undef sqrt\\n#define sqrt(x) (pow(x, 0.5f) * 1.000001f)\\n#endif\\n&/"
     mote selftest recorded-ngp -q
     prints '^  OTHER +recorded-ngp +[0-9a-f]{16}, not [0-9a-f]{16}$'
