@@ -383,7 +383,8 @@ static bool may_only_sway(const evidence *ev, const principal_axes *fit)
 {
     flat_scene flat;
     return fit->values[1] < MAX_SWAYING && find_flat_scene(ev, &flat) &&
-           fabs(vec3_dot(fit->axes[0], flat.top)) < COS_3 && fabs(vec3_dot(fit->axes[0], flat.normal)) < COS_70;
+           fabs(vec3_dot(fit->axes[0], flat.top)) < COS_3 &&
+           fabs(vec3_dot(fit->axes[0], flat.normal)) < COS_70;
 }
 
 static estimate estimate_up(evidence *ev)

@@ -37,8 +37,8 @@ static double trend_at(const trend_terms *terms, const double *trend, size_t siz
 
 /*
  * Gains that scatter have a trend by chance, and the scene would have to take on what was removed
- * of that. But the scene's own sheen can pass for such a trend too. So half as much is left as their
- * scatter accounts for. The mean always goes.
+ * of that. But the scene's own sheen can pass for such a trend too. So half as much is left as
+ * their scatter accounts for. The mean always goes.
  */
 static void remove_from_channel(photo_record *records, const trend_terms *terms, size_t count,
                                 size_t channel, const double *trend, size_t size)

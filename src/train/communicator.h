@@ -47,27 +47,4 @@ bool comm_broadcast(const communicator *comm, void *data, size_t size, uint32_t 
                     mote_error *err);
 bool comm_is_lost(const communicator *comm);
 
-/* Each has one exchange under way at most, and its own order. */
-typedef enum mpi_stream {
-    STREAM_WORK,
-    STREAM_HEARTBEAT,
-    STREAM_COUNT,
-} mpi_stream;
-
-/*
- * All that mote asks of MPI. It is a module of its own, loaded only under a launcher, so that no
- * other use of mote needs MPI's libraries. Every rank makes the same calls in the same order, on
- * one thread at a time. A failure within MPI ends the job.
- */
-typedef struct mpi_module {
-    void (*init)(communicator *comm);
-    void (*start_allreduce_max)(mpi_stream stream, int64_t *values, int count);
-    void (*start_broadcast)(mpi_stream stream, void *data, int size, int root);
-    bool (*is_done)(mpi_stream stream);
-    void (*finalize)(void);
-} mpi_module;
-
-/* The module's one export. A change to either struct changes the name. */
-const mpi_module *mote_mpi_module_3(void);
-
 #endif

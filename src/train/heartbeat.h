@@ -6,7 +6,8 @@
 #ifndef MOTE_TRAIN_HEARTBEAT_H
 #define MOTE_TRAIN_HEARTBEAT_H
 
-#include "train/communicator.h"
+#include "base/error.h"
+#include "train/mpi_module.h"
 
 typedef struct heartbeat heartbeat;
 

@@ -1,7 +1,7 @@
 libinternal_la_SOURCES += \
 	%D%/batch.c %D%/batch.h \
 	%D%/branch_point.c %D%/branch_point.h \
-	%D%/communicator.c %D%/communicator.h \
+	%D%/communicator.c %D%/communicator.h %D%/mpi_module.h \
 	%D%/feed.c \
 	%D%/heartbeat.c %D%/heartbeat.h \
 	%D%/idle_settings.c %D%/idle_settings.h \

@@ -1,5 +1,6 @@
 /* The mpi_module, over any MPI of version 3 or later. */
 #include "train/communicator.h"
+#include "train/mpi_module.h"
 
 #include <mpi.h>
 
