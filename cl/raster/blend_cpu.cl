@@ -488,8 +488,8 @@ KERNEL blend_backward(global const footprint *restrict footprints,
             global float4 *sums = pair_sums + (size_t)places[pair + i] * QUADS;
             uint first = batch.first_spans[i], end = batch.first_spans[i + 1];
             backward_rules general = {cutoff, detail.with_absolute_sums, true, batch.bends[i] == 0};
-            backward_rules growing = {cutoff, true, false, false},
-                           usual = {cutoff, false, false, false};
+            backward_rules growing = {cutoff, true, false, false};
+            backward_rules usual = {cutoff, false, false, false};
             if (first == end)
                 clear_sums(sums);
             else if (general.is_steep || splat_in(&batch, i).log2_opacity > LOG2_UNCAPPED_OPACITY)

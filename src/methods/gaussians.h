@@ -40,8 +40,8 @@ typedef struct gaussian_settings {
 #define MAX_SCREEN_SIZE_SETTING \
     {GAUSSIAN(max_screen_size, REAL, "0"), RANGE(0, 100), .flags = SETTING_FIXED, \
      .help = "No splat's standard deviation exceeds this share of the longer side of the photo " \
-             "that is nearest to it. The method splat also bounds it from the cameras' path, and halves " \
-             "the bound above 0.45 scene radii. With 0, there is none."}
+             "that is nearest to it. The method splat also bounds it from the cameras' path, " \
+             "and halves the bound above 0.45 scene radii. With 0, there is none."}
 
 #define EXTRA_POINTS_SETTING \
     {GAUSSIAN(extra_points, INTEGER, "0"), RANGE(0, 1e8), .flags = SETTING_FIXED, \

@@ -8,8 +8,7 @@
 
 /* With fewer, a stride costs more in quality than it saves in time. */
 #define LEAST_STRIDED_PIXELS 20000
-/* With more of the model's rows to a pixel than this, their cost prevails, and each needs every
- * pixel. */
+/* Beyond this, the model's rows take most of a step, and each gets too few pixels. */
 #define MOST_ROWS_PER_PIXEL 4.0
 
 colour step_background(int choice, const training_step *step)

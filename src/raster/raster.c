@@ -29,8 +29,7 @@ static uint32_t extra_channels(const planes *picture)
     return MAX(picture->channels, FIRST_EXTRA_PLANE) - FIRST_EXTRA_PLANE;
 }
 
-/* A program's VARIANT counts the planes after the colours. Only the backward pass needs one for
- * alpha alone. */
+/* The planes after the colours. Only the backward pass needs a variant for alpha alone. */
 static uint32_t variant_for(uint32_t plane_count)
 {
     return plane_count - COLOUR_CHANNELS;

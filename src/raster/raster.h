@@ -65,8 +65,7 @@ typedef struct raster_options {
      */
     double alpha_cutoff;
     bool is_orthographic; /* the focal lengths are pixels to a unit; no backward pass may follow */
-    /* If above one, the picture is one of this many pixels each way of a larger one, whose filter
-     * it has. */
+    /* The picture is one in this many pixels each way of another, and has that one's filter. */
     uint32_t pixel_stride;
 } raster_options;
 

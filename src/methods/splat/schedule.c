@@ -34,7 +34,9 @@ static void plan_culling(const splat_settings *settings, const training_step *st
                          splat_schedule *plan)
 {
     int64_t from = settings->stop_split_at, period = splat_culling_period(settings, step);
-    if (settings->strategy != STRATEGY_DEFAULT || now < from || now >= settings->stop_cull_at)
+    /* Who ends refinement before it begins wants the splats kept as they are. */
+    if (settings->strategy != STRATEGY_DEFAULT || from == 0 || now < from ||
+        now >= settings->stop_cull_at)
         return;
     plan->gathers_stats = true;
     if (step->index / period != (step->index + step_views(step)) / period)

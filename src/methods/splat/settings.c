@@ -121,16 +121,15 @@ static const setting settings_table[] = {
     {SPLAT(cull_alpha_thresh, REAL, "0.1"), RANGE(0, 1),
      .help = "Splats of lower opacity are culled."},
     {SPLAT(stop_cull_at, INTEGER, "0"), STEPS_FROM(0), .flags = SETTING_FIXED,
-     .needs = BY_GRADIENTS,
+     .needs = BY_GRADIENTS " stop_split_at!=0",
      .help =
          "From stop_split_at until this schedule step, each epoch ends by culling the splats that "
          "add least to the photos, as long as the model has more splats than a photo has pixels."},
     {SPLAT(cull_grad_thresh, REAL, "0.0015"), RANGE(0, 1e6),
      .needs = BY_GRADIENTS " stop_cull_at!=0",
      .help = "A splat is culled then if its gradients, added in quadrature over the photos and "
-             "times the root of its opacity, "
-             "are below a threshold that rises from zero to this. Raise it for a smaller model. An "
-             "epoch culls little more than a fifth."},
+             "times the root of its opacity, are below a threshold that rises from zero to this. "
+             "Raise it for a smaller model. An epoch culls little more than a fifth."},
     {SPLAT(cull_scale_thresh, REAL, "0.5"), RANGE(0, 1e6), .needs = RESETS,
      .help = "After the first opacity reset, splats larger than this many scene radii are culled."},
     {SPLAT(cull_screen_size, REAL, "0.15"), RANGE(0, 1e6),

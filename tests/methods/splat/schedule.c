@@ -183,6 +183,8 @@ static void culling_by_gradient_waits_for_whole_epochs(void)
             assert_int_equal(plan.gathers_stats, n < 20000);
         }
     }
+    settings.stop_split_at = 0;
+    assert_true(plan_at(&settings, 17999, 30000, 30).cull_gradient == 0);
 }
 
 static colour background_at(const splat_settings *settings, int64_t index)
