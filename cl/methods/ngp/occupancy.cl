@@ -93,8 +93,7 @@ KERNEL absorb_samples(global const float *table, uint count, field_rows rows, ca
     cascade_cell own = find_cell(shape, place);
     volatile global uint *density = densities + (size_t)own.block * BLOCK_CELLS + own.bit;
     uint found = as_uint(exponential(at_most(ROW(sample, rows.outputs), NGP_DENSEST)));
-    if (found > *density)
-        atomic_max(density, found);
+    atomic_max(density, found);
 }
 
 KERNEL total_density(global const float *densities, uint blocks, volatile global uint *total)
