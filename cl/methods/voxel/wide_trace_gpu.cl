@@ -277,7 +277,9 @@ INLINE void find_point_gradients(const ray_work *work, int first, local const ch
         }
         float4 d_point = point_backward(work->own, &work->path, work->plan, &work->grid,
                                         first + lane, d_weights);
-        d_points[i] = (float4)(d_point.xyz, distance_of(&work->path, first + lane));
+        /* By arithmetic: Oclgrind takes a lane that is only replaced for one that was never set. */
+        float4 distance = (float4)(0.0f, 0.0f, 0.0f, distance_of(&work->path, first + lane));
+        d_points[i] = d_point * (float4)(1.0f, 1.0f, 1.0f, 0.0f) + distance;
     }
 }
 
