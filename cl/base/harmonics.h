@@ -55,9 +55,9 @@ INLINE float16 harmonics(float4 direction, uint count)
 /* The gradient, by the direction, of the harmonics summed with these weights. */
 INLINE float4 harmonics_gradient(float4 direction, uint count, float16 weights)
 {
-    float w[16], along[3];
-    vstore16(weights * active_factors(count), 0, w);
-    polynomials_gradient(direction.x, direction.y, direction.z, w, along);
+    harmonic_terms w = {weights * active_factors(count)};
+    float along[3];
+    polynomials_gradient(direction.x, direction.y, direction.z, w.terms, along);
     return (float4)(along[0], along[1], along[2], 0.0f);
 }
 

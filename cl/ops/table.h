@@ -17,11 +17,7 @@ INLINE size_t sample_start(uint height, size_t sample)
 /* Which of the lanes' samples, from `first` on, come before the end of a batch. */
 INLINE vint are_below(size_t first, uint count)
 {
-#if LANES == 1
-    return first < count;
-#else
-    return (vint)(0, 1, 2, 3, 4, 5, 6, 7) < (int)count - (int)first;
-#endif
+    return LANE_NUMBERS < (int)count - (int)first;
 }
 
 INLINE float4 load_three_rows(global const float *sample, uint row)

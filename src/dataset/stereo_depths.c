@@ -30,6 +30,7 @@ typedef struct patch {
     float deviations[PATCH_SAMPLES]; /* from the mean, weighted, and over the standard deviation */
 } patch;
 
+_Static_assert(PATCH_REACH == 2, "the tables below are for this reach");
 /* Each sample's place in its patch. The last three only fill a vector. */
 static const float patch_columns[PADDED_SAMPLES] = {-2, -1, 0,  1,  2, -2, -1, 0,  1,  2, -2, -1, 0,
                                                     1,  2,  -2, -1, 0, 1,  2,  -2, -1, 0, 1,  2};
