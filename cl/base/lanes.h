@@ -40,6 +40,24 @@ typedef uint vuint;
 #define LANE_NUMBERS 0
 #endif
 
+INLINE float float_in(vfloat all, int lane)
+{
+    union {
+        vfloat whole;
+        float each[LANES];
+    } parts = {all};
+    return parts.each[lane];
+}
+
+INLINE int int_in(vint all, int lane)
+{
+    union {
+        vint whole;
+        int each[LANES];
+    } parts = {all};
+    return parts.each[lane];
+}
+
 INLINE bool any_lane(vint truth)
 {
 #if LANES == 1

@@ -44,6 +44,14 @@ typedef struct __attribute__((packed, aligned(4))) {
 /* The rows that a lane makes at once. */
 #define STACK 4
 
+/* And the spans. Where each is one register, a stack is too few sums to keep the multipliers busy.
+ */
+#if defined(FAMILY_CPU) && defined(__AVX512F__)
+#define ABREAST 4
+#else
+#define ABREAST 1
+#endif
+
 /* Rows of a table, or of hidden units. After inlining, which they are is a constant. */
 typedef struct {
     bool is_near;
@@ -99,30 +107,37 @@ INLINE void multiply_stack(rows from, global const float *weights, bool has_bias
     bool goes_back = how >= BACK_THROUGH_RECTIFIER;
     size_t per_term = goes_back ? 1 : to.count, per_row = goes_back ? from.count : 1;
     global const float *factors[STACK];
-    span sums[STACK];
+    span sums[STACK][ABREAST];
     UNROLL
     for (uint i = 0; i < STACK; i++) {
         factors[i] = weights + min(first + i, to.count - 1) * per_row;
-        sums[i] = has_biases && !goes_back ? factors[i][from.count * per_term] : 0.0f;
+        UNROLL
+        for (uint k = 0; k < ABREAST; k++)
+            sums[i][k] = has_biases && !goes_back ? factors[i][from.count * per_term] : 0.0f;
     }
     INNER_LOOP
     for (size_t term = 0; term < from.count; term++) {
-        span value = LOAD(span, from, term, sample);
         UNROLL
-        for (uint i = 0; i < STACK; i++)
-            sums[i] = fma(value, (span)factors[i][term * per_term], sums[i]);
+        for (uint k = 0; k < ABREAST; k++) {
+            span value = LOAD(span, from, term, sample + k * SPAN);
+            UNROLL
+            for (uint i = 0; i < STACK; i++)
+                sums[i][k] = fma(value, (span)factors[i][term * per_term], sums[i][k]);
+        }
     }
     UNROLL
-    for (uint i = 0; i < STACK; i++)
-        if (first + i < to.count)
-            store_span(finish(sums[i], how, to, first + i, sample), to, first + i, sample);
+    for (uint i = 0; i < STACK * ABREAST; i++) {
+        uint row = first + i / ABREAST, at = sample + i % ABREAST * SPAN;
+        if (row < to.count)
+            store_span(finish(sums[i / ABREAST][i % ABREAST], how, to, row, at), to, row, at);
+    }
 }
 
 INLINE void multiply(rows from, global const float *weights, bool has_biases, ending how, rows to,
                      uint samples)
 {
 #ifdef FAMILY_CPU
-    for (uint sample = 0; sample < samples; sample += SPAN)
+    for (uint sample = 0; sample < samples; sample += ABREAST * SPAN)
         for (uint first = 0; first < to.count; first += STACK)
             multiply_stack(from, weights, has_biases, how, to, first, sample);
 #else

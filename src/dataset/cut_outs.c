@@ -7,6 +7,7 @@
 
 enum {
     MOST_OUTLINES = 24,
+    ALPHA_SAMPLES = 4,
     CELLS = 48,     /* each way; coarse enough to forgive lens distortion and ragged edges */
     RAY_STRIDE = 3, /* in cells */
     DEPTHS = 140,   /* from NEAREST_DEPTH to five times the distance of the focus */
@@ -183,11 +184,39 @@ static bool choose_use(dataset *data, const mote_log *log, mote_error *err)
     return true;
 }
 
+/* A photo that cannot be read is refused when it is loaded. */
+static bool is_partly_transparent(const char *file)
+{
+    image photo = {0};
+    mote_error found_on_loading;
+    bool is_read = image_read(file, &photo, &found_on_loading);
+    size_t count = is_read ? (size_t)photo.width * photo.height : 0, clear = 0;
+    for (size_t i = 0; i < count; i++)
+        clear += photo.pixels[4 * i + 3] < 128;
+    image_free(&photo);
+    return (double)clear > LEAST_HIDDEN * (double)count;
+}
+
+/* Many programs save an alpha channel that is opaque all over. */
+static bool alpha_cuts_out(const dataset *data)
+{
+    for (size_t i = 0, tried = 0; i < data->view_count; i++) {
+        const dataset_view *view = &data->views[i];
+        if (!view->has_alpha || view->held_out || i * ALPHA_SAMPLES < tried * data->view_count)
+            continue;
+        if (is_partly_transparent(views_frame_to_load(data, view->photo)->file))
+            return true;
+        tried++;
+    }
+    return false;
+}
+
 bool cut_outs_apply(dataset *data, const mote_log *log, mote_error *err)
 {
     TRY(data->masks != MASKS_AUTO || choose_use(data, log, err));
+    data->is_cut_out = alpha_cuts_out(data);
     for (size_t i = 0; data->masks == MASKS_EMPTY && i < data->view_count; i++)
         if (data->capture->frames[data->views[i].photo].mask)
-            data->has_alpha = data->views[i].has_alpha = true;
+            data->is_cut_out = data->has_alpha = data->views[i].has_alpha = true;
     return true;
 }

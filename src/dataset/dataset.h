@@ -78,6 +78,7 @@ typedef struct dataset {
     size_t point_count;
     bool scores_training_photos;          /* the holdout rule is "all" */
     bool has_alpha;                       /* some photo does, or is cut out by its mask */
+    bool is_cut_out;                      /* and that leaves a subject with nothing around it */
     bool is_metric;                       /* its lengths are known to be metres */
     bool has_masks;                       /* some view's picture may come with a mask */
     size_t mask_count;                    /* photos that have a mask file */

@@ -76,6 +76,14 @@ static double kept_share(double size, double slight)
     return size * size / (size * size + slight * slight);
 }
 
+vec3 shrink_slight_gains(vec3 logs)
+{
+    double mean = (logs.x + logs.y + logs.z) / 3;
+    vec3 grey = {mean, mean, mean}, tint = vec3_sub(logs, grey);
+    return vec3_add_scaled(vec3_scale(grey, kept_share(mean, SLIGHT_BRIGHTNESS)), tint,
+                           kept_share(vec3_length(tint), SLIGHT_TINT));
+}
+
 exposure_fit exposure_fit_to(const exposure_sample *samples, const exposure *so_far,
                              bool fits_gains)
 {
@@ -84,11 +92,7 @@ exposure_fit exposure_fit_to(const exposure_sample *samples, const exposure *so_
     for (size_t i = 0; i < COUNT_OF(error_scales); i++)
         mass = refit(samples, &so_far->lens, error_scales[i], gains, fits_gains, fit.d_vignette);
     vec3 logs = {portable_log(gains[0]), portable_log(gains[1]), portable_log(gains[2])};
-    double mean = (logs.x + logs.y + logs.z) / 3;
-    vec3 grey = {mean, mean, mean}, tint = vec3_sub(logs, grey);
-    vec3_store(vec3_add_scaled(vec3_scale(grey, kept_share(mean, SLIGHT_BRIGHTNESS)), tint,
-                               kept_share(vec3_length(tint), SLIGHT_TINT)),
-               fit.log_gains);
+    vec3_store(shrink_slight_gains(logs), fit.log_gains);
     fit.trust = (float)(mass / (mass + HALF_TRUSTED_MASS));
     return fit;
 }

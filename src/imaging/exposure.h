@@ -15,6 +15,9 @@ typedef struct exposure {
 /* The gains at a point of the picture. */
 vec3 exposure_at(const exposure *self, double x, double y);
 
+/* Takes and gives their logarithms. What a surface's own sheen could explain nearly goes. */
+vec3 shrink_slight_gains(vec3 logs);
+
 /* What one render says of its photo's exposure. */
 typedef struct exposure_fit {
     float log_gains[3];

@@ -21,6 +21,8 @@ enum {
 #define LEAST_GAIN_RATE 0.3
 /* Over these views all rates rise from zero, since a render says little of exposure at first. */
 #define GAIN_WARMUP 40.0
+/* Rays' slight gains shrink at this multiple of their rate: half as fast as Adam can raise them. */
+#define GAIN_SHRINKAGE 30.0
 #define VIGNETTE_RATE 0.002
 /* Keeps the vignette positive. */
 #define LARGEST_VIGNETTE_TERM 0.6
@@ -100,7 +102,8 @@ void imaging_free_scratch(device *dev, imaging *self)
 
 bool imaging_set_photos(imaging *self, const dataset *data, photo_cache *photos, mote_error *err)
 {
-    if (self->settings->learn_exposure && !self->trains_on_rays) {
+    self->has_cut_outs = data->is_cut_out;
+    if (self->settings->learn_exposure) {
         free(self->trend_terms);
         self->trend_terms = gain_trend_terms(data, err);
         TRY(self->trend_terms);
@@ -382,6 +385,17 @@ static void update_lens(imaging *self, const imaging_step *step, const photo_gra
         lens->terms[i] = MIN(MAX(lens->terms[i], -LARGEST_VIGNETTE_TERM), LARGEST_VIGNETTE_TERM);
 }
 
+static void descend_gains(photo_record *record, const float *gradients, double rate,
+                          const adam_rates *rates)
+{
+    double *own = record->log_gains, share = MIN(GAIN_SHRINKAGE * rate, 1);
+    update_values(own, record->gain_moments, gradients, 3, rate, rates);
+    vec3 shrunk = shrink_slight_gains((vec3){own[0], own[1], own[2]});
+    own[0] += share * (shrunk.x - own[0]);
+    own[1] += share * (shrunk.y - own[1]);
+    own[2] += share * (shrunk.z - own[2]);
+}
+
 void imaging_update_photo(imaging *self, const imaging_step *step, const photo_gradients *photo)
 {
     const correction_settings *settings = self->settings;
@@ -394,13 +408,13 @@ void imaging_update_photo(imaging *self, const imaging_step *step, const photo_g
     adam_rates rates = adam_at(settings, updates);
     if (settings->use_bilateral_grid)
         update_grids(self, step, rates);
-    if (settings->learn_vignetting)
+    /* A cut-out subject keeps to the middle, where a vignette is only a change of brightness. */
+    if (settings->learn_vignetting && !self->has_cut_outs)
         update_lens(self, step, photo);
     if (!record && settings->learn_exposure)
         follow_fit((photo_record *)self->records + view, &self->fit, step->index);
     if (record && settings->learn_exposure)
-        update_values(record->log_gains, record->gain_moments, photo->d_log_gains, 3,
-                      step->rate_scale * settings->exposure_lr, &rates);
+        descend_gains(record, photo->d_log_gains, step->rate_scale * settings->exposure_lr, &rates);
     if (size)
         update_values((double *)self->codes + view * size,
                       (double *)self->code_moments + 2 * size * view, photo->d_code, size,

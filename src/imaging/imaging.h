@@ -16,7 +16,7 @@
 typedef struct imaging {
     state_register *registry;
     const correction_settings *settings;
-    bool trains_on_rays;
+    bool trains_on_rays, has_cut_outs;
     /* In the register, with a row for each training photo, where the settings use them. */
     void *visits;               /* int64_t */
     void *records, *poses;      /* photo_record, photo_pose */
@@ -26,7 +26,7 @@ typedef struct imaging {
     float drift; /* see gains_drift() */
     sky_model sky;
 
-    trend_terms *trend_terms; /* of each training photo, where pictures have gains */
+    trend_terms *trend_terms; /* of each training photo, where photos have gains */
     composer composer;
     /* Of the picture whose update comes next. A batch passes it on through the device. */
     exposure_fit fit;

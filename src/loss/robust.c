@@ -73,11 +73,11 @@ static void blend_into(short *mean, int value)
     *mean = (short)(*mean + (MIN(MAX(value, -SHRT_MAX), SHRT_MAX) - *mean) / RAYS_IN_MEAN);
 }
 
-void robust_note_ray(ray_outliers *own, const image *photo, uint32_t x, uint32_t y,
-                     const short error[3])
+void robust_note_ray(ray_outliers *own, const image *photo, const ray_pixel *pixel)
 {
-    error_cell *cell = &own->cells[ray_cell_at(photo, x, y)];
-    const uint8_t *rgba = photo->pixels + 4 * ((size_t)y * photo->width + x);
+    error_cell *cell = &own->cells[ray_cell_at(photo, pixel->x, pixel->y)];
+    const uint8_t *rgba = pixel->rgba;
+    const short *error = pixel->error;
     /* At least one, so that a mean of zero marks a cell that has had no ray. */
     int grey = MAX((rgba[0] + rgba[1] + rgba[2]) * rgba[3] / 255 * ERROR_UNITS / (3 * 255), 1);
     if (!cell->photo_mean)

@@ -6,6 +6,7 @@
 #ifndef MOTE_LOSS_ROBUST_H
 #define MOTE_LOSS_ROBUST_H
 
+#include "cl/rays/layout.h"
 #include "config/setting.h"
 #include "loss/outliers.h"
 #include "ops/planes.h"
@@ -39,8 +40,7 @@ typedef struct ray_outliers {
 } ray_outliers;
 
 float robust_ray_weight(const ray_outliers *own, const image *photo, uint32_t x, uint32_t y);
-void robust_note_ray(ray_outliers *own, const image *photo, uint32_t x, uint32_t y,
-                     const short error[3]);
+void robust_note_ray(ray_outliers *own, const image *photo, const ray_pixel *pixel);
 /* Judges a photo anew, if this step is its turn. */
 void robust_review_rays(ray_outliers *own, const image *photo, uint32_t place, int64_t step);
 

@@ -72,10 +72,13 @@ static ray_pixel pick_pixel(const image *photo, uint32_t camera_index, uint64_t 
     do
         at = random_below(key, index * PIXEL_TRIES + tries, photo->width * photo->height);
     while (photo->mask && !photo->mask[at] && ++tries < PIXEL_TRIES);
-    ray_pixel pixel = {camera_index, (uint16_t)(at % photo->width), (uint16_t)(at / photo->width),
+    return (ray_pixel){camera_index, (uint16_t)(at % photo->width), (uint16_t)(at / photo->width),
                        .weight = photo->mask ? (float)photo->mask[at] / 255 : 1};
-    memcpy(pixel.rgba, photo->pixels + 4 * (size_t)at, sizeof pixel.rgba);
-    return pixel;
+}
+
+static const uint8_t *colour_under(const ray_pixel *pixel, const image *photo)
+{
+    return photo->pixels + 4 * ((size_t)pixel->y * photo->width + pixel->x);
 }
 
 static void put_sky_behind(ray_pixel *pixel, const ray_photo *photo)
@@ -136,6 +139,12 @@ bool rays_cast_into_photos(device *dev, ray_batch *batch, uint32_t count, const 
         starts[i + 1] = (uint32_t)divide_up((uint64_t)(i + 1) * count, photo_count);
         for (uint32_t at = starts[i]; at < starts[i + 1]; at++) {
             pixels[at] = pick_pixel(photos[i].photo, i, pixel_key, at);
+            /* Hardly any is in the cache, so they are all asked for before one is read. */
+            __builtin_prefetch(colour_under(&pixels[at], photos[i].photo));
+        }
+        for (uint32_t at = starts[i]; at < starts[i + 1]; at++) {
+            memcpy(pixels[at].rgba, colour_under(&pixels[at], photos[i].photo),
+                   sizeof pixels->rgba);
             if (photos[i].outliers)
                 pixels[at].weight *= robust_ray_weight(photos[i].outliers, photos[i].photo,
                                                        pixels[at].x, pixels[at].y);

@@ -52,6 +52,17 @@ ray_space ray_space_fit(const dataset *data, double cube_size)
                        .side = cube_size * MAX(distance, data->frame.radius / 2)};
 }
 
+double ray_space_pixels_across(const dataset *data, ray_space space)
+{
+    double pixel_sizes = 0;
+    for (size_t i = 0; i < data->view_count; i++) {
+        const camera *cam = &data->views[i].camera;
+        if (view_is_typical(&data->views[i]))
+            pixel_sizes += fmax(vec3_length(ray_space_point(space, cam->position)), 0.5) / cam->fx;
+    }
+    return count_typical(data) / pixel_sizes;
+}
+
 /* The side of the least cube about the centre that holds the point. */
 static double side_around(ray_space space, vec3 point)
 {
@@ -95,7 +106,7 @@ uint32_t ray_space_box_scale(const dataset *data, ray_space space)
     double side = data->stated_box_scale;
     bool is_stated = side > 0;
     if (!is_stated)
-        side = data->has_alpha ? side_in_view(data, space) : side_of_surroundings(data, space);
+        side = data->is_cut_out ? side_in_view(data, space) : side_of_surroundings(data, space);
     uint32_t scale = 1;
     while (scale < MAX_BOX_SCALE &&
            (scale < side || !(is_stated || holds_points(data, space, scale))))

@@ -18,6 +18,8 @@ typedef struct ray_space {
 ray_space ray_space_fit(const dataset *data, double cube_size);
 /* How many times larger than the cube a box must be to hold the scene: a power of two. */
 uint32_t ray_space_box_scale(const dataset *data, ray_space space);
+/* The pixels that span the cube's side at its centre, in the mean photo. */
+double ray_space_pixels_across(const dataset *data, ray_space space);
 
 vec3 ray_space_direction(ray_space space, vec3 in_world);
 vec3 ray_space_point(ray_space space, vec3 in_world);

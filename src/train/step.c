@@ -186,7 +186,7 @@ static void update_ray_outliers(method_host *host, const training_step *step)
         for (size_t at = rays->sent_starts[i]; at < rays->sent_starts[i + 1]; at++) {
             const ray_pixel *pixel = &rays->sent_pixels[at];
             if (pixel->has_error)
-                robust_note_ray(own, given->photo, pixel->x, pixel->y, pixel->error);
+                robust_note_ray(own, given->photo, pixel);
         }
         robust_review_rays(own, given->photo, given->place, step->index);
     }

@@ -112,6 +112,7 @@ static void assert_choice(mask_use wanted, const char *reason)
     assert_holds(notices(), reason);
     assert_int_equal(data->masks, wanted);
     assert_int_equal(data->has_alpha, wanted == MASKS_EMPTY);
+    assert_int_equal(data->is_cut_out, wanted == MASKS_EMPTY);
     dataset_close(&data);
 }
 
@@ -166,12 +167,41 @@ static void a_cut_out_becomes_alpha_unless_it_leaves_nothing(void **unused)
     dataset_close(&data);
 }
 
+/* Each photo has an alpha channel, and so many columns in which that is zero. */
+static bool is_cut_out_with(size_t clear_columns, bool alpha_is_mask)
+{
+    put_masked_ring(everything, false);
+    for (size_t i = 0; i < PHOTOS; i++) {
+        image photo;
+        assert_ok(image_create(&photo, WIDTH, HEIGHT, &test_error));
+        photo.has_alpha = true;
+        for (size_t at = 0; at < (size_t)WIDTH * HEIGHT; at++)
+            photo.pixels[4 * at + 3] = at % WIDTH < clear_columns ? 0 : 255;
+        put_image(photo_name(i).text, &photo);
+    }
+    dataset *data = must_open((dataset_params){
+        .masks = MASKS_USE, .alpha_is_mask = alpha_is_mask, .checks = CHECKS_OFF, .up = {0, 0, 1}});
+    bool is_cut_out = data->is_cut_out;
+    dataset_close(&data);
+    return is_cut_out;
+}
+
+static void an_alpha_channel_cuts_out_only_if_much_is_transparent(void **unused)
+{
+    (void)unused;
+    assert_false(is_cut_out_with(0, false));
+    assert_false(is_cut_out_with(2, false));
+    assert_true(is_cut_out_with(WIDTH / 4, false));
+    assert_false(is_cut_out_with(WIDTH / 4, true));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_subject_is_cut_out),
         cmocka_unit_test(other_masks_cover_things_to_ignore),
         cmocka_unit_test(a_cut_out_becomes_alpha_unless_it_leaves_nothing),
+        cmocka_unit_test(an_alpha_channel_cuts_out_only_if_much_is_transparent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* What is taken out of the photos' gains, lest the scene take it on. */
 #include "imaging/gain_trend.h"
 #include "base/random.h"
+#include "imaging/exposure.h"
 #include "support/support.h"
 
 enum {
@@ -45,11 +46,20 @@ static void half_of_what_their_scatter_explains_is_kept(void **unused)
     assert_true(slope_left(0.06, 0.2) < 0.04);
 }
 
+static void slight_gains_are_shrunk_and_large_ones_kept(void **unused)
+{
+    (void)unused;
+    assert_true(vec3_length(shrink_slight_gains((vec3){0.012, 0.01, 0.008})) < 0.002);
+    vec3 large = {0.5, 0.3, 0.1};
+    assert_true(vec3_length(vec3_sub(shrink_slight_gains(large), large)) < 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trend_among_steady_gains_is_removed),
         cmocka_unit_test(half_of_what_their_scatter_explains_is_kept),
+        cmocka_unit_test(slight_gains_are_shrunk_and_large_ones_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,8 +86,11 @@ static void cast_rays(ray_outliers *own, const image *photo, short error_of_figu
                 short error = (short)(x >= 20 ? 30 : (x + y) % 2 ? 800 : -800);
                 if (x > 50 && x < 70 && y > 20)
                     error = error_of_figure;
+                ray_pixel pixel = {
+                    .x = (uint16_t)x, .y = (uint16_t)y, .error = {error, error, error}};
+                memcpy(pixel.rgba, photo->pixels + 4 * ((size_t)y * WIDTH + x), sizeof pixel.rgba);
                 if ((x / 2 + y + step) % 4 == 0)
-                    robust_note_ray(own, photo, x, y, (short[]){error, error, error});
+                    robust_note_ray(own, photo, &pixel);
             }
         }
         robust_review_rays(own, photo, 5, step);

@@ -7,27 +7,32 @@
 #include "rays/blocks.h"
 
 typedef struct {
-    float4 at; /* in the cells of its cascade */
-    int4 cell;
-    float per_length; /* cells in a unit of length */
-    int block, bit;
+    vfloat at[3]; /* in the cells of its cascade */
+    vint cell[3];
+    vfloat per_length; /* cells in a unit of length */
+    vint block, bit;
 } cascade_cell;
 
-INLINE cascade_cell find_cell(cascade_shape shape, float4 place)
+INLINE cascade_cell find_cell(cascade_shape shape, const vfloat place[3])
 {
     cascade_cell own;
-    float reach = at_least(at_least(magnitude(place.x), magnitude(place.y)), magnitude(place.z));
+    vfloat reach =
+        at_least(at_least(magnitude(place[0]), magnitude(place[1])), magnitude(place[2]));
     /* The exponent of a reach from a half up to one is 126. */
-    int cascade = min(max((as_int(reach) >> 23) - 125, 0), (int)shape.count - 1);
-    float cells = (float)shape.resolution;
-    own.per_length = cells * as_float((127 - cascade) << 23);
-    own.at = fma(place, (float4)own.per_length, (float4)(0.5f * cells));
-    own.at = own.at > 0.0f ? own.at : (float4)0.0f;
-    own.cell = convert_int4(own.at < cells - 1 ? own.at : (float4)(cells - 1));
-    int side = (int)shape.resolution / BLOCK_SIDE;
-    int4 block = own.cell >> 2, inner = own.cell & 3;
-    own.block = ((cascade * side + block.z) * side + block.y) * side + block.x;
-    own.bit = inner.z << 4 | inner.y << 2 | inner.x;
+    vint cascade = (as_vint(reach) >> 23) - 125;
+    cascade = min(max(cascade, (vint)0), (vint)((int)shape.count - 1));
+    vfloat cells = (float)shape.resolution;
+    own.per_length = cells * as_vfloat((127 - cascade) << 23);
+    own.block = cascade;
+    own.bit = 0;
+    UNROLL
+    for (int axis = 2; axis >= 0; axis--) {
+        vfloat at = fma(place[axis], own.per_length, 0.5f * cells);
+        own.at[axis] = at = at > 0.0f ? at : (vfloat)0.0f;
+        own.cell[axis] = convert_vint(at < cells - 1.0f ? at : cells - 1.0f);
+        own.block = own.block * (int)(shape.resolution / BLOCK_SIDE) + (own.cell[axis] >> 2);
+        own.bit = own.bit << 2 | (own.cell[axis] & 3);
+    }
     return own;
 }
 

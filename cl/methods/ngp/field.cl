@@ -31,39 +31,55 @@ KERNEL encode_rays(global const ray *rays, uint count, global const ray_pixel *p
         own[terms + i] = codes[(pixels ? pixels[index].camera : 0) * (size_t)code_size + i];
 }
 
-INLINE void gather_row(global const float *from, const size_t offsets[LANES], vint is_real,
-                       global float *to)
+/* A compiler would make these reads one gather instruction, which many processors run slowly. */
+#ifdef FAMILY_CPU
+#define READ_SINGLY volatile
+#else
+#define READ_SINGLY
+#endif
+
+INLINE vfloat gather_row(READ_SINGLY global const float *from, const size_t offsets[LANES])
 {
     float values[LANES];
     UNROLL
     for (uint lane = 0; lane < LANES; lane++)
         values[lane] = from[offsets[lane]];
-    GLOBAL_LANES(to) = is_real ? PRIVATE_LANES(values) : (vfloat)0.0f;
+    return PRIVATE_LANES(values);
 }
 
-/* Fills the kept samples from `first` to `end`, and pads their block with some that do nothing. */
+/*
+ * Fills the kept samples from `first` to `end`, and pads their block with some that do nothing.
+ * Only training needs their features.
+ */
 KERNEL gather_samples(global const kept_sample *restrict kept, uint first, uint end,
                       global const float *restrict marched, global const float *restrict inputs,
-                      field_rows rows, global float *restrict table)
+                      field_rows rows, uint with_features, global float *restrict table)
 {
     uint at = first + get_global_id(0) * LANES, input_count = rows.colour - rows.ray_inputs;
     if (at >= divide_up(end, MLP_BLOCK) * MLP_BLOCK)
         return;
     size_t sources[LANES], of_rays[LANES];
-    float flags[LANES];
     UNROLL
     for (uint lane = 0; lane < LANES; lane++) {
         global const kept_sample *own = kept + min(at + lane, end - 1);
         sources[lane] = sample_start(rows.ray_inputs, own->source);
         of_rays[lane] = (size_t)own->ray * input_count;
-        flags[lane] = at + lane < end ? 1.0f : 0.0f;
     }
-    vint is_real = PRIVATE_LANES(flags) > 0.0f;
+    vint is_real = are_below(at, end);
+    vfloat none = 0.0f;
     global float *sample = table + sample_start(rows.height, at);
-    for (uint row = 0; row < rows.ray_inputs; row++)
-        gather_row(&ROW(marched, row), sources, is_real, &ROW(sample, row));
-    for (uint row = 0; row < input_count; row++)
-        gather_row(inputs + row, of_rays, is_real, &ROW(sample, rows.ray_inputs + row));
+    for (uint row = 0; row < rows.ray_inputs; row++) {
+        if (row == rows.features && !with_features)
+            row = rows.outputs;
+        ROW_LANES(sample, row) = is_real ? gather_row(&ROW(marched, row), sources) : none;
+    }
+    /* A ray's samples lie together. */
+    bool is_one_ray = of_rays[0] == of_rays[LANES - 1];
+    for (uint row = 0; row < input_count; row++) {
+        vfloat input =
+            is_one_ray ? (vfloat)inputs[of_rays[0] + row] : gather_row(inputs + row, of_rays);
+        ROW_LANES(sample, rows.ray_inputs + row) = is_real ? input : none;
+    }
 }
 
 /* Compositing gives gradients only to samples that belong to a ray, so all start with none. */

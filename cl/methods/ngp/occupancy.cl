@@ -88,8 +88,11 @@ KERNEL absorb_samples(global const float *table, uint count, field_rows rows, ca
     global const float *sample = table + sample_start(rows.height, index);
     if (!(ROW(sample, SAMPLE_THICKNESS) > 0))
         return;
-    float4 place =
-        (load_three_rows(sample, SAMPLE_POSITION) - 0.5f) * (float)(1 << (shape.count - 1));
+    float place[3];
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        place[axis] =
+            (ROW(sample, SAMPLE_POSITION + axis) - 0.5f) * (float)(1 << (shape.count - 1));
     cascade_cell own = find_cell(shape, place);
     volatile global uint *density = densities + (size_t)own.block * BLOCK_CELLS + own.bit;
     uint found = as_uint(exponential(at_most(ROW(sample, rows.outputs), NGP_DENSEST)));

@@ -1,6 +1,21 @@
 /* The shapes that follow from the fixed settings. */
 #include "methods/ngp/ngp.h"
 
+#include <math.h>
+
+/* At the cameras' focus. What is half as far from them still has one. */
+#define CELLS_PER_PIXEL 2
+/* A finer level has so many cells on surfaces that they swamp its entries. */
+#define CELLS_PER_ROOT_OF_ENTRIES 2
+
+/* Levels that are finer than the photos learn only noise, and leave the rest further apart. */
+uint32_t ngp_fit_resolution(const ngp_settings *settings, const dataset *data)
+{
+    double pixels = ray_space_pixels_across(data, ray_space_fit(data, settings->cube_size));
+    double room = CELLS_PER_ROOT_OF_ENTRIES * sqrt(ldexp(1, (int)settings->log2_hashmap_size));
+    return (uint32_t)fmax(fmin(CELLS_PER_PIXEL * pixels, room), (double)settings->base_resolution);
+}
+
 void ngp_lay_out(ngp_model *model)
 {
     const ngp_settings *settings = &model->settings;

@@ -74,22 +74,27 @@ static void free_caches(void *self)
     model->seen = NULL;
 }
 
+static bool settle(config *cfg, const char *name, uint32_t value, mote_error *err)
+{
+    return config_set(cfg, BASE_STEP, name, format_integer(value).text, err);
+}
+
 static bool fit_settings(config *cfg, const dataset *data, mote_error *err)
 {
+    const char *box = SETTING_NAME(ngp, aabb_scale), *finest = SETTING_NAME(ngp, max_resolution);
     ngp_settings settings = {0};
-    if (!config_is_auto(cfg, BASE_STEP, SETTING_NAME(ngp, aabb_scale)))
-        return true;
     config_read(cfg, &ngp_section, BASE_STEP, &settings);
-    uint32_t scale = ray_space_box_scale(data, ray_space_fit(data, settings.cube_size));
-    return config_set(cfg, BASE_STEP, SETTING_NAME(ngp, aabb_scale), format_integer(scale).text,
-                      err);
+    TRY(!config_is_auto(cfg, BASE_STEP, box) ||
+        settle(cfg, box, ray_space_box_scale(data, ray_space_fit(data, settings.cube_size)), err));
+    return !config_is_auto(cfg, BASE_STEP, finest) ||
+           settle(cfg, finest, ngp_fit_resolution(&settings, data), err);
 }
 
 static const char *resolve_setting(const void *self, const char *name)
 {
-    /* Only a model file that was tampered with leaves the box's scale open. */
+    /* Only a model file that was tampered with leaves the box's scale or the resolution open. */
     if (strcmp(name, SETTING_NAME(ngp, mlp)) != 0)
-        return "1";
+        return "2";
     return ngp_can_fuse(self) ? "fused" : "clblast";
 }
 

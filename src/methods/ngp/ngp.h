@@ -94,6 +94,8 @@ static inline uint32_t ngp_blocks(const ngp_model *model)
 }
 
 /* layout.c */
+/* What max_resolution = auto stands for. */
+uint32_t ngp_fit_resolution(const ngp_settings *settings, const dataset *data);
 void ngp_lay_out(ngp_model *model);
 
 /* memory.c. A room is the samples that each of the two tables holds. */
@@ -115,7 +117,7 @@ void ngp_find_densities(ngp_model *model, weight_choice choice, uint32_t count);
 bool ngp_choose_codes(ngp_model *model, const training_step *step, mote_error *err);
 /* Finds the colour network's inputs for each of the host's rays. */
 void ngp_encode_rays(ngp_model *model);
-void ngp_gather(ngp_model *model, uint32_t first, uint32_t end);
+void ngp_gather(ngp_model *model, weight_choice choice, uint32_t first, uint32_t end);
 void ngp_find_colours(ngp_model *model, weight_choice choice, uint32_t count);
 /* From the gradients that compositing left, to the sums of the table and the networks. */
 void ngp_field_backward(ngp_model *model, density_penalties penalties);

@@ -26,8 +26,10 @@ static const setting settings_table[] = {
      .help = "A level has at most two to this power entries; a finer one is hashed."},
     {NGP(base_resolution, INTEGER, "16"), RANGE(2, 1024), FIXED,
      .help = "The coarsest level's resolution across the whole box."},
-    {NGP(max_resolution, INTEGER, "2048"), RANGE(2, 65536), FIXED,
-     .help = "The finest level's across the central cube."},
+    {NGP(max_resolution, INTEGER, "2048"), RANGE(2, 65536),
+     .flags = SETTING_FIXED | SETTING_AUTO | SETTING_LOCAL,
+     .help = "The finest level's across the central cube. With auto, two cells to a pixel there, "
+             "or as many as the table has room for."},
     {NGP(density_width, INTEGER, "64"), RANGE(1, 1024), FIXED,
      .help = "The units in a hidden layer of the density network."},
     {NGP(density_layers, INTEGER, "1"), RANGE(1, 16), FIXED, .help = "Its hidden layers."},
@@ -145,7 +147,7 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
 /* clang-format off */
 #define OWN_RECIPE \
     "ngp.log2_hashmap_size=18", \
-    "ngp.max_resolution=1024", \
+    "ngp.max_resolution=auto", \
     "ngp.density_width=32", \
     "ngp.colour_width=32", \
     \
@@ -180,10 +182,11 @@ const setting_section ngp_section = {"ngp", "Instant-NGP: a hash grid and two sm
 
 const method_preset ngp_presets[] = {
     OWN_PRESET("default", 10000, OWN_RECIPE),
-    OWN_PRESET("draft", 2000, OWN_RECIPE),
-    OWN_PRESET("best", 30000, OWN_RECIPE, "ngp.log2_hashmap_size=19", "ngp.max_resolution=2048",
-               "ngp.density_width=64", "ngp.colour_width=64", "ngp.batch_samples=65536",
-               "ngp.cone_angle=0.00390625", "ngp.thinning=0.01"),
+    OWN_PRESET("draft", 2000, OWN_RECIPE, "ngp.table_lr=0.04", "ngp.network_lr=0.01",
+               "ngp.stop_transmittance=0.01", "ngp.thinning=0.04"),
+    OWN_PRESET("best", 20000, OWN_RECIPE, "ngp.log2_hashmap_size=19", "ngp.density_width=64",
+               "ngp.colour_width=64", "ngp.batch_samples=65536", "ngp.cone_angle=0.00390625",
+               "ngp.thinning=0.01"),
     METHOD_PRESET("original", "train.steps=35000", "ngp.scale_schedule=false"),
     {0},
 };

@@ -84,7 +84,7 @@ static double near_plane_depth(const dataset *data, vec3 forward, double near_de
 
 scene_kind voxel_choose_scene(const dataset *data, double near_depth)
 {
-    if (data->has_alpha)
+    if (data->is_cut_out)
         return SCENE_OBJECT;
     vec3 forward = mean_forward(data);
     double limit = FURTHEST_FORWARD * near_plane_depth(data, forward, near_depth);

@@ -140,6 +140,29 @@ the_box_is_fitted_or_stated() {
     grep -x 'aabb_scale = 16' stated/config.ini
 }
 
+# finest DATASET [OPTION]...
+finest() {
+    rm -rf fitted
+    mote train "$@" -c "$small" -o fitted --stop-at 0 -s ngp.max_resolution=auto
+    sed -n 's/^max_resolution = //p' fitted/config.ini
+}
+
+the_finest_level_follows_photos_and_table() {
+    whole=$(finest "$balls" -s ngp.log2_hashmap_size=16)
+    holds "$whole - 2 * $(finest "$balls" -s ngp.log2_hashmap_size=16 --downscale 2) | fabs < 2"
+    [ "$whole" -gt 32 ]
+    [ "$(finest "$balls" -s ngp.log2_hashmap_size=8)" -eq 32 ]
+}
+
+# The balls are cut out, and lit alike in every photo.
+even_photos_teach_no_exposure() {
+    learn transforms exposed -s ngp.learn_exposure=true -s ngp.learn_vignetting=true
+    holds "$(last_psnr exposed) > $(last_psnr "$learnt") - 0.3"
+    "$MOTE_BUILD_DIR/tests/cli/forge" exposed/model.safetensors forged lenses 0
+    mote eval forged --data "$balls/transforms.json" --json
+    json ".psnr - $(last_psnr exposed) | fabs < 1e-5"
+}
+
 the_model_file_stands_alone() {
     cp "$model" alone
     info_is alone '.method == "ngp" and .settings["ngp.aabb_scale"] == "8"'
@@ -232,8 +255,10 @@ check 'rays that all miss, 64 outputs and a huge table work or are refused' extr
 check 'each batch is held to the budget in force with it' each_batch_is_held_to_its_own_budget
 check 'masks hide stains' masks_hide_stains
 check 'exposure and codes take up changes of light' exposure_and_codes_take_up_light
+check 'a cut-out teaches no vignette, and even photos no exposure' even_photos_teach_no_exposure
 check 'poses are put right' poses_are_put_right
 check 'the box is fitted, or stated by the dataset or the user' the_box_is_fitted_or_stated
+check 'the finest level follows the photos and the table' the_finest_level_follows_photos_and_table
 check 'the model file stands alone' the_model_file_stands_alone
 check 'depth and crop are in the units of the dataset' depth_and_crop_are_in_the_world
 check 'export writes meshes, and points that splats start from' meshes_and_points_are_exported
