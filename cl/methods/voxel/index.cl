@@ -42,3 +42,36 @@ KERNEL seed_clearance(global const voxel_block *blocks, uint block_count, lattic
     }
     seeds[block] = near ? 0 : MOST_CLEARANCE;
 }
+
+KERNEL pool_clearances(global const uchar *restrict clearances, lattice_shape lattice, uint count,
+                       global uchar *restrict pooled)
+{
+    uint cluster = get_global_id(0);
+    if (cluster >= count)
+        return;
+    int4 sides = sides_of(lattice),
+         corner = cell_at(BLOCK_SIDE * clusters_along(sides), cluster, 0);
+    corner.xyz *= CLUSTER_SIDE / BLOCK_SIDE;
+    int least = MOST_CLEARANCE;
+    for (int i = 0; i < BLOCK_CELLS; i++) {
+        int4 cell = corner + BLOCK_SIDE * ((int4)(i, i >> 2, i >> 4, 0) & 3);
+        if (cell.x < sides.x && cell.y < sides.y && cell.z < sides.z)
+            least = min(least, (int)clearances[block_of(sides, cell)]);
+    }
+    pooled[cluster] = least;
+}
+
+KERNEL clear_live(global voxel_block *blocks, uint block_count, global const uchar *clearances)
+{
+    uint block = get_global_id(0);
+    if (block < block_count && !clearances[block])
+        blocks[block].live = 0;
+}
+
+KERNEL find_live(global const uint *cells, global const float *densities, uint rows,
+                 lattice_shape lattice, global voxel_block *blocks)
+{
+    uint row = get_global_id(0);
+    if (row < rows && densities[row + 1] > 0)
+        mark_live(blocks, sides_of(lattice), cells[row]);
+}

@@ -16,22 +16,29 @@
 
 typedef struct {
     ulong cells;
-    uint first_row, unused;
+    uint first_row;
+    /*
+     * A bit for each two cells along x. Where it is clear, no voxel that a sample there would read
+     * has a positive density. It may be set needlessly, so it changes no result.
+     */
+    uint live;
 } voxel_block;
 
 /* `densities` starts with a zero, which NO_ROW plus one finds. */
 typedef struct {
     global const voxel_block *blocks;
-    global const uchar *clearances;
+    global const uchar *clearances, *cluster_clearances;
     global const float *densities;
     int4 sides;
 } grid_index;
 
-#define INDEX_PARAMETERS \
-    global const voxel_block *blocks, global const uchar *clearances, global const float *densities
-#define INDEX_OF(lattice)                                \
-    {                                                    \
-        blocks, clearances, densities, sides_of(lattice) \
+#define INDEX_PARAMETERS                                              \
+    global const voxel_block *blocks, global const uchar *clearances, \
+        global const uchar *cluster_clearances, global const float *densities
+#define INDEX_ARGUMENTS blocks, clearances, cluster_clearances, densities
+#define INDEX_OF(lattice)                  \
+    {                                      \
+        INDEX_ARGUMENTS, sides_of(lattice) \
     }
 
 INLINE int4 sides_of(lattice_shape lattice)
@@ -52,6 +59,18 @@ INLINE uint block_of(int4 sides, int4 cell)
     return (layer * (sides.y >> 2) + (cell.y >> 2)) * (sides.x >> 2) + (cell.x >> 2);
 }
 
+/* The last may reach past the lattice. */
+INLINE int4 clusters_along(int4 sides)
+{
+    return (sides + CLUSTER_SIDE - 1) / CLUSTER_SIDE;
+}
+
+INLINE uint cluster_of(int4 sides, int4 cell)
+{
+    int4 clusters = clusters_along(sides), own = cell >> 4;
+    return ((cell.w * clusters.z + own.z) * clusters.y + own.y) * clusters.x + own.x;
+}
+
 INLINE uint bit_of(int4 cell)
 {
     return (cell.z & 3) << 4 | (cell.y & 3) << 2 | (cell.x & 3);
@@ -64,6 +83,21 @@ INLINE int4 cell_at(int4 sides, uint block, uint bit)
     uint4 corner = (uint4)(block - line * across, line - layer * up, layer - cascade * deep, 0);
     return convert_int4(BLOCK_SIDE * corner +
                         (uint4)((uint3)(bit, bit >> 2, bit >> 4) & 3, cascade));
+}
+
+INLINE bool may_be_dense(global const voxel_block *block, int4 cell)
+{
+    return block->live >> (bit_of(cell) >> 1) & 1;
+}
+
+/* For a voxel whose density is positive: samples in the eight cells below it read it. */
+INLINE void mark_live(global voxel_block *blocks, int4 sides, uint cell_number)
+{
+    int4 own = cell_at(sides, cell_number / BLOCK_CELLS, cell_number % BLOCK_CELLS);
+    for (int i = 0; i < CORNERS; i++) {
+        int4 cell = max(own - ((int4)(i, i >> 1, i >> 2, 0) & 1), (int4)0);
+        atomic_or(&blocks[block_of(sides, cell)].live, 1U << (bit_of(cell) >> 1));
+    }
 }
 
 INLINE uint count_bits(ulong word)

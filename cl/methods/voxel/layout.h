@@ -19,6 +19,11 @@ enum {
 #define CONSTANT_HARMONIC 0.282094792f
 #define NO_ROW 0xffffffffU
 #define VOXEL_BLOCK_BYTES 16
+/*
+ * The cells across a cluster of blocks, whose clearance is the least of theirs. Unlike the blocks'
+ * clearances, those of all clusters stay in a cache.
+ */
+#define CLUSTER_SIDE 16
 
 /*
  * Cells along each axis, in whole blocks. Each further cascade has as many in a box twice as wide,

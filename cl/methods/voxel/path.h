@@ -122,15 +122,23 @@ INLINE bool sample_at(const ray_path *path, const grid_index *grid, float least_
 {
     float4 place = place_of(path, *step, grid->sides);
     int4 cell = cell_below(place, grid->sides, path->cascade);
-    int clearance = BLOCK_SIDE * grid->clearances[block_of(grid->sides, cell)];
+    uint block = block_of(grid->sides, cell);
+    int size = CLUSTER_SIDE, clearance = grid->cluster_clearances[cluster_of(grid->sides, cell)];
+    if (!clearance) {
+        size = BLOCK_SIDE;
+        clearance = grid->clearances[block];
+    }
     if (clearance) {
-        int4 corner = cell & -BLOCK_SIDE;
-        int4 edge = path->stride >= 0.0f ? corner + clearance : corner + BLOCK_SIDE - clearance;
+        int around = BLOCK_SIDE * (clearance - 1);
+        int4 corner = cell & -size;
+        int4 edge = path->stride >= 0.0f ? corner + size + around : corner - around;
         float4 left = convert_float4(edge) - place;
         left = (left < 0.0f ? -left : left) * path->inverse_speed;
         *step += (int)at_most(at_most(left.x, left.y), left.z);
         return false;
     }
+    if (!may_be_dense(grid->blocks + block, cell))
+        return false;
     find_stencil(grid, place, cell, found);
     return found->density > least_density;
 }

@@ -52,7 +52,9 @@ KERNEL update_touched(global const uint *restrict keys, global const uint *restr
                       global const float8 *restrict bases, global const float4 *restrict smoothed,
                       rmsprop_step update, global float *restrict voxels,
                       global float *restrict voxel_squares, global float *restrict densities,
-                      global float4 *restrict texels, global float4 *restrict texel_squares)
+                      global float4 *restrict texels, global float4 *restrict texel_squares,
+                      lattice_shape lattice, global const uint *restrict cells,
+                      global voxel_block *blocks)
 {
     uint first = get_global_id(0);
     if (first >= count)
@@ -107,8 +109,12 @@ KERNEL update_touched(global const uint *restrict keys, global const uint *restr
     descend_channel(voxel + VOXEL_RED, squares + VOXEL_RED, red, update);
     descend_channel(voxel + VOXEL_GREEN, squares + VOXEL_GREEN, green, update);
     descend_channel(voxel + VOXEL_BLUE, squares + VOXEL_BLUE, blue, update);
-    densities[key + 1] =
+    bool was_dense = voxel[VOXEL_DENSITY] > 0;
+    float density =
         descend_quad((global float4 *)(voxel + VOXEL_BASE), (global float4 *)(squares + VOXEL_BASE),
                      base, (float4)((float3)update.colour_rate, update.density_rate), update.blend)
             .w;
+    densities[key + 1] = density;
+    if (density > 0 && !was_dense)
+        mark_live(blocks, sides_of(lattice), cells[key]);
 }

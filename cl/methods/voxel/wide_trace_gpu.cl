@@ -240,8 +240,7 @@ KERNEL wide_trace_rays(global ray *rays, uint count, trace_params plan, INDEX_PA
     local chunk samples;
     local ray_progress progress;
     uint index = get_group_id(0);
-    ray_work work =
-        begin_ray(rays + index, plan, blocks, clearances, densities, voxels, texels, &progress);
+    ray_work work = begin_ray(rays + index, plan, INDEX_ARGUMENTS, voxels, texels, &progress);
     local_barrier();
     for (int leg = 0; leg < count_legs(plan); leg++) {
         begin_leg(&work, leg);
@@ -296,8 +295,7 @@ KERNEL wide_trace_backward(global const ray *rays, uint count, trace_params plan
     local float4 d_points[CHUNK], d_origin, d_direction;
     uint index = get_group_id(0);
     voxel_segment segment = segments[index];
-    ray_work work =
-        begin_ray(rays + index, plan, blocks, clearances, densities, voxels, texels, &progress);
+    ray_work work = begin_ray(rays + index, plan, INDEX_ARGUMENTS, voxels, texels, &progress);
     work.is_backward = true;
     work.list = touch_list_of(touches, keys, values, index, touch_starts[index + 1]);
     if (get_local_id(0) == 0) {

@@ -15,6 +15,17 @@ static bool refuse(mote_error *err)
     return FAIL_DATA(err, "the voxels do not fit their lattice; use another checkpoint");
 }
 
+void voxel_find_live(voxel_model *model)
+{
+    voxel_scratch *work = &model->work;
+    uint32_t blocks = (uint32_t)lattice_blocks(model->lattice), rows = model->host->registry.rows;
+    program *code = program_get(model->host->dev, &index_program);
+    LAUNCH(code, "clear_live", blocks, ARG_BUFFER(&work->blocks), ARG_UINT(blocks),
+           ARG_BUFFER(&work->clearance.clearances));
+    LAUNCH(code, "find_live", rows, ARG_BUFFER(&model->cells), ARG_BUFFER(&work->densities),
+           ARG_UINT(rows), ARG_STRUCT(&model->lattice), ARG_BUFFER(&work->blocks));
+}
+
 bool voxel_index(voxel_model *model, mote_error *err)
 {
     device *dev = model->host->dev;
@@ -43,6 +54,12 @@ bool voxel_index(voxel_model *model, mote_error *err)
                      (uint32_t[]){(uint32_t)lattice.x / BLOCK_SIDE,
                                   (uint32_t)lattice.y / BLOCK_SIDE,
                                   (uint32_t)lattice.z / BLOCK_SIDE});
+    /* The seeds are spent, so their memory serves. */
+    buffer_swap(&work->cluster_clearances, &work->clearance.seeds);
+    uint32_t clusters = (uint32_t)lattice_clusters(lattice);
+    LAUNCH(code, "pool_clearances", clusters, ARG_BUFFER(&work->clearance.clearances),
+           ARG_STRUCT(&lattice), ARG_UINT(clusters), ARG_BUFFER(&work->cluster_clearances));
+    voxel_find_live(model);
     model->host->index_bytes = voxel_index_bytes(lattice);
     work->is_indexed = device_check(dev, err);
     return work->is_indexed;

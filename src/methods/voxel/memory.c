@@ -58,6 +58,7 @@ void voxel_free_scratch(void *self)
     voxel_scratch *work = &model->work;
     voxel_free_step(model);
     buffer_free(dev, &work->blocks);
+    buffer_free(dev, &work->cluster_clearances);
     buffer_free(dev, &work->densities);
     buffer_free(dev, &work->faults);
     clearance_free(dev, &work->clearance);

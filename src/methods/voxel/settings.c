@@ -17,7 +17,7 @@ static const setting settings_table[] = {
          "about it. With auto, cut-out photos mean an object, and cameras that all look one "
          "way a forward-facing capture. Any other auto here depends on this."},
     {VOXEL(fine_objects, FLAG, "false"), FIXED, .needs = "scene=object",
-     .help = "For an object, auto stands for more cells, less pruning, more smoothing, gentler "
+     .help = "For an object, auto stands for more cells from the start, less pruning, gentler "
              "rates and a white background."},
     {VOXEL(box_size, REAL, "auto"), RANGE(0.01, 100), .flags = SETTING_FIXED | SETTING_AUTO,
      .needs = "scene!=forward",

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    FIRST_RAYS = 256 /* the first step finds out how many fit */
+    FIRST_RAYS = 256, /* the first step finds out how many fit */
+    FIND_LIVE_EVERY = 256,
 };
 
 /* Resolutions here are in blocks. */
@@ -126,5 +127,7 @@ bool voxel_refine(void *self, const training_step *step, mote_error *err)
     if (!step->is_timed &&
         model->stage < MIN(done / settings->upsample_every, settings->stages - 1))
         TRY(begin_next_stage(model, step->index + 1, err));
+    else if ((step->index + 1) % FIND_LIVE_EVERY == 0)
+        voxel_find_live(model);
     return device_check(model->host->dev, err);
 }

@@ -170,5 +170,6 @@ void voxel_update(void *self, const training_step *step)
            ARG_UINT(work->item_count), ARG_BUFFER(&work->touches), ARG_BUFFER(&work->bases),
            ARG_BUFFER(&work->smoothed), ARG_STRUCT(&update), ARG_BUFFER(&model->voxels),
            ARG_BUFFER(&model->voxel_squares), ARG_BUFFER(&work->densities),
-           ARG_BUFFER(&model->texels), ARG_BUFFER(&model->texel_squares));
+           ARG_BUFFER(&model->texels), ARG_BUFFER(&model->texel_squares),
+           ARG_STRUCT(&model->lattice), ARG_BUFFER(&model->cells), ARG_BUFFER(&work->blocks));
 }

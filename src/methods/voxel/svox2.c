@@ -16,7 +16,7 @@ enum {
 /* As voxel_block in cl/methods/voxel/lattice.h. */
 typedef struct indexed_block {
     uint64_t cells;
-    uint32_t first_row, unused;
+    uint32_t first_row, live;
 } indexed_block;
 _Static_assert(sizeof(indexed_block) == VOXEL_BLOCK_BYTES, "the index is read as it lies");
 

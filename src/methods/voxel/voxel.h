@@ -23,7 +23,7 @@ typedef struct voxel_frame {
 /* Made anew from the register, or for each step or picture. */
 typedef struct voxel_scratch {
     bool is_indexed;
-    buffer blocks, densities, faults; /* see grid_index */
+    buffer blocks, cluster_clearances, densities, faults; /* see grid_index */
     clearance_map clearance;
 
     buffer touch_starts, segments, bases, touches, smoothed;
@@ -56,6 +56,13 @@ static inline uint64_t lattice_blocks(lattice_shape lattice)
     return cascade_cells(lattice) / BLOCK_CELLS * (uint64_t)lattice.cascades;
 }
 
+static inline uint64_t lattice_clusters(lattice_shape lattice)
+{
+    return divide_up((uint64_t)lattice.x, CLUSTER_SIDE) *
+           divide_up((uint64_t)lattice.y, CLUSTER_SIDE) *
+           divide_up((uint64_t)lattice.z, CLUSTER_SIDE) * (uint64_t)lattice.cascades;
+}
+
 static inline int voxel_cascades(const voxel_settings *settings)
 {
     return settings->scene == SCENE_360 ? (int)MAX(settings->cascades, 1) : 1;
@@ -69,7 +76,7 @@ static inline uint32_t voxel_texel_count(const voxel_settings *settings)
 
 #define ARG_INDEX(model)                                                                \
     ARG_BUFFER(&(model)->work.blocks), ARG_BUFFER(&(model)->work.clearance.clearances), \
-        ARG_BUFFER(&(model)->work.densities)
+        ARG_BUFFER(&(model)->work.cluster_clearances), ARG_BUFFER(&(model)->work.densities)
 
 /* frame.c. A near_depth of zero asks for the dataset's, or an estimate. */
 scene_kind voxel_choose_scene(const dataset *data, double near_depth);
@@ -95,6 +102,8 @@ bool voxel_check_memory(const voxel_model *model, mote_error *err);
 
 /* index.c. It does nothing if the index is there, and refuses a grid that cannot be. */
 bool voxel_index(voxel_model *model, mote_error *err);
+/* Lets rays pass over cells that have emptied. Updates only ever add to those that they sample. */
+void voxel_find_live(voxel_model *model);
 
 /* trace.c */
 /* As for a picture. */
