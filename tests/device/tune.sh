@@ -75,7 +75,7 @@ every_method_is_tuned() {
 }
 
 large_methods_are_passed_over() {
-    every_method_is_tuned '["splat", "octree"]' --max-memory 8M
+    every_method_is_tuned '["splat", "octree"]' --max-memory 6M
     says 'ngp is not tuned: .*--max-memory'
     says 'voxel is not tuned: .*--max-memory'
 }

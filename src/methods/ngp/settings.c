@@ -184,7 +184,7 @@ const method_preset ngp_presets[] = {
     OWN_PRESET("default", 10000, OWN_RECIPE),
     OWN_PRESET("draft", 2000, OWN_RECIPE, "ngp.table_lr=0.04", "ngp.network_lr=0.01",
                "ngp.stop_transmittance=0.01", "ngp.thinning=0.04"),
-    OWN_PRESET("best", 20000, OWN_RECIPE, "ngp.log2_hashmap_size=19", "ngp.density_width=64",
+    OWN_PRESET("best", 15000, OWN_RECIPE, "ngp.log2_hashmap_size=19", "ngp.density_width=64",
                "ngp.colour_width=64", "ngp.batch_samples=65536", "ngp.cone_angle=0.00390625",
                "ngp.thinning=0.01"),
     METHOD_PRESET("original", "train.steps=35000", "ngp.scale_schedule=false"),

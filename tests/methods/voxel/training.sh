@@ -203,7 +203,7 @@ original_presets_are_accepted() {
 best_is_finer_for_objects_alone() {
     set -- -m voxel -p best --stop-at 0 -s voxel.first_resolution=8
     mote train "$balls" -o fine "$@"
-    grep -x 'last_resolution = 512' fine/config.ini
+    grep -x 'last_resolution = 640' fine/config.ini
     mote train "$scene" -o usual "$@" -s voxel.sphere_resolution=4
     grep -x 'last_resolution = 256' usual/config.ini
     # So a run's recipe holds what was asked for, and nothing that suits only its kind of scene.
