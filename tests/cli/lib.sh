@@ -144,6 +144,15 @@ await() {
     done
 }
 
+# soon COMMAND...: for the end of a process that was killed, but that nobody can wait for.
+soon() {
+    deadline=$(($(date +%s) + 20))
+    until "$@"; do
+        [ "$(date +%s)" -lt "$deadline" ]
+        sleep 0.02
+    done
+}
+
 says() { grep -qE -e "$1" "$err"; }
 prints() { grep -qE -e "$1" "$out"; }
 same_model() { cmp "$1/model.ply" "$2/model.ply"; }

@@ -167,15 +167,6 @@ bad_requests_touch_nothing() {
 
 has_ended() { not grep -qs '^State:.[^Z]' "/proc/$1/status"; }
 
-# mote cannot wait for a child's child, which dies only when it next gets a processor.
-ends_soon() {
-    deadline=$(($(date +%s) + 20))
-    until has_ended "$1"; do
-        [ "$(date +%s)" -lt "$deadline" ]
-        sleep 0.02
-    done
-}
-
 a_signal_ends_the_children() {
     export MOCK_HANG=mapper
     start prepare "$photos" -o set
@@ -186,7 +177,7 @@ a_signal_ends_the_children() {
     [ "$status" -eq 130 ]
     read -r child helper <"$MOCK_CALLS.pids"
     has_ended "$child"
-    ends_soon "$helper"
+    soon has_ended "$helper"
     MOCK_HANG=
     runs poses "$photos"
 }

@@ -107,11 +107,14 @@ photos_are_corrected_alike() {
     same_metrics one two
 }
 
+is_not_running() { mote info run --json && [ "$(jq -r .state "$out")" != running ]; }
+
 killed_rank_loses_little() {
     printf 'SHIM_MATCH=clEnqueueNDRangeKernel SHIM_AT=330 SHIM_FAULT=kill\n' >"rank-$1"
     batch attempt_on 2 train -o run -s checkpoint.every=2
     [ "$status" -ne 0 ]
     [ "$status" -ne 124 ]
+    soon is_not_running
     info_is run ".state == \"failed\" and .step > 0 and .step < 10 and
         .step >= $(jq -s last.step run/metrics.jsonl) - 2"
     mote resume run
