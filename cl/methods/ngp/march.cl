@@ -75,7 +75,7 @@ INLINE float length_of_gap(const ray_path *path, march_params plan, const cascad
 INLINE stride take_stride(const ray_path *path, march_params plan, global const ulong *occupied,
                           global const uchar *clearances, int *step)
 {
-    stride found = {*step};
+    stride found = {.first = *step};
     found.distance = distance_at(plan, convert_vfloat(*step + LANE_NUMBERS) + path->jitter);
     found.place[0] = fused(path->direction.x, found.distance, path->origin.x);
     found.place[1] = fused(path->direction.y, found.distance, path->origin.y);
