@@ -74,6 +74,9 @@ void splat_cloud_copy_bands(const splat_cloud *from, splat_cloud *to)
 void splat_cloud_copy(const splat_cloud *from, splat_cloud *to)
 {
     size_t count = to->header.count;
+    /* An empty cloud may have no arrays. */
+    if (!count)
+        return;
     memmove(to->means, from->means, count * 3 * sizeof(float));
     memmove(to->scales, from->scales, count * 3 * sizeof(float));
     memmove(to->rotations, from->rotations, count * 4 * sizeof(float));

@@ -191,7 +191,7 @@ static void training_frame_is_undone(void **state)
 static void photograph(size_t index, vec3 from, vec3 towards)
 {
     camera cam = camera_looking_at(from, towards, up, 40 * DEGREE, 40, 30);
-    photo_list.frames[index] = (capture_frame){.stored = cam};
+    photo_list.frames[index] = (capture_frame){.file = "", .stored = cam};
     views[index] = (dataset_view){.photo = index, .camera = cam};
     data.view_count = data.photo_count = index + 1;
 }
