@@ -51,11 +51,7 @@ INLINE float float_in(vfloat all, int lane)
 
 INLINE int int_in(vint all, int lane)
 {
-    union {
-        vint whole;
-        int each[LANES];
-    } parts = {all};
-    return parts.each[lane];
+    return as_int(float_in(as_vfloat(all), lane));
 }
 
 INLINE bool any_lane(vint truth)

@@ -92,15 +92,15 @@ void ngp_encode_rays(ngp_model *model)
            ARG_BUFFER(&work->codes), ARG_STRUCT(&model->rows), ARG_BUFFER(&work->ray_inputs));
 }
 
-void ngp_gather(ngp_model *model, weight_choice choice, uint32_t first, uint32_t end)
+void ngp_gather(ngp_model *model, uint32_t first, uint32_t end, bool with_features)
 {
     device *dev = model->host->dev;
     ngp_scratch *work = &model->work;
     LAUNCH(program_get(dev, &field_program), "gather_samples",
            end > first ? lane_items(dev, padded(end) - first) : 0, ARG_BUFFER(&work->samples.kept),
            ARG_UINT(first), ARG_UINT(end), ARG_BUFFER(&work->marched),
-           ARG_BUFFER(&work->ray_inputs), ARG_STRUCT(&model->rows),
-           ARG_UINT(choice == TRAINED_WEIGHTS), ARG_BUFFER(&work->kept));
+           ARG_BUFFER(&work->ray_inputs), ARG_STRUCT(&model->rows), ARG_UINT(with_features),
+           ARG_BUFFER(&work->kept));
 }
 
 static mlp_rows kept_rows(const ngp_model *model, uint32_t first)

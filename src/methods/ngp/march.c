@@ -101,7 +101,7 @@ static bool trace_batch(ngp_model *model, uint32_t room, bool wants_depth, mote_
         if (!round.picked)
             continue;
         samples_keep(dev, &model->host->rays, &work->samples, 0, room);
-        ngp_gather(model, AVERAGED_WEIGHTS, 0, round.picked);
+        ngp_gather(model, 0, round.picked, false);
         if (!wants_depth)
             ngp_find_colours(model, AVERAGED_WEIGHTS, round.picked);
         samples_blend(dev, &model->host->rays, &work->samples, &work->kept, rows,

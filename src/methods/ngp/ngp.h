@@ -117,7 +117,7 @@ void ngp_find_densities(ngp_model *model, weight_choice choice, uint32_t count);
 bool ngp_choose_codes(ngp_model *model, const training_step *step, mote_error *err);
 /* Finds the colour network's inputs for each of the host's rays. */
 void ngp_encode_rays(ngp_model *model);
-void ngp_gather(ngp_model *model, weight_choice choice, uint32_t first, uint32_t end);
+void ngp_gather(ngp_model *model, uint32_t first, uint32_t end, bool with_features);
 void ngp_find_colours(ngp_model *model, weight_choice choice, uint32_t count);
 /* From the gradients that compositing left, to the sums of the table and the networks. */
 void ngp_field_backward(ngp_model *model, density_penalties penalties);

@@ -52,7 +52,7 @@ static bool render_rays(void *self, const training_step *step, ray_outcome *outc
         uint32_t first = (uint32_t)round_up(work->kept_count, CPU_LANES);
         work->kept_count = MIN(first + round.picked, room);
         samples_keep(model->host->dev, &model->host->rays, &work->samples, first, room);
-        ngp_gather(model, TRAINED_WEIGHTS, first, work->kept_count);
+        ngp_gather(model, first, work->kept_count, true);
     }
     ngp_find_colours(model, TRAINED_WEIGHTS, work->kept_count);
     model->host->ray_stats.marched += work->marched_count;

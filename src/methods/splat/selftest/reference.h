@@ -57,6 +57,9 @@ array_copy fetch_array(workspace *space, splat_model *model, const stored_splats
 /* Gives every array moments of about this size. Only harmonics that are not in use get none. */
 void sample_moments(workspace *space, splat_model *model, const stored_splats *layout, double size);
 
+/* rasteriser.c */
+void check_splat_rasteriser(trial *test);
+
 /* refine.c */
 void check_splat_growth(trial *test);
 void check_splat_mcmc(trial *test);

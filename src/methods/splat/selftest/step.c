@@ -1,125 +1,17 @@
 /* A whole training step of the splat method: picture, loss, every gradient, and the update. */
 #include "base/random.h"
-#include "methods/splat/rasteriser.h"
-#include "methods/splat/selftest/reference.h"
+#include "methods/splat/selftest/worked_step.h"
 #include "selftest/reference_ops.h"
-
-#define NUDGE 1e-6
-#define MOMENT_SIZE 1e-5
-
-enum {
-    WIDTH = 19,
-    HEIGHT = 13,
-    SPLATS = COLOUR_STEP_BLOCK + 3,
-};
-
-static const loss_terms step_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
 
 #define STEP_SETTINGS \
     "splat.sh_degree_interval", "0", "splat.ssim_lambda", "0.25", "splat.background_color", "white"
 
 #define LEAN_SETTINGS STEP_SETTINGS, "splat.sparse_adam", "true", "splat.sh_moments", "shared"
 
-static const char *const quantities[STORED_ARRAYS] = {
-    "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
-    "gradient by the logit", "gradient by the harmonics"};
-
 /* Between them, these take both sides of the update's branches. */
 static const char *const dense_settings[] = {STEP_SETTINGS, NULL};
 static const char *const lean_settings[] = {LEAN_SETTINGS, "splat.camera_optimizer", "SO3xR3",
                                             NULL};
-
-/* A view of some splats, and the reference's account of it. */
-typedef struct worked_step {
-    uint32_t degree;
-    uint32_t views; /* a batch repeats the one view, so its mean gradient is known */
-    plain_scene scene;
-    stored_splats stored;
-    image photo;
-    training_step step;
-    traced_picture traced;
-    picture_pair pair;
-    const splat_gradient *gradients;
-} worked_step;
-
-/* The loss weighs every pixel, so a view is of use only if rounding can reverse nothing in it. */
-static bool sample_unambiguous_scene(workspace *space, worked_step *work)
-{
-    work->scene = sample_scene(
-        space, (scene_params){WIDTH, HEIGHT, SPLATS, .depth = {0.6, 5}, .size = {0.3, 1.2}});
-    work->scene.background = (colour){1, 1, 1, 0};
-    work->stored = store_scene(&work->scene, work->degree);
-    work->photo = sample_photo(space, WIDTH, HEIGHT, true);
-    bool is_clear = reference_activate(&work->stored, work->degree, &work->scene) > 1e-4;
-    work->traced = reference_trace(&work->scene);
-    size_t samples = 3 * work->traced.pixel_count;
-    work->pair =
-        (picture_pair){WIDTH, HEIGHT, lend_memory(space, samples, sizeof(double)),
-                       reference_photo(space, &work->photo, box_filter(1), work->scene.background)};
-    for (size_t i = 0; i < samples; i++) {
-        double rgba[4];
-        reference_pixel(&work->traced, i / 3, rgba);
-        work->pair.render[i] = rgba[i % 3];
-        is_clear &= !work->traced.pixels[i / 3].count || !reference_loss_has_kink(&work->pair, i);
-    }
-    for (size_t i = 0; i < SPLATS; i++)
-        is_clear &= !work->traced.seen[i].is_barely_culled;
-    return is_clear && !work->traced.doubtful_pixels;
-}
-
-static void work_out(workspace *space, worked_step *work)
-{
-    while (!sample_unambiguous_scene(space, work))
-        continue;
-    size_t samples = 3 * work->traced.pixel_count;
-    double *weights = lend_memory(space, samples, sizeof *weights);
-    for (size_t i = 0; i < samples; i++)
-        weights[i] = reference_loss_slope(&work->pair, &step_loss, i);
-    work->gradients = reference_backward(&work->traced, weights);
-    work->step = (training_step){.index = 4,
-                                 .training_views = 1,
-                                 .scene_radius = SCENE_RADIUS,
-                                 .cam = &work->scene.cam,
-                                 .photo = &work->photo};
-}
-
-static plain_splat activate_nudged(const worked_step *work, size_t splat, double *parameter,
-                                   double nudge)
-{
-    stored_splats row = work->stored;
-    row.count = 1;
-    for (size_t array = 0; array < STORED_ARRAYS; array++)
-        row.arrays[array] = stored_row(&work->stored, array, splat);
-    plain_splat active = {{0}};
-    double value = *parameter;
-    *parameter += nudge;
-    reference_activate(&row, work->degree,
-                       &(plain_scene){.cam = work->scene.cam, .splats = &active});
-    *parameter = value;
-    reference_plane(&active, &work->scene.cam, active.inputs + INPUT_EXTRA);
-    return active;
-}
-
-/* Carries the rasteriser's gradient back to one stored row, and returns the row's tolerance. */
-static double row_gradient(const worked_step *work, size_t array, size_t splat, double *gradient)
-{
-    const splat_gradient *by_input = &work->gradients[splat];
-    double widest = 0;
-    for (size_t k = 0; k < work->stored.widths[array]; k++) {
-        double *parameter = stored_row(&work->stored, array, splat) + k;
-        plain_splat above = activate_nudged(work, splat, parameter, NUDGE);
-        plain_splat below = activate_nudged(work, splat, parameter, -NUDGE);
-        double tolerance = 0;
-        gradient[k] = 0;
-        for (size_t input = 0; input < INPUTS; input++) {
-            double slope = (above.inputs[input] - below.inputs[input]) / (2 * NUDGE);
-            gradient[k] += slope * by_input->values[input];
-            tolerance += fabs(slope) * by_input->tolerances[input];
-        }
-        widest = fmax(widest, 4 * tolerance + 2e-4 * fabs(gradient[k]));
-    }
-    return widest + 1e-5 * MOMENT_SIZE;
-}
 
 static adam_params recipe_of(const splat_model *model, const worked_step *work, size_t array,
                              bool is_higher_harmonic)
@@ -171,7 +63,7 @@ static void expect_row(trial *test, const worked_step *work, const splat_model *
                                update, &recipe);
         } else {
             double gradient = (now.first - recipe.beta1 * old.first) / (1 - recipe.beta1);
-            expect_near(test, quantities[array], i, gradient, expected[k], tolerance);
+            expect_near(test, gradient_names[array], i, gradient, expected[k], tolerance);
             expect_adam(test, i, now, old, gradient, update, &recipe);
         }
     }
@@ -513,48 +405,6 @@ static void check_splat_planes(trial *test)
     expect_camera_gradient(
         test, fetch_floats(space, &model->raster.gradients.camera, CAMERA_GRADIENT_WIDTH),
         gradients, SPLATS);
-}
-
-static void release_rasteriser(device *dev, void *self)
-{
-    rasteriser_free(dev, self);
-}
-
-/* The loss is a sum, far larger than the mean that training has. */
-static void check_splat_rasteriser(trial *test)
-{
-    workspace *space = test->space;
-    worked_step work = {.degree = test->variant};
-    while (!sample_unambiguous_scene(space, &work))
-        continue;
-    const double *weights = sample_weights(&work.scene), enlargement = 1e9;
-    work.gradients = reference_backward(&work.traced, weights);
-    float *d_pixels = lend_memory(space, work.traced.pixel_count, 4 * sizeof *d_pixels);
-    for (size_t i = 0; i < 3 * work.traced.pixel_count; i++)
-        d_pixels[i / 3 * 4 + i % 3] = (float)(enlargement * weights[i]);
-
-    splat_rasteriser *own = lend_object(space, sizeof *own, release_rasteriser);
-    splat_cloud cloud = lend_cloud(space, &work.stored), found = lend_cloud(space, &work.stored);
-    cloud.header.near_plane = (float)work.scene.near_plane;
-    workspace_require(space,
-                      rasteriser_forward(space->dev, own, &cloud, (splat_features){0},
-                                         &work.scene.cam, work.scene.background, &space->failure));
-    expect_picture(test, fetch_pixels(space, &own->raster.picture, 4), &work.traced);
-    mote_gradients out = {found.means, found.scales, found.rotations, found.opacities,
-                          .sh = found.sh};
-    workspace_require(space, rasteriser_backward(space->dev, own, d_pixels, &out, &space->failure));
-    const float *arrays[STORED_ARRAYS] = {out.means, out.scales, out.rotations, out.opacities,
-                                          out.sh};
-    for (size_t array = 0; array < STORED_ARRAYS; array++) {
-        size_t width = work.stored.widths[array];
-        for (size_t splat = 0; splat < SPLATS; splat++) {
-            double expected[3 * MOST_HARMONICS];
-            double tolerance = row_gradient(&work, array, splat, expected);
-            for (size_t k = 0, i = splat * width; k < width; k++, i++)
-                expect_near(test, quantities[array], i, arrays[array][i] / enlargement, expected[k],
-                            tolerance);
-        }
-    }
 }
 
 static const known_answer_check checks[] = {
