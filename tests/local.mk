@@ -52,7 +52,7 @@ include tests/viewer/local.mk
 test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
 	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" XDG_CACHE_HOME="$(abs_builddir)/tests/cache" \
 	MOTE_KERNEL_CACHE=0 MOTE_SYSROOT=/nowhere \
-	LSAN_OPTIONS="suppressions=$(abs_srcdir)/tests/leaks.supp:print_suppressions=0:$${LSAN_OPTIONS:-}"
+	LSAN_OPTIONS="suppressions=$(abs_srcdir)/tests/leaks.supp:print_suppressions=0:intercept_tls_get_addr=0:$${LSAN_OPTIONS:-}"
 
 # "make check ONLY=sort" runs the programs whose names hold that word.
 check-local: $(check_PROGRAMS) $(check_LTLIBRARIES)

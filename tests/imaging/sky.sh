@@ -95,10 +95,10 @@ exposure_is_kept_out() {
     holds "$(psnr learnt/model.ply --data "$yard/uneven.json") > $score - 0.1"
 }
 
-# serves METHOD STEPS
+# serves METHOD [OPTION]...
 serves() {
     small=$MOTE_SOURCE_DIR/tests/cli/small-$1.ini model=whole/model.safetensors
-    stops_change_nothing -m "$1" -c "$small" --steps "$2"
+    stops_change_nothing -m "$@" -c "$small" --steps 150
     grep -x 'sky = on' whole/config.ini
     holds "$(rows first "$model" colour) > 130"
     holds "$(rows first "$model" colour --no-sky --background black) < 20"
@@ -121,7 +121,8 @@ check 'it can be left out, after any edit and in a start from a file' can_be_lef
 check 'stops change nothing' stops_change_nothing --steps 70
 check 'nor in batches' stops_change_nothing --steps 25 -s train.batch=3
 check 'uneven exposure and vignetting stay out of the scene' exposure_is_kept_out
-check 'Octree-GS has both' serves octree 150
-check 'Instant-NGP has both' serves ngp 150
-check 'Plenoxels has both' serves voxel 150
+check 'Octree-GS has both' serves octree
+check 'Instant-NGP has both' serves ngp
+check 'Plenoxels has both' serves voxel -s voxel.fill_gaps=true
+check 'and a plain background does not hide its sky' serves voxel -s voxel.background_color=grey
 if use_mpi; then check 'ranks give the same bytes' ranks_agree; else skip ranks 'no MPI'; fi

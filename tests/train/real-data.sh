@@ -17,10 +17,11 @@ reaches() {
     metrics_are run "last.psnr > $3"
 }
 
-# Few photos and no points: splats that start off the walls end as floaters before other cameras.
+# sparse_capture_has_no_floaters METHOD PSNR
+# Few photos and no points: what starts off the walls ends as floaters before other cameras.
 sparse_capture_has_no_floaters() {
-    mote train "$MOTE_TEST_DATA/castle" -o run -p draft --steps 300 --downscale 8
-    metrics_are run 'last.psnr > 24'
+    mote train "$MOTE_TEST_DATA/castle" -o run -m "$1" -p draft --steps 300 --downscale 8
+    metrics_are run "last.psnr > $2"
 }
 
 # A survey can be cropped, since no large splat carries its colour.
@@ -32,7 +33,8 @@ survey_is_local() {
 }
 
 if [ -d "${MOTE_TEST_DATA:-/nonexistent}/castle" ]; then
-    check 'a sparse capture has no floaters' sparse_capture_has_no_floaters
+    check 'a sparse capture has no floaters' sparse_capture_has_no_floaters splat 24
+    check 'nor has its grid' sparse_capture_has_no_floaters voxel 25
     check 'a survey is made of local splats' survey_is_local
 else
     skip 'sparse captures and surveys' 'MOTE_TEST_DATA does not hold them'
@@ -48,7 +50,7 @@ for capture in plush:16 fox:24 fox-colmap:12 lego:16; do
 done
 
 # Each floor is 0.5 dB under what the recipe gives.
-for recipe in 'splat 150 25.9' 'octree 150 22.4' 'ngp 100 20' 'voxel 200 22'; do
+for recipe in 'splat 150 25.9' 'octree 150 22.4' 'ngp 100 20' 'voxel 200 25.5'; do
     name="the default recipe of ${recipe%% *} reaches its floor on plush"
     if [ -d "${MOTE_TEST_DATA:-/nonexistent}/plush" ]; then
         # shellcheck disable=SC2086 # three words

@@ -132,6 +132,16 @@ KERNEL set_densities(global float *values, uint rows, uint width, float density)
         values[(row + 1) * width - 1] = density;
 }
 
+KERNEL set_marked_densities(global const ulong *marks, global const uint *cells, uint rows,
+                            float density, global float *voxels)
+{
+    size_t row = get_global_id(0);
+    if (row >= rows)
+        return;
+    bool is_marked = marks[cells[row] / BLOCK_CELLS] >> cells[row] % BLOCK_CELLS & 1;
+    voxels[row * VOXEL_FLOATS + VOXEL_DENSITY] = is_marked ? density : 0.0f;
+}
+
 KERNEL resample_voxels(lattice_shape old, INDEX_PARAMETERS, global const float4 *old_voxels,
                        lattice_shape lattice, global const uint *cells, uint rows,
                        global float4 *voxels)

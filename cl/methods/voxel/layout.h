@@ -47,7 +47,9 @@ typedef struct trace_params {
     float ndc[2];               /* the factors of x / z and y / z; zeros for a box in plain space */
     float step;                 /* in cells */
     float least_density, min_transmittance;
-    float closing_grey;        /* an opaque grey behind the scene, or negative */
+    float closing_grey; /* an opaque grey behind the scene, or negative */
+    /* For rays that rise and that fall: how much of their transmittance is filled, from 0 to 1. */
+    float fills[2];
     unsigned int rows;         /* the key of a texel is this plus its number */
     unsigned int skips_voxels; /* only the spheres are there */
     unsigned int jitters, measures_spread;

@@ -10,6 +10,8 @@
 
 /* What the colours of a sample's points are added to. */
 #define BASE_COLOUR 0.5f
+/* The sine of the angle below the horizon from which a ray counts wholly as falling. */
+#define FALLING_SLOPE 0.125f
 
 /* The colours of voxels and texels, as one ray sees them. */
 typedef struct {
@@ -77,8 +79,13 @@ INLINE ray_spread widen_spread(ray_spread spread, float weight, float log_distan
     return spread;
 }
 
+/* What is filled of the transmittance goes to the rest of the ray's weights, in proportion. */
 INLINE void finish_ray(global ray *own, trace_params plan, float4 sum, float transmittance)
 {
+    float falls = at_most(at_least(own->direction[1] * (1 / FALLING_SLOPE), 0.0f), 1.0f);
+    float filled = transmittance * fma(falls, plan.fills[1] - plan.fills[0], plan.fills[0]);
+    sum = quotient(sum, (float4)(1 - filled));
+    transmittance = quotient(transmittance - filled, 1 - filled);
     store_three(plan.closing_grey < 0 ? sum : sum + transmittance * plan.closing_grey, own->colour);
     own->transmittance = plan.closing_grey < 0 ? transmittance : 0.0f;
 }

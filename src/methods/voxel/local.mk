@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	%D%/marks.c \
 	%D%/memory.c \
 	%D%/presets.c \
+	%D%/seed.c \
 	%D%/selftest/cells.c \
 	%D%/selftest/lattice.c \
 	%D%/selftest/picture.c \

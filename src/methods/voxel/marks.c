@@ -154,6 +154,21 @@ void voxel_fill_marked(voxel_model *model, const cell_marks *marks)
     fog(model, &model->texels, voxel_texel_count(&model->settings), 4);
 }
 
+bool voxel_set_densities(voxel_model *model, const uint64_t *words, double density, mote_error *err)
+{
+    device *dev = model->host->dev;
+    uint64_t size = lattice_blocks(model->lattice) * sizeof *words;
+    uint32_t rows = model->host->registry.rows;
+    buffer marks = {0};
+    buffer_reserve(dev, &marks, size);
+    bool ok = buffer_write(dev, &marks, 0, words, size, err);
+    LAUNCH(cells_code(model), "set_marked_densities", rows, ARG_BUFFER(&marks),
+           ARG_BUFFER(&model->cells), ARG_UINT(rows), ARG_FLOAT(density),
+           ARG_BUFFER(&model->voxels));
+    buffer_free(dev, &marks);
+    return ok;
+}
+
 void voxel_resample_marked(voxel_model *model, const cell_marks *marks)
 {
     device *dev = model->host->dev;

@@ -7,32 +7,32 @@ const scene_default voxel_scene_defaults[] = {
     {"voxel.scene",               {"object", "forward", "360",    "object"}},
     {"voxel.box_size",            {"0.75",   "1",       "1",      "0.75"}},
     {"voxel.cascades",            {"1",      "1",       "4",      "1"}},
-    {"voxel.first_resolution",    {"64",     "64",      "36",     "160"}},
-    {"voxel.last_resolution",     {"384",    "448",     "256",    "640"}},
-    {"voxel.cells_per_pixel",     {"0",      "0",       "1.25",   "1"}},
+    {"voxel.first_resolution",    {"64",     "64",      "72",     "160"}},
+    {"voxel.last_resolution",     {"384",    "448",     "384",    "640"}},
+    {"voxel.cells_per_pixel",     {"0",      "0",       "2",      "1"}},
     {"voxel.step_size",           {"0.75",   "0.75",    "1",      "0.75"}},
     {"voxel.near_plane",          {"0",      "0",       "0.3",    "0"}},
     {"voxel.stop_transmittance",  {"0.001",  "0.001",   "0.01",   "0.01"}},
-    {"voxel.background_color",    {"random", "grey",    "grey",   "white"}},
+    {"voxel.background_color",    {"random", "grey",    "random", "white"}},
     {"voxel.prune_by",            {"weight", "weight",  "weight", "weight"}},
     {"voxel.prune_weight",        {"1",      "1.28",    "2",      "0.256"}},
     {"voxel.prune_transmittance", {"0.2",    "0.2",     "0.1",    "0.05"}},
     {"voxel.prune_pixels",        {"1",      "1",       "0.7",    "1"}},
-    {"voxel.dilations",           {"1",      "1",       "1",      "2"}},
+    {"voxel.dilations",           {"1",      "1",       "0",      "2"}},
     {"voxel.batch_touches",       {"524288", "524288",  "131072", "393216"}},
     {"voxel.tv_density",          {"1e-05",  "0.0005",  "0.0003", "1e-05"}},
-    {"voxel.tv_colour",           {"0.001",  "0.005",   "0.002",  "0.001"}},
+    {"voxel.tv_colour",           {"0.001",  "0.005",   "0.0007", "0.001"}},
     {"voxel.tv_decay",            {"0.5",    "1",       "1",      "1"}},
     {"voxel.tv_share",            {"0.01",   "0.02",    "0.001",  "0.001"}},
     {"voxel.sparsity_lambda",     {"0",      "1e-12",   "1e-09",  "0"}},
-    {"voxel.beta_lambda",         {"0",      "0",       "1e-05",  "0"}},
-    {"voxel.distortion_lambda",   {"0",      "0",       "0.006",  "0"}},
+    {"voxel.beta_lambda",         {"0",      "0",       "0",      "0"}},
+    {"voxel.distortion_lambda",   {"0",      "0",       "0.01",   "0"}},
     {"voxel.upsample_every",      {"17000",  "17000",   "20000",  "10000"}},
     {"voxel.density_warmup",      {"10000",  "10000",   "2000",   "5000"}},
     {"voxel.density_lr",          {"30",     "30",      "40",     "30"}},
     {"voxel.density_lr_final",    {"2",      "2",       "6",      "2"}},
-    {"voxel.colour_lr",           {"0.1",    "0.1",     "0.06",   "0.05"}},
-    {"voxel.colour_lr_final",     {"0.008",  "0.008",   "0.008",  "0.005"}},
+    {"voxel.colour_lr",           {"0.1",    "0.1",     "0.04",   "0.05"}},
+    {"voxel.colour_lr_final",     {"0.008",  "0.008",   "0.005",  "0.005"}},
     {"voxel.harmonic_lr_share",   {"0.1",    "0.1",     "0.3",    "0.2"}},
     {"voxel.rms_beta",            {"0.98",   "0.98",    "0.9",    "0.92"}},
     {NULL, {NULL}},
@@ -82,6 +82,8 @@ const scene_default voxel_scene_defaults[] = {
     "voxel.cells_per_pixel=auto", \
     "voxel.distortion_lambda=auto", \
     "voxel.scale_density_lr=true", \
+    "voxel.fill_gaps=true", \
+    "voxel.start_points=25000", \
     "voxel.compact_model=true"
 
 const method_preset voxel_presets[] = {

@@ -49,7 +49,11 @@ static const setting settings_table[] = {
      .help = "A stage takes a lower resolution if it would have more voxels than this, or than the "
              "memory budget holds."},
     {VOXEL(first_density, REAL, "0.1"), RANGE(1e-6, 1e4), FIXED,
-     .help = "The density that voxels and spheres start with."},
+     .help = "The density that spheres start with, and voxels unless they start from points."},
+    {VOXEL(start_points, INTEGER, "0"), RANGE(0, 1e8), FIXED, .needs = "scene=360",
+     .help = "The most points to find by matching photos. Only the voxels that hold those or "
+             "the dataset's own start with a density, which spreads from there. With 0, all start "
+             "with first_density."},
     {VOXEL(sphere_layers, INTEGER, "2"), RANGE(2, 256), FIXED, .needs = "scene=360",
      .help = "The layers of the background of a 360 scene."},
     {VOXEL(sphere_resolution, INTEGER, "128"), RANGE(2, 1024), FIXED, .needs = "scene=360",
@@ -68,6 +72,9 @@ static const setting settings_table[] = {
     {VOXEL(background_color, CHOICE, "auto"), .choices = BACKGROUND_NAMES "|grey", BY_SCENE,
      .help = "What lies behind the scene and the photos in training. A random one differs for each "
              "ray. Any other is a part of the scene, unless that is an object."},
+    {VOXEL(fill_gaps, FLAG, "false"), .needs = "scene=360 background_color=random",
+     .help = "Draw what a ray passes only in part as if it were opaque. This closes the chinks "
+             "that show from where no photo was taken. With a sky, only those below the horizon."},
 
     {VOXEL(prune_by, CHOICE, "auto"), .choices = "weight|density", BY_SCENE, .needs = "stages!=1",
      .help = "What decides the cells that the next stage keeps: their greatest weight in a "

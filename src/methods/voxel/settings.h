@@ -31,10 +31,11 @@ typedef struct voxel_settings {
     double box_size, near_depth, cells_per_pixel;
     int64_t cascades, first_resolution, last_resolution, depth_resolution, stages, max_voxels;
     double first_density;
+    int64_t start_points;
     int64_t sphere_layers, sphere_resolution;
 
     double step_size, sphere_step, near_plane, least_density, stop_transmittance;
-    bool jitter;
+    bool jitter, fill_gaps;
     int background_color;
 
     int prune_by;

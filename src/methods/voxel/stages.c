@@ -59,7 +59,6 @@ static void report_shortfall(const voxel_model *model, int64_t step, int64_t wan
 bool voxel_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,
                  mote_error *err)
 {
-    (void)photos, (void)seed;
     voxel_model *model = self;
     cell_marks marks = {0};
     int64_t wanted = in_blocks(model->settings.first_resolution), found;
@@ -74,7 +73,9 @@ bool voxel_start(void *self, const dataset *data, photo_cache *photos, uint64_t 
     if (ok && found < wanted)
         report_shortfall(model, 0, wanted);
     voxel_free_marks(model->host->dev, &marks);
-    return ok && device_check(model->host->dev, err);
+    bool is_seeded = model->settings.scene == SCENE_360 && model->settings.start_points;
+    return ok && (!is_seeded || voxel_seed(model, data, photos, seed, err)) &&
+           device_check(model->host->dev, err);
 }
 
 /* In the mean training photo, at the distance of the box's centre. */

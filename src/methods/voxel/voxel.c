@@ -95,7 +95,7 @@ static const char *const file_settings[] = {
     "voxel.step_size",     "voxel.sphere_step",        "voxel.near_plane",
     "voxel.least_density", "voxel.stop_transmittance", "voxel.background_color",
     "voxel.sky",           "voxel.learn_vignetting",   "voxel.predict_exposure",
-    "voxel.cascades",      "voxel.compact_model",
+    "voxel.cascades",      "voxel.compact_model",      "voxel.fill_gaps",
 };
 
 static const model_format format = {"mote voxel model",      2, "cells", file_settings,
@@ -109,7 +109,7 @@ static bool write_own_file(void *self, const char *file, mote_error *err)
         return voxel_write_compact(model, &format, file, err);
     /* Release 0.1.0 reads a plain grid. */
     model_format own = format;
-    own.version = model->lattice.cascades > 1 ? format.version : 1;
+    own.version = model->lattice.cascades > 1 || model->settings.fill_gaps ? format.version : 1;
     return model_file_write(&own, &host->file_settings, &host->registry, file, err);
 }
 

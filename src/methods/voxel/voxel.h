@@ -137,6 +137,13 @@ void voxel_free_marks(device *dev, cell_marks *marks);
 /* These two give the model those cells: in a faint fog, or with what its grid has there. */
 void voxel_fill_marked(voxel_model *model, const cell_marks *marks);
 void voxel_resample_marked(voxel_model *model, const cell_marks *marks);
+/* The cells that have their bits set in `words` get that density, and the rest none. */
+bool voxel_set_densities(voxel_model *model, const uint64_t *words, double density,
+                         mote_error *err);
+
+/* seed.c */
+bool voxel_seed(voxel_model *model, const dataset *data, photo_cache *photos, uint64_t seed,
+                mote_error *err);
 
 /* stages.c */
 bool voxel_start(void *self, const dataset *data, photo_cache *photos, uint64_t seed,

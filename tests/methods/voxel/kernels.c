@@ -70,6 +70,13 @@ static void pictures_with_cascades_match_the_reference(void)
     compare_pictures(USUAL_SETTINGS(CASCADED, "voxel.stop_transmittance", "1e-7"));
 }
 
+static void gaps_are_filled_but_a_sky_is_left_open(void)
+{
+    compare_pictures(USUAL_SETTINGS(ALL_ROUND, "voxel.fill_gaps", "true"));
+    compare_pictures(USUAL_SETTINGS(ALL_ROUND, "voxel.fill_gaps", "true", "voxel.sky", "on"));
+    compare_pictures(USUAL_SETTINGS(FORWARD, "voxel.background_color", "grey", "voxel.sky", "on"));
+}
+
 static void compare_leaps(const char *const *settings)
 {
     voxel_sample *sample =
@@ -353,6 +360,7 @@ int main(void)
         IN_BOTH_FAMILIES(pictures_of_a_forward_facing_scene_match_the_reference),
         IN_BOTH_FAMILIES(pictures_with_spheres_match_the_reference),
         IN_BOTH_FAMILIES(pictures_with_cascades_match_the_reference),
+        IN_BOTH_FAMILIES(gaps_are_filled_but_a_sky_is_left_open),
         IN_BOTH_FAMILIES(leaps_skip_nothing),
         IN_BOTH_FAMILIES(the_error_has_the_right_gradients_in_each_kind_of_scene),
         IN_BOTH_FAMILIES(sparsity_has_the_right_gradients),

@@ -205,7 +205,7 @@ best_is_finer_for_objects_alone() {
     mote train "$balls" -o fine "$@"
     grep -x 'last_resolution = 640' fine/config.ini
     mote train "$scene" -o usual "$@" -s voxel.sphere_resolution=4
-    grep -x 'last_resolution = 256' usual/config.ini
+    grep -x 'last_resolution = 384' usual/config.ini
     # So a run's recipe holds what was asked for, and nothing that suits only its kind of scene.
     mote config fine --changed
     prints '^first_resolution = 8$'
@@ -314,6 +314,27 @@ depth_and_crop_are_in_the_world() {
             '"crop": {"crop_center": [0.6, 0, 0.75], "crop_scale": [1.2, 0.2, 0.9]},'
         depth_is "$run" "$aslant" '. == 0' '"crop": {"crop_center": [0, 1, 0], "crop_scale": [9, 1, 9]},'
     done
+}
+
+# Before any step, the large ball is where its points are, in the first box or in the next.
+the_first_grid_follows_the_points() {
+    set -- --stop-at 0 -s voxel.scene=360 -s voxel.cascades=3 -s voxel.first_resolution=32
+    above='1, 0, 0, 3, 0, 1, 0, -1, 0, 0, 1, 6.5'
+    for size in 0.75 0.2; do
+        learn "$balls" $size "$@" -s voxel.box_size=$size -s voxel.start_points=20000
+        depth_is $size "$above" '. > 4.6 and . < 5.6'
+    done
+    learn "$balls" fog "$@"
+    depth_is fog "$above" '. < 4.6 or . > 5.6'
+}
+
+filled_gaps_are_in_the_model_file() {
+    train run -s voxel.fill_gaps=true -s voxel.start_points=2000
+    holds "$(last_of run psnr) > 16.5"
+    stops_change_nothing "$scene" run '0 60' -s voxel.fill_gaps=true -s voxel.start_points=2000
+    the_model_file_stands_alone run "$scene"
+    info_is alone '.settings["voxel.fill_gaps"] == "true"'
+    head -c 4096 alone | grep -aF '"format_version":"2"'
 }
 
 meshes_and_points_are_exported() {
@@ -441,6 +462,8 @@ check 'cascades hold the surroundings, and resume exactly' cascades_hold_the_sur
 check 'cells are no finer than the photos allow' cells_are_no_finer_than_the_photos_allow
 check 'cut and lying model files are refused' bad_files_are_refused
 check 'depth and crop are in the units of the dataset' depth_and_crop_are_in_the_world
+check 'the first grid is dense at the points' the_first_grid_follows_the_points
+check 'such a run resumes exactly, and its file says that gaps are filled' filled_gaps_are_in_the_model_file
 check 'export writes meshes and points' meshes_and_points_are_exported
 check "an .npz has the grid in svox2's order" npz_holds_the_grid
 check 'and the spheres, in the same bytes at any time' npz_holds_the_spheres_and_repeats

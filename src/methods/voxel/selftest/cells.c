@@ -44,6 +44,20 @@ static void expect_grid(trial *test, const voxel_model *model, const plain_latti
     expect_equal(test, "voxels", 0, (double)row, (double)rows);
 }
 
+static void expect_set_densities(trial *test, voxel_model *model, plain_lattice *grid)
+{
+    workspace *space = test->space;
+    const double density = 2.5;
+    uint64_t *words = lend_memory(space, lattice_blocks(model->lattice), sizeof *words);
+    for (uint32_t cell = 0; cell < point_count(grid); cell++) {
+        bool is_marked = cell % 7 < 2;
+        words[cell / BLOCK_CELLS] |= (uint64_t)is_marked << cell % BLOCK_CELLS;
+        values_at(grid, point_of_cell(grid, cell))[VOXEL_DENSITY] = is_marked ? density : 0;
+    }
+    workspace_require(space, voxel_set_densities(model, words, density, &space->failure));
+    expect_grid(test, model, grid);
+}
+
 void expect_first_voxels(trial *test, const char *const *settings, lattice_shape lattice)
 {
     workspace *space = test->space;
@@ -74,6 +88,7 @@ void expect_first_voxels(trial *test, const char *const *settings, lattice_shape
     const float *texels = count ? fetch_floats(space, &model->texels, count) : NULL;
     for (size_t i = 0; i < count; i++)
         expect_equal(test, "texel", i, texels[i], (i + 1) % TEXEL_FLOATS ? 0 : fog);
+    expect_set_densities(test, model, &ball);
 }
 
 static plain_cell old_cell_of(const plain_lattice *old, const plain_lattice *next, size_t point)

@@ -15,6 +15,13 @@ static double depth_tolerance(const voxel_ray *traced)
     return TOLERANCE * (1 + squares / 8);
 }
 
+/* The share of a ray's transmittance that fill_gaps takes away. The frame's y axis points down. */
+static double share_filled(const voxel_settings *settings, vec3 direction)
+{
+    double falls = fmin(fmax(8 * direction.y, 0), 1);
+    return 0.98 * (settings->corrections.sky == SKY_ON ? falls : 1);
+}
+
 void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_request *request)
 {
     workspace *space = test->space;
@@ -25,8 +32,10 @@ void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_
     plain_voxels scene = sample->scene;
     bool is_whole = !request->wants_depth && !request->crop;
     scene.has_spheres &= is_whole;
-    double grey = reference_voxel_grey(&scene.settings);
-    bool is_closed = is_whole && scene.settings.scene != SCENE_OBJECT && grey >= 0;
+    bool is_filled = is_whole && scene.settings.fill_gaps;
+    double grey = is_filled ? 0.5 : reference_voxel_grey(&scene.settings);
+    bool is_closed = is_whole && scene.settings.scene != SCENE_OBJECT && grey >= 0 &&
+                     scene.settings.corrections.sky != SKY_ON;
     const double behind[] = {request->background.red, request->background.green,
                              request->background.blue};
     const camera *cam = request->cam;
@@ -37,6 +46,11 @@ void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_
         if (traced.is_doubtful)
             continue;
         plain_blend sum = reference_blend(traced.samples, traced.count);
+        double filled =
+            is_filled ? sum.transmittance * share_filled(&scene.settings, traced.line.direction)
+                      : 0;
+        double left = (sum.transmittance - filled) / (1 - filled);
+        double tolerance = TOLERANCE / (1 - filled);
         covered += traced.count > 0;
         for (size_t channel = 0; channel < 3; channel++)
             if (request->wants_depth)
@@ -44,10 +58,10 @@ void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_
                             sum.distance * traced.line.axial, depth_tolerance(&traced));
             else
                 expect_near(test, "colour", i, pixel[channel],
-                            sum.colour[channel] +
-                                sum.transmittance * (is_closed ? grey : behind[channel]),
-                            TOLERANCE);
-        expect_near(test, "alpha", i, pixel[3], is_closed ? 1 : 1 - sum.transmittance, TOLERANCE);
+                            sum.colour[channel] / (1 - filled) +
+                                left * (is_closed ? grey : behind[channel]),
+                            tolerance);
+        expect_near(test, "alpha", i, pixel[3], is_closed ? 1 : 1 - left, tolerance);
     }
     expect_between(test, "share of pixels covered", 0, (double)covered / pixels, 0.1, 1);
 }
@@ -56,7 +70,7 @@ void check_voxel_picture(trial *test)
 {
     static const char *const forward[] = {"voxel.scene", "forward", NULL};
     static const char *const all_round[] = {
-        "voxel.scene", "360", "voxel.background_color", "grey", "voxel.cascades", "2", NULL};
+        "voxel.scene", "360", "voxel.fill_gaps", "true", "voxel.cascades", "2", NULL};
     voxel_sample *sample = sample_voxels(test->space, forward, SMALL_LATTICE, 0.7);
     camera cam = camera_resized(&sample->set->lenses[0], 4, 3);
     expect_voxel_picture(test, sample, &(render_request){&cam, .wants_depth = true});
