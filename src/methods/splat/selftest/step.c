@@ -98,7 +98,7 @@ static void check_with(trial *test, worked_step *work, const char *const *settin
     expect_picture(test, fetch_pixels(space, &model->raster.picture, 4), &work->traced);
     double loss;
     workspace_require(space, loss_read_mean(&model->host->loss, true, &loss, &space->failure));
-    expect_near(test, "loss", 0, loss, reference_loss(&work->pair, &step_loss), 1e-5);
+    expect_near(test, "loss", 0, loss, reference_loss(&work->pair, &worked_loss), 1e-5);
 
     for (size_t array = 0; array < STORED_ARRAYS; array++) {
         array_copy after = fetch_array(space, model, &work->stored, array);
@@ -116,7 +116,7 @@ static void check_with(trial *test, worked_step *work, const char *const *settin
 static void check_steps(trial *test, uint32_t views)
 {
     worked_step work = {.degree = test->variant, .views = views};
-    work_out(test->space, &work);
+    work_out_step(test->space, &work);
     check_with(test, &work, dense_settings);
     check_with(test, &work, lean_settings);
 }
@@ -191,7 +191,7 @@ static void check_splat_bounds(trial *test)
                                                    "true",        NULL};
     workspace *space = test->space;
     worked_step work = {.degree = 3, .views = test->variant};
-    work_out(space, &work);
+    work_out_step(space, &work);
     const camera *cam = &work.scene.cam;
     /* Some colours are too bright. */
     for (size_t i = 0; i < SPLATS; i += 5)
@@ -375,7 +375,7 @@ static void check_splat_planes(trial *test)
 {
     workspace *space = test->space;
     worked_step work = {.degree = 3, .views = test->variant};
-    work_out(space, &work);
+    work_out_step(space, &work);
     plain_scene *scene = &work.scene;
     scene->extra_channels = PLANE_CHANNELS;
     scene->weighs_all_planes = true;

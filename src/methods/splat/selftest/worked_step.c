@@ -1,6 +1,6 @@
 #include "methods/splat/selftest/worked_step.h"
 
-const loss_terms step_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
+const loss_terms worked_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
 
 const char *const gradient_names[STORED_ARRAYS] = {
     "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
@@ -30,14 +30,14 @@ bool sample_unambiguous_scene(workspace *space, worked_step *work)
     return is_clear && !work->traced.doubtful_pixels;
 }
 
-void work_out(workspace *space, worked_step *work)
+void work_out_step(workspace *space, worked_step *work)
 {
     while (!sample_unambiguous_scene(space, work))
         continue;
     size_t samples = 3 * work->traced.pixel_count;
     double *weights = lend_memory(space, samples, sizeof *weights);
     for (size_t i = 0; i < samples; i++)
-        weights[i] = reference_loss_slope(&work->pair, &step_loss, i);
+        weights[i] = reference_loss_slope(&work->pair, &worked_loss, i);
     work->gradients = reference_backward(&work->traced, weights);
     work->step = (training_step){.index = 4,
                                  .training_views = 1,

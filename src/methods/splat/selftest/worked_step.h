@@ -14,7 +14,7 @@ enum {
     SPLATS = COLOUR_STEP_BLOCK + 3,
 };
 
-extern const loss_terms step_loss;
+extern const loss_terms worked_loss;
 extern const char *const gradient_names[STORED_ARRAYS];
 
 typedef struct worked_step {
@@ -32,7 +32,7 @@ typedef struct worked_step {
 /* The loss weighs every pixel, so a view is of use only if rounding can reverse nothing in it. */
 bool sample_unambiguous_scene(workspace *space, worked_step *work);
 /* Samples such a view, and finds its loss's gradients. */
-void work_out(workspace *space, worked_step *work);
+void work_out_step(workspace *space, worked_step *work);
 /* Carries the rasteriser's gradient back to one stored row, and returns the row's tolerance. */
 double row_gradient(const worked_step *work, size_t array, size_t splat, double *gradient);
 
