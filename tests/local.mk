@@ -49,6 +49,7 @@ include tests/train/local.mk
 include tests/viewer/local.mk
 
 # Keeping a program makes PoCL compile it twice, so only tests that start often turn that on.
+# LeakSanitizer can crash on the thread-local storage of the kernels that PoCL loads.
 test_environment = MOTE_SOURCE_DIR="$(abs_srcdir)" MOTE_BUILD_DIR="$(abs_builddir)" \
 	MOTE_KERNEL_DIR="$(abs_srcdir)/cl" XDG_CACHE_HOME="$(abs_builddir)/tests/cache" \
 	MOTE_KERNEL_CACHE=0 MOTE_SYSROOT=/nowhere \
