@@ -71,7 +71,7 @@ static const setting settings_table[] = {
      .help = "A ray stops once its transmittance is below this."},
     {VOXEL(background_color, CHOICE, "auto"), .choices = BACKGROUND_NAMES "|grey", BY_SCENE,
      .help = "What lies behind the scene and the photos in training. A random one differs for each "
-             "ray. Any other is a part of the scene, unless that is an object."},
+             "ray. Any other is a part of the scene, unless that is an object or has a sky."},
     {VOXEL(fill_gaps, FLAG, "false"), .needs = "scene=360 background_color=random",
      .help = "Draw what a ray passes only in part as if it were opaque. This closes the chinks "
              "that show from where no photo was taken. With a sky, only those below the horizon."},

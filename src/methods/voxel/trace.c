@@ -13,18 +13,12 @@ static const program_spec trace_program = {"methods/voxel/trace", .gpu_group_siz
 static const program_spec wide_program = {"methods/voxel/wide_trace", .gpu_group_size = 32,
                                           .cpu_group_size = 1};
 
-/* Training on a plain colour leans on what shows through. */
-static bool fills_gaps(const voxel_settings *settings)
-{
-    return settings->fill_gaps && settings->scene == SCENE_360 &&
-           settings->background_color == BACKGROUND_RANDOM;
-}
-
 static float closing_grey(const voxel_settings *settings)
 {
     if (settings->scene == SCENE_OBJECT || settings->corrections.sky == SKY_ON)
         return -1;
-    return background_grey(fills_gaps(settings) ? BACKGROUND_GREY : settings->background_color);
+    return background_grey(voxel_fills_gaps(settings) ? BACKGROUND_GREY
+                                                      : settings->background_color);
 }
 
 trace_params voxel_trace_params(const voxel_model *model)
@@ -103,7 +97,7 @@ const planes *voxel_render(void *self, const render_request *request, mote_error
     if (request->wants_depth || request->crop) {
         plan.spheres.steps = 0;
         plan.closing_grey = -1;
-    } else if (fills_gaps(&model->settings)) {
+    } else if (voxel_fills_gaps(&model->settings)) {
         plan.fills[0] = model->settings.corrections.sky == SKY_ON ? 0 : GAP_FILL;
         plan.fills[1] = GAP_FILL;
     }

@@ -109,7 +109,8 @@ static bool write_own_file(void *self, const char *file, mote_error *err)
         return voxel_write_compact(model, &format, file, err);
     /* Release 0.1.0 reads a plain grid. */
     model_format own = format;
-    own.version = model->lattice.cascades > 1 || model->settings.fill_gaps ? format.version : 1;
+    if (model->lattice.cascades == 1 && !voxel_fills_gaps(&model->settings))
+        own.version = 1;
     return model_file_write(&own, &host->file_settings, &host->registry, file, err);
 }
 

@@ -74,6 +74,13 @@ static inline uint32_t voxel_texel_count(const voxel_settings *settings)
     return settings->scene == SCENE_360 ? (uint32_t)(layer * settings->sphere_layers) : 0;
 }
 
+/* Training on a plain colour leans on what shows through. */
+static inline bool voxel_fills_gaps(const voxel_settings *settings)
+{
+    return settings->fill_gaps && settings->scene == SCENE_360 &&
+           settings->background_color == BACKGROUND_RANDOM;
+}
+
 #define ARG_INDEX(model)                                                                \
     ARG_BUFFER(&(model)->work.blocks), ARG_BUFFER(&(model)->work.clearance.clearances), \
         ARG_BUFFER(&(model)->work.cluster_clearances), ARG_BUFFER(&(model)->work.densities)

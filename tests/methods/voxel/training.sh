@@ -335,6 +335,9 @@ filled_gaps_are_in_the_model_file() {
     the_model_file_stands_alone run "$scene"
     info_is alone '.settings["voxel.fill_gaps"] == "true"'
     head -c 4096 alone | grep -aF '"format_version":"2"'
+    # An object has none filled, so release 0.1.0 draws it alike.
+    mote export "$object" -o object.safetensors -s voxel.fill_gaps=true
+    head -c 4096 object.safetensors | grep -aF '"format_version":"1"'
 }
 
 meshes_and_points_are_exported() {
