@@ -12,10 +12,6 @@ enum {
     MOST_ATTEMPTS = 500,
 };
 
-static const char *const gradient_names[STORED_ARRAYS] = {
-    "gradient by mean", "gradient by log scale", "gradient by rotation", "gradient by logit",
-    "gradient by harmonics"};
-
 static void paint(step_case *test)
 {
     for (size_t pixel = 0; pixel < test->view.pixel_count; pixel++) {

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+const char *const gradient_names[STORED_ARRAYS] = {
+    "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
+    "gradient by the logit", "gradient by the harmonics"};
+
 double reference_activate(const stored_splats *stored, uint32_t degree, plain_scene *scene)
 {
     size_t coefficients = stored->widths[STORED_SH] / 3;

@@ -17,6 +17,8 @@ enum stored_array {
     STORED_ARRAYS,
 };
 
+extern const char *const gradient_names[STORED_ARRAYS];
+
 /* Laid out as in a splat_cloud. */
 typedef struct stored_splats {
     size_t count;

@@ -2,10 +2,6 @@
 
 const loss_terms worked_loss = {.l1_weight = 0.75, .ssim_weight = 0.25};
 
-const char *const gradient_names[STORED_ARRAYS] = {
-    "gradient by the mean", "gradient by the log scale", "gradient by the rotation",
-    "gradient by the logit", "gradient by the harmonics"};
-
 bool sample_unambiguous_scene(workspace *space, worked_step *work)
 {
     work->scene = sample_scene(

@@ -15,7 +15,6 @@ enum {
 };
 
 extern const loss_terms worked_loss;
-extern const char *const gradient_names[STORED_ARRAYS];
 
 typedef struct worked_step {
     uint32_t degree;

@@ -66,20 +66,25 @@ void expect_voxel_picture(trial *test, const voxel_sample *sample, const render_
     expect_between(test, "share of pixels covered", 0, (double)covered / pixels, 0.1, 1);
 }
 
+static void expect_pictures_all_round(trial *test, const char *name, const char *value)
+{
+    const char *const settings[] = {"voxel.scene", "360", "voxel.cascades", "2", name, value, NULL};
+    voxel_sample *sample = sample_voxels(test->space, settings, SMALL_LATTICE, 0.3);
+    /* Between them they see where the longitudes meet. */
+    for (size_t i = 0; i < RAY_PHOTOS; i++) {
+        camera cam = camera_resized(&sample->set->lenses[i], 4, 3);
+        expect_voxel_picture(test, sample, &(render_request){.cam = &cam});
+    }
+}
+
 void check_voxel_picture(trial *test)
 {
     static const char *const forward[] = {"voxel.scene", "forward", NULL};
-    static const char *const all_round[] = {
-        "voxel.scene", "360", "voxel.fill_gaps", "true", "voxel.cascades", "2", NULL};
     voxel_sample *sample = sample_voxels(test->space, forward, SMALL_LATTICE, 0.7);
     camera cam = camera_resized(&sample->set->lenses[0], 4, 3);
     expect_voxel_picture(test, sample, &(render_request){&cam, .wants_depth = true});
-    sample = sample_voxels(test->space, all_round, SMALL_LATTICE, 0.3);
-    /* Between them they see where the longitudes meet. */
-    for (size_t i = 0; i < RAY_PHOTOS; i++) {
-        cam = camera_resized(&sample->set->lenses[i], 4, 3);
-        expect_voxel_picture(test, sample, &(render_request){.cam = &cam});
-    }
+    expect_pictures_all_round(test, "voxel.background_color", "grey");
+    expect_pictures_all_round(test, "voxel.fill_gaps", "true");
 }
 
 /* In blocks along one axis, to the nearest from which a sample can read that coordinate. */
